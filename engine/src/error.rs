@@ -1,0 +1,35 @@
+/// The result of a call into the engine.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What can go wrong in the engine.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The caller's text or setting is wrong: a position, a move, a game's name, a depth.
+    #[error("{0}")]
+    Input(String),
+    /// The rules themselves failed.
+    #[error("the rules failed: {0}")]
+    Rules(String),
+    /// The system refused a resource, such as a thread.
+    #[error("{0}")]
+    Resource(String),
+}
+
+impl Error {
+    pub(crate) fn position(text: &str, cause: impl AsRef<str>) -> Error {
+        Error::Input(format!("bad position {}: {}", quoted(text), cause.as_ref()))
+    }
+
+    pub(crate) fn bad_move(text: &str, cause: impl AsRef<str>) -> Error {
+        Error::Input(format!("bad move {}: {}", quoted(text), cause.as_ref()))
+    }
+}
+
+/// A user's text as a message shows it: escaped, and cut short if it is long.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

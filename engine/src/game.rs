@@ -1,0 +1,110 @@
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use crate::{Diagram, Outcome, Result, Rules, Side, rules};
+
+/// Which earlier levels can hold a position again. A search from one root checks only those.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Recurrence {
+    /// None: a position tells how many plies led to it.
+    Never,
+    /// Those an even number of plies back: the sides alternate strictly.
+    EvenPlies,
+    /// Any of them.
+    AnyPly,
+}
+
+impl Recurrence {
+    /// Whether a position can appear at two levels `plies` apart.
+    pub fn allows(self, plies: u32) -> bool {
+        match self {
+            Recurrence::Never => false,
+            Recurrence::EvenPlies => plies.is_multiple_of(2),
+            Recurrence::AnyPly => true,
+        }
+    }
+}
+
+/// The rules of a two-player game of perfect information, in the game's own types.
+///
+/// A game is a value, so it can carry a board size or a komi. [`Game::into_rules`] turns it into
+/// the form that the rest of plytree works with.
+pub trait Game: Send + Sync + Sized + 'static {
+    /// All that decides the legal moves, the side to move included, and no history.
+    type Position: Clone + Eq + Debug;
+    /// One ply.
+    type Move: Clone + Eq + Debug;
+
+    /// The name that a stored tree records. It includes every setting that changes the rules.
+    fn name(&self) -> String;
+
+    /// The usual first position.
+    fn start(&self) -> Self::Position;
+
+    /// Whose turn it is.
+    fn to_move(&self, position: &Self::Position) -> Side;
+
+    /// Calls `visit` once for each legal move. A finished game has none.
+    fn moves(&self, position: &Self::Position, visit: impl FnMut(Self::Move)) -> Result<()>;
+
+    /// The position after a move that [`Game::moves`] gave.
+    fn play(&self, position: &Self::Position, mv: &Self::Move) -> Self::Position;
+
+    /// How many moves there are. Override it where they can be counted without being made.
+    fn count_moves(&self, position: &Self::Position) -> Result<u64> {
+        let mut count = 0;
+        self.moves(position, |_| count += 1)?;
+        Ok(count)
+    }
+
+    /// The result, once the game is over. By default a side with no move has lost.
+    fn outcome(&self, position: &Self::Position) -> Result<Option<Outcome>> {
+        Ok((self.count_moves(position)? == 0).then_some(Outcome::Loss))
+    }
+
+    /// Whether another move from the same position might lead where `mv` does. Answering `false`
+    /// saves a comparison with its siblings.
+    fn may_coincide(&self, _mv: &Self::Move) -> bool {
+        true
+    }
+
+    /// Which earlier levels can hold a position again.
+    fn recurrence(&self) -> Recurrence {
+        Recurrence::AnyPly
+    }
+
+    /// The words in a key: at most the last of [`KEY_WIDTHS`](crate::KEY_WIDTHS).
+    fn key_words(&self) -> usize;
+
+    /// Writes a position into `key`, which is zeroed. Equal positions get equal keys, and no
+    /// others do. Keys sort by their first word first, and compress best when what changes
+    /// least stands highest.
+    fn encode(&self, position: &Self::Position, key: &mut [u64]);
+
+    /// The inverse of [`Game::encode`].
+    fn decode(&self, key: &[u64]) -> Self::Position;
+
+    /// Reads a position in the game's usual text.
+    fn parse_position(&self, text: &str) -> Result<Self::Position>;
+
+    /// The one text of a position.
+    fn position_text(&self, position: &Self::Position) -> String;
+
+    /// Reads a move, and checks that it is legal.
+    fn parse_move(&self, position: &Self::Position, text: &str) -> Result<Self::Move>;
+
+    /// The one text of a legal move.
+    fn move_text(&self, position: &Self::Position, mv: &Self::Move) -> String;
+
+    /// The position as something to draw.
+    fn diagram(&self, position: &Self::Position) -> Diagram;
+
+    /// This game as [`Rules`].
+    ///
+    /// # Panics
+    /// If its keys are wider than the last of [`KEY_WIDTHS`](crate::KEY_WIDTHS).
+    fn into_rules(self) -> Arc<dyn Rules> {
+        rules::erase(self)
+    }
+}

@@ -1,0 +1,140 @@
+//! Captures: who can begin one, and every route that it can take.
+
+use std::marker::PhantomData;
+
+use smallvec::SmallVec;
+
+use super::Variant;
+use super::board::{Squares, each};
+use super::position::{Move, Position};
+
+/// Only composed problems have more captures than fit without allocating.
+pub(super) type Captures = SmallVec<[Move; 32]>;
+
+/// A victim stands off the edge, and a 10x10 board has 32 such squares.
+const LONGEST_ROUTE: usize = 33;
+
+/// The pieces of the side to move that can capture.
+#[inline(always)]
+pub(super) fn capturers<V: Variant>(position: &Position) -> Squares {
+    let board = V::LAWS.board;
+    let (empty, kings) = (position.empty(board), position.own & position.kings);
+    let mut capturers = 0;
+    for way in board.directions() {
+        let victims = way.back(empty) & position.enemy;
+        capturers |= way.back(victims) & position.own;
+        if kings != 0 {
+            let run_up = way.reversed().slide(victims, empty);
+            capturers |= way.back(run_up) & kings;
+        }
+    }
+    capturers
+}
+
+/// Fills `captures` with the legal captures of `capturers`, each once.
+pub(super) fn collect<V: Variant>(
+    position: &Position,
+    capturers: Squares,
+    captures: &mut Captures,
+) {
+    routes::<V>(position, capturers, |mv, _| {
+        if !captures.contains(&mv) {
+            captures.push(mv);
+        }
+    });
+}
+
+/// Calls `found` with every complete capture by `capturers` and the bit numbers of the squares
+/// that it stands on, once for each route. Nearer landings come first.
+pub(super) fn routes<V: Variant>(
+    position: &Position,
+    capturers: Squares,
+    found: impl FnMut(Move, &[u8]),
+) {
+    let board = V::LAWS.board;
+    let mut search = Search {
+        from: 0,
+        empty: 0,
+        enemy: position.enemy,
+        far_row: board.far_row(position.turn),
+        route: [0; LONGEST_ROUTE],
+        found,
+        variant: PhantomData::<V>,
+    };
+    for from in each(capturers) {
+        // The starting square counts as empty. Jumped pieces stay until the move ends.
+        (search.from, search.empty) = (from, position.empty(board) | from);
+        if from & position.kings == 0 {
+            search.man(from, 0, 0);
+        } else {
+            search.king(from, 0, 0);
+        }
+    }
+}
+
+struct Search<V, F> {
+    from: Squares,
+    empty: Squares,
+    enemy: Squares,
+    far_row: Squares,
+    route: [u8; LONGEST_ROUTE],
+    found: F,
+    variant: PhantomData<V>,
+}
+
+impl<V: Variant, F: FnMut(Move, &[u8])> Search<V, F> {
+    /// Follows every jump of a man that stands `at` after `jumps` of them. Returns whether it
+    /// had one.
+    fn man(&mut self, at: Squares, captured: Squares, jumps: usize) -> bool {
+        self.route[jumps] = at.trailing_zeros() as u8;
+        let mut jumped = false;
+        for way in V::LAWS.board.directions() {
+            let victim = way.step(at) & self.enemy & !captured;
+            let landing = way.step(victim) & self.empty;
+            if landing == 0 {
+                continue;
+            }
+            jumped = true;
+            let (captured, crown) = (captured | victim, landing & self.far_row);
+            let went_on = if crown == 0 {
+                self.man(landing, captured, jumps + 1)
+            } else {
+                self.king(landing, captured, jumps + 1)
+            };
+            if !went_on {
+                self.finish(landing, captured, crown, jumps + 1);
+            }
+        }
+        jumped
+    }
+
+    /// The same for a king, which must land where it can capture again, if it can.
+    fn king(&mut self, at: Squares, captured: Squares, jumps: usize) -> bool {
+        self.route[jumps] = at.trailing_zeros() as u8;
+        let mut jumped = false;
+        for way in V::LAWS.board.directions() {
+            let victim = way.step(at | way.slide(at, self.empty)) & self.enemy & !captured;
+            let landings = way.slide(victim, self.empty);
+            if landings == 0 {
+                continue;
+            }
+            jumped = true;
+            let captured = captured | victim;
+            let (mut landing, mut went_on) = (way.step(victim), false);
+            while landing & landings != 0 {
+                went_on |= self.king(landing, captured, jumps + 1);
+                landing = way.step(landing);
+            }
+            if !went_on {
+                each(landings).for_each(|to| self.finish(to, captured, to, jumps + 1));
+            }
+        }
+        jumped
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, to: Squares, captured: Squares, crown: Squares, jumps: usize) {
+        self.route[jumps] = to.trailing_zeros() as u8;
+        (self.found)(Move { from: self.from, to, captured, crown }, &self.route[..=jumps]);
+    }
+}

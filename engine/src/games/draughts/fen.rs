@@ -1,0 +1,138 @@
+//! Positions as PDN FEN: `W:Wc3,Ka1:Bb6`.
+
+use super::Variant;
+use super::board::{Squares, each};
+use super::position::Position;
+use super::square::{self, Naming};
+use crate::Side;
+use crate::error::quoted;
+
+/// Several times the text of a full board.
+const MAX_LENGTH: usize = 4096;
+
+pub(super) fn text<V: Variant>(position: &Position) -> String {
+    let list = |side| {
+        let mut pieces: Vec<_> = each(position.pieces(side)).collect();
+        pieces.sort_by_key(|&square| V::LAWS.board.file_and_rank(square));
+        let piece = |at| {
+            format!("{}{}", if at & position.kings == 0 { "" } else { "K" }, square::name::<V>(at))
+        };
+        pieces.into_iter().map(piece).collect::<Vec<_>>().join(",")
+    };
+    let turn = if position.turn == Side::White { 'W' } else { 'B' };
+    format!("{turn}:W{}:B{}", list(Side::White), list(Side::Black))
+}
+
+/// Reads a FEN as files really have them. The error is the cause alone.
+pub(super) fn parse<V: Variant>(text: &str) -> Result<Position, String> {
+    if text.len() > MAX_LENGTH {
+        return Err(format!("it is longer than {MAX_LENGTH} bytes"));
+    }
+    let text = text.to_lowercase();
+    let text = text.trim().trim_end_matches('.');
+    if text.is_empty() {
+        return Err("it is empty; write it as W:Wc3,Ka1:Bb6".into());
+    }
+    let (turn, fields) =
+        text.split_once(':').ok_or("it has no colon; write it as W:Wc3,Ka1:Bb6")?;
+    let turn = match turn.trim() {
+        "w" => Side::White,
+        "b" => Side::Black,
+        "?" => V::LAWS.starts,
+        other => return Err(format!("the side to move is W or B, not {}", quoted(other))),
+    };
+    let mut setup = Setup::default();
+    let mut sides = [None, None];
+    for field in fields.split(':').map(str::trim).filter(|field| !field.is_empty()) {
+        let side = match field.as_bytes() {
+            [b'w', ..] => Side::White,
+            [b'b', ..] => Side::Black,
+            // The move counters of Lidraughts are no part of a position.
+            [b'h' | b'f', count @ ..] if count.iter().all(u8::is_ascii_digit) => continue,
+            _ => return Err(format!("{} does not begin with a colour, W or B", quoted(field))),
+        };
+        if sides[side as usize].is_some() {
+            return Err(format!("{side}'s pieces are listed twice"));
+        }
+        sides[side as usize] = Some(setup.place_all::<V>(&field[1..])?);
+    }
+    let [white, black] = sides.map(Option::unwrap_or_default);
+    Ok(Position::new(white, black, setup.kings, turn))
+}
+
+/// The pieces read so far.
+#[derive(Default)]
+struct Setup {
+    occupied: Squares,
+    kings: Squares,
+    naming: Option<Naming>,
+}
+
+impl Setup {
+    /// Places one side's list, and returns its squares.
+    fn place_all<V: Variant>(&mut self, list: &str) -> Result<Squares, String> {
+        let before = self.occupied;
+        for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+            self.place::<V>(item)?;
+        }
+        Ok(self.occupied ^ before)
+    }
+
+    /// Places one piece or range.
+    fn place<V: Variant>(&mut self, item: &str) -> Result<(), String> {
+        let (is_king, text) =
+            item.strip_prefix('k').map_or((false, item), |rest| (true, rest.trim()));
+        if text.is_empty() {
+            return Err("a K has no square".into());
+        }
+        let squares = match text.split_once('-') {
+            Some((first, last)) => self.range::<V>(first.trim(), last.trim())?,
+            None => self.square::<V>(text)?,
+        };
+        if let Some(twice) = each(squares & self.occupied).next() {
+            let number = V::LAWS.board.number(twice).to_string();
+            let name = if self.naming == Some(Naming::Numeric) { number } else { text.into() };
+            return Err(format!("square {name} is given twice"));
+        }
+        self.occupied |= squares;
+        self.kings |= if is_king { squares } else { 0 };
+        Ok(())
+    }
+
+    fn range<V: Variant>(&mut self, first: &str, last: &str) -> Result<Squares, String> {
+        if first.is_empty() || last.is_empty() {
+            return Err(format!("the range {} lacks an end", quoted(&format!("{first}-{last}"))));
+        }
+        let (low, high) = (self.square::<V>(first)?, self.square::<V>(last)?);
+        if self.naming == Some(Naming::Algebraic) {
+            return Err(format!("{first}-{last}: only numbered squares form a range"));
+        }
+        if low > high {
+            return Err(format!("the range {first}-{last} runs backwards"));
+        }
+        Ok(((high << 1) - low) & V::LAWS.board.squares)
+    }
+
+    fn square<V: Variant>(&mut self, text: &str) -> Result<Squares, String> {
+        let (square, naming) =
+            square::parse(V::LAWS.board, text).map_err(|cause| self.explain(text, cause))?;
+        if *self.naming.get_or_insert(naming) != naming {
+            return Err(format!("numbered and algebraic squares are mixed, at {text}"));
+        }
+        Ok(square)
+    }
+
+    /// Adds the likely reason why `text` is no square.
+    fn explain(&self, text: &str, cause: String) -> String {
+        let numbers =
+            text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count();
+        let digits = text.bytes().filter(u8::is_ascii_digit).count();
+        if numbers > 1 || digits > 2 {
+            format!("{cause}; is a comma missing?")
+        } else if text.starts_with(['g', 'p']) && digits == 2 {
+            format!("{cause}; G and P mark a capture under way, which is not a position")
+        } else {
+            cause
+        }
+    }
+}

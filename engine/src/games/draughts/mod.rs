@@ -1,0 +1,109 @@
+//! Draughts, on bitboards.
+
+mod board;
+mod capture;
+mod fen;
+mod generator;
+mod notation;
+mod position;
+mod square;
+mod variant;
+
+pub use position::{Move, Position};
+pub use variant::{Russian, Variant};
+
+use crate::{Cell, Diagram, Error, Game, Recurrence, Result, Side};
+
+/// A kind of draughts, as in `Draughts(Russian)`.
+#[derive(Clone, Copy, Debug)]
+pub struct Draughts<V>(pub V);
+
+impl<V: Variant> Game for Draughts<V> {
+    type Position = Position;
+    type Move = Move;
+
+    fn name(&self) -> String {
+        V::LAWS.name.into()
+    }
+
+    fn start(&self) -> Position {
+        let board = V::LAWS.board;
+        Position::new(board.home(Side::White), board.home(Side::Black), 0, V::LAWS.starts)
+    }
+
+    fn to_move(&self, position: &Position) -> Side {
+        position.turn
+    }
+
+    #[inline(always)]
+    fn moves(&self, position: &Position, visit: impl FnMut(Move)) -> Result<()> {
+        generator::moves::<V>(position, visit);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn play(&self, position: &Position, mv: &Move) -> Position {
+        position.after(mv)
+    }
+
+    #[inline]
+    fn count_moves(&self, position: &Position) -> Result<u64> {
+        Ok(generator::count::<V>(position))
+    }
+
+    /// Two pieces can take the same victims in a circle, and each end where it began.
+    #[inline(always)]
+    fn may_coincide(&self, mv: &Move) -> bool {
+        mv.from == mv.to
+    }
+
+    fn recurrence(&self) -> Recurrence {
+        Recurrence::EvenPlies
+    }
+
+    #[inline(always)]
+    fn key_words(&self) -> usize {
+        position::key_words(V::LAWS.board)
+    }
+
+    #[inline(always)]
+    fn encode(&self, position: &Position, key: &mut [u64]) {
+        position.encode(V::LAWS.board, key);
+    }
+
+    #[inline(always)]
+    fn decode(&self, key: &[u64]) -> Position {
+        Position::decode(V::LAWS.board, key)
+    }
+
+    fn parse_position(&self, text: &str) -> Result<Position> {
+        fen::parse::<V>(text).map_err(|cause| Error::position(text, cause))
+    }
+
+    fn position_text(&self, position: &Position) -> String {
+        fen::text::<V>(position)
+    }
+
+    fn parse_move(&self, position: &Position, text: &str) -> Result<Move> {
+        notation::parse::<V>(position, text).map_err(|cause| Error::bad_move(text, cause))
+    }
+
+    fn move_text(&self, position: &Position, mv: &Move) -> String {
+        notation::text::<V>(position, mv)
+    }
+
+    fn diagram(&self, position: &Position) -> Diagram {
+        let board = V::LAWS.board;
+        let cell = |square| {
+            let piece = |side, symbols: [char; 2]| {
+                let symbol = symbols[usize::from(position.kings & square != 0)];
+                (position.pieces(side) & square != 0).then_some(Cell::Piece { side, symbol })
+            };
+            piece(Side::White, ['w', 'W']).or(piece(Side::Black, ['b', 'B'])).unwrap_or(Cell::Empty)
+        };
+        let row = |rank| {
+            (0..board.size()).map(move |file| board.at(file, rank).map_or(Cell::Unused, cell))
+        };
+        Diagram::new(board.size() as usize, (0..board.size()).rev().flat_map(row).collect())
+    }
+}

@@ -1,0 +1,44 @@
+//! Squares as text: `c3`, or a number.
+
+use super::Variant;
+use super::board::{Board, Squares};
+use crate::error::quoted;
+
+/// The two ways to name a square.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Naming {
+    Algebraic,
+    Numeric,
+}
+
+pub(super) fn name<V: Variant>(square: Squares) -> String {
+    let (file, rank) = V::LAWS.board.file_and_rank(square);
+    format!("{}{}", char::from(b'a' + file as u8), rank + 1)
+}
+
+/// Reads a square in lower case, named either way.
+pub(super) fn parse(board: Board, text: &str) -> Result<(Squares, Naming), String> {
+    let off_board = || format!("square {text} is off the board");
+    match text.as_bytes() {
+        digits if is_number(digits) => match text.parse() {
+            Ok(number) if (1..=board.last()).contains(&number) => {
+                Ok((board.square(number), Naming::Numeric))
+            }
+            _ => Err(format!("{}, which runs from 1 to {}", off_board(), board.last())),
+        },
+        [letter @ b'a'..=b'z', digits @ ..] if is_number(digits) => {
+            let file = u32::from(letter - b'a');
+            let rank = text[1..].parse::<u32>().map_or(u32::MAX, |rank| rank.wrapping_sub(1));
+            if file.max(rank) >= board.size() {
+                return Err(off_board());
+            }
+            let square = board.at(file, rank).ok_or_else(|| format!("{text} is a light square"))?;
+            Ok((square, Naming::Algebraic))
+        }
+        _ => Err(format!("{} is not a square", quoted(text))),
+    }
+}
+
+fn is_number(digits: &[u8]) -> bool {
+    (1..=3).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit)
+}

@@ -1,0 +1,40 @@
+use crate::{Error, Game, Result, Rules, Workers};
+
+/// The deepest [`perft`].
+pub const MAX_PERFT_DEPTH: u32 = 100;
+
+/// Subtrees differ greatly in size, so each thread gets many.
+const TASKS_PER_THREAD: usize = 64;
+
+/// Counts the move sequences of exactly `depth` plies from `key`.
+pub fn perft(rules: &dyn Rules, key: &[u64], depth: u32, workers: &Workers) -> Result<u64> {
+    if depth > MAX_PERFT_DEPTH {
+        return Err(Error::Input(format!("perft goes to depth {MAX_PERFT_DEPTH}, not {depth}")));
+    }
+    let (mut frontier, mut left) = (vec![key.to_vec()], depth);
+    while left > 0 && frontier.len() < TASKS_PER_THREAD * workers.count() {
+        let mut next = Vec::new();
+        for key in &frontier {
+            next.extend(rules.moves(key)?.into_iter().map(|successor| successor.key));
+        }
+        (frontier, left) = (next, left - 1);
+    }
+    let count = |_: &mut (), task: usize| rules.count_lines(&frontier[task], left);
+    Ok(workers.map(&mut vec![(); workers.count()], frontier.len(), count)?.into_iter().sum())
+}
+
+pub(crate) fn count_lines<G: Game>(game: &G, position: &G::Position, depth: u32) -> Result<u64> {
+    if depth <= 1 {
+        return if depth == 0 { Ok(1) } else { game.count_moves(position) };
+    }
+    let (mut lines, mut failure) = (0, None);
+    game.moves(position, |mv| {
+        if failure.is_none() {
+            match count_lines(game, &game.play(position, &mv), depth - 1) {
+                Ok(count) => lines += count,
+                Err(error) => failure = Some(error),
+            }
+        }
+    })?;
+    failure.map_or(Ok(lines), Err)
+}
