@@ -1,0 +1,209 @@
+//! Pages: up to [`PAGE_NODES`] keys or numbers, as one zstd frame.
+//!
+//! A key page begins with its [`Template`]. The varying bits follow in limbs of 64, highest first,
+//! each limb for all keys. Where a key's higher limbs equal those of the key before, a limb is the
+//! gap from that key's. Elsewhere order says nothing, and it is the two limbs' exclusive or.
+
+use zstd::bulk::{Compressor, Decompressor};
+
+use super::{MAX_KEY_WORDS, Malformed, Template, varint};
+use crate::PAGE_NODES;
+
+const ZSTD_LEVEL: i32 = 1;
+/// A varint has at most ten bytes.
+const MAX_RAW_BYTES: usize = PAGE_NODES * MAX_KEY_WORDS * 10;
+
+pub(crate) struct Encoder {
+    zstd: Compressor<'static>,
+    raw: Vec<u8>,
+    frame: Vec<u8>,
+    limb: Vec<u64>,
+}
+
+impl Encoder {
+    pub(crate) fn new() -> Encoder {
+        let zstd = Compressor::new(ZSTD_LEVEL).expect("zstd has this level");
+        let frame = Vec::with_capacity(zstd::zstd_safe::compress_bound(MAX_RAW_BYTES));
+        Encoder { zstd, raw: Vec::new(), frame, limb: Vec::new() }
+    }
+
+    /// Appends a page of ascending keys to `page`.
+    pub(crate) fn keys(&mut self, keys: &[u64], key_words: usize, page: &mut Vec<u8>) {
+        let template = Template::of(keys, key_words);
+        template.write(page);
+        self.limb.resize(keys.len() / key_words, 0);
+        let mut tied = [true; PAGE_NODES];
+        for mask in template.varying.limbs() {
+            mask.gather(keys, &mut self.limb);
+            let mut before = 0;
+            for (&limb, tied) in self.limb.iter().zip(&mut tied) {
+                let code = if *tied { limb.wrapping_sub(before) } else { limb ^ before };
+                varint::write(code, &mut self.raw);
+                (*tied, before) = (*tied && code == 0, limb);
+            }
+        }
+        self.compress(page);
+    }
+
+    /// Appends a page of numbers to `page`, each as the step from the one before.
+    pub(crate) fn numbers(&mut self, numbers: &[u64], page: &mut Vec<u8>) {
+        let mut before = 0;
+        for &number in numbers {
+            varint::write(varint::zigzag(before, number), &mut self.raw);
+            before = number;
+        }
+        self.compress(page);
+    }
+
+    fn compress(&mut self, page: &mut Vec<u8>) {
+        self.zstd.compress_to_buffer(&self.raw, &mut self.frame).expect("the frame has room");
+        page.extend_from_slice(&self.frame);
+        self.raw.clear();
+    }
+}
+
+pub(crate) struct Decoder {
+    zstd: Decompressor<'static>,
+    raw: Vec<u8>,
+    limb: Vec<u64>,
+    keys: Vec<u64>,
+}
+
+impl Decoder {
+    pub(crate) fn new() -> Decoder {
+        let raw = Vec::with_capacity(MAX_RAW_BYTES);
+        Decoder { zstd: Decompressor::default(), raw, limb: Vec::new(), keys: Vec::new() }
+    }
+
+    /// Replaces `keys` with the `count` keys of `page`.
+    pub(crate) fn keys(
+        &mut self,
+        mut page: &[u8],
+        count: usize,
+        key_words: usize,
+        keys: &mut Vec<u64>,
+    ) -> Result<(), Malformed> {
+        let template = Template::read(&mut page, key_words)?;
+        self.zstd.decompress_to_buffer(page, &mut self.raw).map_err(|_| Malformed)?;
+        keys.clear();
+        keys.extend_from_slice(template.fixed());
+        while keys.len() < count * key_words {
+            keys.extend_from_within(..keys.len().min(count * key_words - keys.len()));
+        }
+        self.limb.resize(count, 0);
+        let (mut raw, mut tied) = (&self.raw[..], [true; PAGE_NODES]);
+        for mask in template.varying.limbs() {
+            let mut before = 0u64;
+            for (limb, tied) in self.limb.iter_mut().zip(&mut tied) {
+                let code = varint::read(&mut raw)?;
+                *limb = if *tied { before.wrapping_add(code) } else { before ^ code };
+                (*tied, before) = (*tied && code == 0, *limb);
+            }
+            mask.scatter(&self.limb, keys);
+        }
+        if raw.is_empty() { Ok(()) } else { Err(Malformed) }
+    }
+
+    /// The place of `key` among the `count` keys of `page`.
+    pub(crate) fn find(
+        &mut self,
+        page: &[u8],
+        count: usize,
+        key: &[u64],
+    ) -> Result<Option<usize>, Malformed> {
+        if !Template::read(&mut &*page, key.len())?.admits(key) {
+            return Ok(None);
+        }
+        let mut keys = std::mem::take(&mut self.keys);
+        self.keys(page, count, key.len(), &mut keys)?;
+        self.keys = keys;
+        let place = crate::level::last_at_most(&self.keys, key);
+        Ok(place.filter(|place| self.keys[place * key.len()..].starts_with(key)))
+    }
+
+    /// Replaces `numbers` with the `count` numbers of `page`.
+    pub(crate) fn numbers(
+        &mut self,
+        page: &[u8],
+        count: usize,
+        numbers: &mut Vec<u64>,
+    ) -> Result<(), Malformed> {
+        self.zstd.decompress_to_buffer(page, &mut self.raw).map_err(|_| Malformed)?;
+        numbers.resize(count, 0);
+        let (mut raw, mut before) = (&self.raw[..], 0);
+        for number in numbers {
+            *number = varint::unzigzag(before, varint::read(&mut raw)?);
+            before = *number;
+        }
+        if raw.is_empty() { Ok(()) } else { Err(Malformed) }
+    }
+}
+
+/// Replaces `words` with the `count` little-endian words of `page`.
+pub(crate) fn plain_words(
+    page: &[u8],
+    count: usize,
+    words: &mut Vec<u64>,
+) -> Result<(), Malformed> {
+    if page.len() != count * size_of::<u64>() {
+        return Err(Malformed);
+    }
+    words.clear();
+    words.extend(page.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes)));
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::{btree_set, vec};
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Words that often repeat, so that limbs tie.
+    fn word() -> impl Strategy<Value = u64> {
+        prop_oneof![Just(0), Just(u64::MAX), 0..4u64, any::<u64>()]
+    }
+
+    fn sorted_keys() -> impl Strategy<Value = Vec<Vec<u64>>> {
+        (1..=MAX_KEY_WORDS)
+            .prop_flat_map(|words| btree_set(vec(word(), words), 1..60))
+            .prop_map(Vec::from_iter)
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn keys_round_trip_and_are_found(keys in sorted_keys(), bit in 0..64u32) {
+            let (mut page, mut decoded, mut decoder) = (Vec::new(), Vec::new(), Decoder::new());
+            Encoder::new().keys(&keys.concat(), keys[0].len(), &mut page);
+            decoder.keys(&page, keys.len(), keys[0].len(), &mut decoded).unwrap();
+            prop_assert_eq!(decoded, keys.concat());
+            for (place, key) in keys.iter().enumerate() {
+                prop_assert_eq!(decoder.find(&page, keys.len(), key), Ok(Some(place)));
+                let mut other = key.clone();
+                other[place % key.len()] ^= 1u64 << bit;
+                prop_assert_eq!(decoder.find(&page, keys.len(), &other), Ok(keys.binary_search(&other).ok()));
+            }
+        }
+
+        #[test]
+        fn numbers_round_trip(numbers in vec(word(), 1..=PAGE_NODES)) {
+            let (mut page, mut decoded) = (Vec::new(), Vec::new());
+            Encoder::new().numbers(&numbers, &mut page);
+            Decoder::new().numbers(&page, numbers.len(), &mut decoded).unwrap();
+            prop_assert_eq!(decoded, numbers);
+        }
+
+        #[test]
+        fn a_cut_page_is_malformed(keys in sorted_keys(), cut: prop::sample::Index) {
+            prop_assume!(keys.len() > 1);
+            let mut page = Vec::new();
+            Encoder::new().keys(&keys.concat(), keys[0].len(), &mut page);
+            let page = &page[..cut.index(page.len())];
+            let decoded = Decoder::new().keys(page, keys.len(), keys[0].len(), &mut Vec::new());
+            prop_assert_eq!(decoded, Err(Malformed));
+        }
+    }
+}

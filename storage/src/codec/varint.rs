@@ -1,0 +1,40 @@
+//! Numbers in LEB128: seven bits to a byte, lowest first.
+
+use super::Malformed;
+
+/// Appends `number`.
+#[inline]
+pub fn write(mut number: u64, bytes: &mut Vec<u8>) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+/// Takes a number off the front of `bytes`.
+#[inline]
+pub fn read(bytes: &mut &[u8]) -> Result<u64, Malformed> {
+    let mut number = 0;
+    for shift in (0..u64::BITS).step_by(7) {
+        let byte = *bytes.split_off_first().ok_or(Malformed)?;
+        number |= u64::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Ok(number);
+        }
+    }
+    Err(Malformed)
+}
+
+/// The step from `from` to `to`, as a number that is small when the step is, in either direction.
+#[inline]
+pub fn zigzag(from: u64, to: u64) -> u64 {
+    let step = to.wrapping_sub(from) as i64;
+    (step << 1 ^ step >> 63) as u64
+}
+
+/// The inverse of [`zigzag`]: returns `to`.
+#[inline]
+pub fn unzigzag(from: u64, step: u64) -> u64 {
+    from.wrapping_add(step >> 1 ^ (step & 1).wrapping_neg())
+}

@@ -1,0 +1,73 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of a call into the store.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What can go wrong with a stored tree.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The system refused a read or a write.
+    #[error("cannot {action} {path}: {cause}")]
+    Io {
+        /// What was tried.
+        action: &'static str,
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's answer.
+        cause: io::Error,
+    },
+    /// A file is missing, or does not hold what was written to it.
+    #[error("{path} is damaged: {cause}")]
+    Damaged {
+        /// The file, or the folder that holds it.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The folder holds no tree.
+    #[error("there is no tree in {0}; `plytree generate` makes one")]
+    NoTree(PathBuf),
+    /// A later release wrote the file.
+    #[error("{path} has format version {version}, which needs a newer plytree")]
+    Newer {
+        /// The file.
+        path: PathBuf,
+        /// Its format version.
+        version: u32,
+    },
+    /// The folder holds a tree, but not the one that was asked for.
+    #[error("{path} holds a different tree: {difference}; choose another folder")]
+    Different {
+        /// The folder.
+        path: PathBuf,
+        /// The first thing that differs.
+        difference: String,
+    },
+    /// A file that plytree did not write has a name that a tree needs.
+    #[error("{0} is in the way, and is no part of a tree; move it, or choose another folder")]
+    InTheWay(PathBuf),
+    /// Another job is writing the tree.
+    #[error("another job is writing {0}; wait for it, or stop it")]
+    Busy(PathBuf),
+}
+
+impl Error {
+    /// Damage to `path`.
+    pub fn damaged(path: impl Into<PathBuf>, cause: impl ToString) -> Error {
+        Error::Damaged { path: path.into(), cause: cause.to_string() }
+    }
+}
+
+/// Adds to an I/O error what was tried, and on which file.
+pub trait IoContext<T> {
+    /// The error reads "cannot `action` `path`".
+    fn context(self, action: &'static str, path: &Path) -> Result<T>;
+}
+
+impl<T> IoContext<T> for io::Result<T> {
+    fn context(self, action: &'static str, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Io { action, path: path.into(), cause })
+    }
+}

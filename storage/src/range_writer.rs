@@ -1,0 +1,128 @@
+use std::path::{Path, PathBuf};
+
+use crate::address::{self, Column};
+use crate::codec::page::Encoder;
+use crate::db::TableWriter;
+use crate::level::{GROUP_PAGES, Place};
+use crate::{PAGE_NODES, Range, Result};
+
+/// Writes one key range of a level as an SST file, for [`Writer::commit`](crate::Writer::commit).
+pub struct RangeWriter {
+    path: PathBuf,
+    /// Made with the first page, since RocksDB refuses an empty file.
+    table: Option<TableWriter>,
+    encoder: Encoder,
+    depth: u32,
+    key_words: usize,
+    range: Range,
+    /// The nodes of a page that is not yet full.
+    keys: Vec<u64>,
+    parents: Vec<u64>,
+    group: Group,
+}
+
+/// Encoded pages that wait for the rest of their group.
+#[derive(Default)]
+struct Group {
+    first_page: u32,
+    fences: Vec<u8>,
+    keys: Pages,
+    parents: Pages,
+}
+
+#[derive(Default)]
+struct Pages {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Pages {
+    fn push(&mut self, encode: impl FnOnce(&mut Vec<u8>)) {
+        encode(&mut self.bytes);
+        self.ends.push(self.bytes.len());
+    }
+
+    /// Moves the pages to `table`, filed from `place` on.
+    fn drain(&mut self, table: &mut TableWriter, mut place: Place, column: Column) -> Result<()> {
+        let mut start = 0;
+        for end in self.ends.drain(..) {
+            table.put(&address::page(place, column), &self.bytes[start..end])?;
+            (start, place.page) = (end, place.page + 1);
+        }
+        self.bytes.clear();
+        Ok(())
+    }
+}
+
+impl RangeWriter {
+    /// A writer of range `number` of the level at `depth`. A range with a higher number must hold
+    /// higher keys.
+    pub fn new(path: &Path, depth: u32, number: u32, key_words: usize) -> RangeWriter {
+        RangeWriter {
+            path: path.into(),
+            table: None,
+            encoder: Encoder::new(),
+            depth,
+            key_words,
+            range: Range { number, nodes: 0, bytes: 0, fences: Vec::new() },
+            keys: Vec::new(),
+            parents: Vec::new(),
+            group: Group::default(),
+        }
+    }
+
+    /// Appends nodes, whose keys ascend, with the rank of each one's parent (0 for a root).
+    pub fn append(&mut self, mut keys: &[u64], mut parents: &[u64]) -> Result<()> {
+        assert_eq!(keys.len(), parents.len() * self.key_words);
+        while !parents.is_empty() {
+            let count = parents.len().min(PAGE_NODES - self.parents.len());
+            self.keys.extend_from_slice(&keys[..count * self.key_words]);
+            self.parents.extend_from_slice(&parents[..count]);
+            (keys, parents) = (&keys[count * self.key_words..], &parents[count..]);
+            if self.parents.len() == PAGE_NODES {
+                self.end_page()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Syncs the file and describes it. With no nodes there is neither a file nor a range.
+    pub fn finish(mut self) -> Result<Option<Range>> {
+        if !self.parents.is_empty() {
+            self.end_page()?;
+        }
+        if !self.group.fences.is_empty() {
+            self.end_group()?;
+        }
+        let Some(table) = self.table else { return Ok(None) };
+        Ok(Some(Range { bytes: table.finish()?, ..self.range }))
+    }
+
+    fn end_page(&mut self) -> Result<()> {
+        let first_key = &self.keys[..self.key_words];
+        if self.group.fences.is_empty() {
+            self.range.fences.extend_from_slice(first_key);
+        }
+        self.group.fences.extend(first_key.iter().flat_map(|word| word.to_le_bytes()));
+        self.group.keys.push(|page| self.encoder.keys(&self.keys, self.key_words, page));
+        self.group.parents.push(|page| self.encoder.numbers(&self.parents, page));
+        self.range.nodes += self.parents.len() as u64;
+        self.keys.clear();
+        self.parents.clear();
+        if self.group.keys.ends.len() == GROUP_PAGES { self.end_group() } else { Ok(()) }
+    }
+
+    fn end_group(&mut self) -> Result<()> {
+        let table = match &mut self.table {
+            Some(table) => table,
+            none => none.insert(TableWriter::create(&self.path)?),
+        };
+        let group = &mut self.group;
+        let place = Place { depth: self.depth, range: self.range.number, page: group.first_page };
+        table.put(&address::page(place, Column::Fences), &group.fences)?;
+        group.fences.clear();
+        group.first_page += GROUP_PAGES as u32;
+        group.keys.drain(table, place, Column::Keys)?;
+        group.parents.drain(table, place, Column::Parents)
+    }
+}

@@ -1,0 +1,114 @@
+use crate::address::{self, Column};
+use crate::codec::Malformed;
+use crate::codec::page::{self, Decoder};
+use crate::level::last_at_most;
+use crate::{Error, Level, Result, Store};
+
+/// Reads the pages of one [`Store`], into buffers that it reuses. Each thread has its own.
+///
+/// Every `level` is one of that store's, and every `page` is below the level's
+/// [`pages`](Level::pages).
+pub struct Reader {
+    decoder: Decoder,
+    fences: Cached,
+    keys: Cached,
+    parents: Cached,
+}
+
+/// The page of a column that was read last.
+#[derive(Default)]
+struct Cached {
+    depth_and_page: Option<(u32, u64)>,
+    words: Vec<u64>,
+}
+
+impl Cached {
+    fn load(
+        &mut self,
+        (store, level, page): (&Store, &Level, u64),
+        column: Column,
+        decode: impl FnOnce(&[u8], &mut Vec<u64>) -> Result<(), Malformed>,
+    ) -> Result<&[u64]> {
+        let wanted = Some((level.depth(), page));
+        if self.depth_and_page != wanted {
+            self.depth_and_page = None;
+            fetch(store, level, page, column, |bytes| decode(bytes, &mut self.words))?;
+            self.depth_and_page = wanted;
+        }
+        Ok(&self.words)
+    }
+}
+
+impl Default for Reader {
+    fn default() -> Reader {
+        let [fences, keys, parents] = Default::default();
+        Reader { decoder: Decoder::new(), fences, keys, parents }
+    }
+}
+
+impl Reader {
+    /// The keys of a page.
+    pub fn keys(&mut self, store: &Store, level: &Level, page: u64) -> Result<&[u64]> {
+        self.keys.load((store, level, page), Column::Keys, |bytes, keys| {
+            self.decoder.keys(bytes, nodes_in(level, page), store.key_words(), keys)
+        })
+    }
+
+    /// For each node of a page, the rank of its parent in the level before.
+    pub fn parents(&mut self, store: &Store, level: &Level, page: u64) -> Result<&[u64]> {
+        self.parents.load((store, level, page), Column::Parents, |bytes, parents| {
+            self.decoder.numbers(bytes, nodes_in(level, page), parents)
+        })
+    }
+
+    /// The first key of a page, without reading the page.
+    pub fn fence(&mut self, store: &Store, level: &Level, page: u64) -> Result<&[u64]> {
+        let (place, words) = ((page - level.group_of(page).start) as usize, store.key_words());
+        Ok(&self.fences(store, level, page)?[place * words..][..words])
+    }
+
+    /// The only page that could hold `key`: the last that does not begin above it.
+    pub fn page_for(&mut self, store: &Store, level: &Level, key: &[u64]) -> Result<Option<u64>> {
+        let Some(first) = level.group_for(key) else { return Ok(None) };
+        Ok(last_at_most(self.fences(store, level, first)?, key).map(|place| first + place as u64))
+    }
+
+    /// The rank of `key`, if the level has it.
+    pub fn find(&mut self, store: &Store, level: &Level, key: &[u64]) -> Result<Option<u64>> {
+        let Some(page) = self.page_for(store, level, key)? else { return Ok(None) };
+        let nodes = nodes_in(level, page);
+        let place =
+            fetch(store, level, page, Column::Keys, |bytes| self.decoder.find(bytes, nodes, key))?;
+        Ok(place.map(|place| level.ranks_of(page).start + place as u64))
+    }
+
+    /// The fences of the group that holds `page`.
+    fn fences(&mut self, store: &Store, level: &Level, page: u64) -> Result<&[u64]> {
+        let group = level.group_of(page);
+        let words = (group.end - group.start) as usize * store.key_words();
+        self.fences.load((store, level, group.start), Column::Fences, |bytes, fences| {
+            page::plain_words(bytes, words, fences)
+        })
+    }
+}
+
+fn nodes_in(level: &Level, page: u64) -> usize {
+    let ranks = level.ranks_of(page);
+    (ranks.end - ranks.start) as usize
+}
+
+fn fetch<T>(
+    store: &Store,
+    level: &Level,
+    page: u64,
+    column: Column,
+    decode: impl FnOnce(&[u8]) -> Result<T, Malformed>,
+) -> Result<T> {
+    let damaged = |state: &str| {
+        let cause = format!("{column} page {page} of level {} is {state}", level.depth());
+        Error::damaged(store.db().path(), cause)
+    };
+    let bytes = store.db().get(&address::page(level.place(page), column))?;
+    decode(bytes.ok_or_else(|| damaged("missing"))?.as_ref())
+        .map_err(|Malformed| damaged("malformed"))
+}
