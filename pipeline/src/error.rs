@@ -1,0 +1,55 @@
+use plytree_engine as engine;
+use plytree_storage as storage;
+
+/// The result of a job or a query.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a job or a query failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is wrong.
+    #[error("{0}")]
+    Input(String),
+    /// The job was cancelled.
+    #[error("cancelled")]
+    Cancelled,
+    /// The rules refused or failed.
+    #[error(transparent)]
+    Engine(#[from] engine::Error),
+    /// The tree's files refused or failed.
+    #[error(transparent)]
+    Storage(#[from] storage::Error),
+}
+
+/// What a caller can do about an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Ask for something else.
+    Input,
+    /// Run the job again to go on.
+    Stopped,
+    /// Wait for the job that is writing the tree.
+    Busy,
+    /// Restore the tree, or generate it again.
+    Damaged,
+    /// Mend the system, or the rules.
+    Failed,
+}
+
+impl Error {
+    /// What a caller can do about it.
+    pub fn kind(&self) -> ErrorKind {
+        use storage::Error::{Busy, Damaged, Different, InTheWay, NoTree};
+        match self {
+            Error::Input(_)
+            | Error::Engine(engine::Error::Input(_))
+            | Error::Storage(NoTree(_) | Different { .. } | InTheWay(_)) => ErrorKind::Input,
+            Error::Cancelled => ErrorKind::Stopped,
+            Error::Storage(Busy(_)) => ErrorKind::Busy,
+            Error::Storage(Damaged { .. }) => ErrorKind::Damaged,
+            Error::Engine(_) | Error::Storage(_) => ErrorKind::Failed,
+        }
+    }
+}

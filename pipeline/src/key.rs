@@ -1,0 +1,49 @@
+//! Keys of a width known when compiling, for the loops that compare and copy them.
+
+/// `W` is one of [`plytree_engine::KEY_WIDTHS`].
+pub(crate) type Key<const W: usize> = [u64; W];
+
+/// Evaluates an expression with the constant `W` set to a key width.
+macro_rules! with_width {
+    ($words:expr, $W:ident => $body:expr) => {
+        with_width!(@each $words, $W => $body, 1 2 3 6 12)
+    };
+    (@each $words:expr, $W:ident => $body:expr, $($width:literal)*) => {{
+        const _: () = assert!(matches!(plytree_engine::KEY_WIDTHS, [$($width),*]));
+        match $words {
+            $($width => {
+                const $W: usize = $width;
+                $body
+            })*
+            words => Err($crate::Error::Input(format!("keys of {words} words are not supported"))),
+        }
+    }};
+}
+pub(crate) use with_width;
+
+/// `a < b`, without a branch to mispredict.
+#[inline(always)]
+pub(crate) fn less<const W: usize>(a: &Key<W>, b: &Key<W>) -> bool {
+    if let ([a1, a0], [b1, b0]) = (a.as_slice(), b.as_slice()) {
+        let wide = |high: &u64, low: &u64| u128::from(*high) << 64 | u128::from(*low);
+        return wide(a1, a0) < wide(b1, b0);
+    }
+    (0..W).rfold(false, |below, word| (a[word] < b[word]) | (a[word] == b[word]) & below)
+}
+
+/// Keys laid end to end, as keys.
+#[inline(always)]
+pub(crate) fn split<const W: usize>(words: &[u64]) -> &[Key<W>] {
+    words.as_chunks().0
+}
+
+/// How many of the sorted `keys` are below `key`. It is quickest when few are.
+#[inline(always)]
+pub(crate) fn count_below<const W: usize>(keys: &[Key<W>], key: &Key<W>) -> usize {
+    let (mut start, mut stride) = (0, 8);
+    while keys.get(start + stride - 1).is_some_and(|probe| less(probe, key)) {
+        (start, stride) = (start + stride, stride * 2);
+    }
+    let end = keys.len().min(start + stride - 1);
+    start + keys[start..end].partition_point(|probe| less(probe, key))
+}

@@ -1,0 +1,17 @@
+//! One step of the search: from the levels in the store to the nodes of the next.
+//!
+//! ```text
+//! parent pages --expand--> runs of (child, parent), by bucket
+//! runs --merge: sort, drop what earlier levels hold--> new nodes, in key order
+//! ```
+
+mod build;
+mod join;
+mod plan;
+mod step;
+mod work_folder;
+
+pub(crate) use build::{Built, build, plant};
+pub(crate) use plan::Plan;
+pub(crate) use step::{Context, Step, Worker};
+pub(crate) use work_folder::WorkFolder;

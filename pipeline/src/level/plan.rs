@@ -1,0 +1,99 @@
+use std::ops::Range;
+
+use plytree_engine::Children;
+use plytree_storage::{Level, Reader, files};
+use serde::{Deserialize, Serialize};
+
+use super::Context;
+use crate::Result;
+use crate::key::{self, Key};
+use crate::sort::{Buckets, Records, Scatter};
+
+const SAMPLES_PER_BUCKET: usize = 32;
+/// With this many, the workers finish a phase at nearly the same time.
+const TASKS_PER_WORKER: u64 = 16;
+/// An interrupted task is lost, so none should take much longer than this.
+const TASK_SECONDS: f64 = 5.0;
+/// About [`TASK_SECONDS`] of merging.
+const MAX_MERGE_RECORDS: u64 = 64 << 20;
+/// A level that takes longer keeps its finished tasks on disk.
+const REDO_SECONDS: f64 = 15.0;
+
+/// A level's work, cut into tasks that can run in any order, and more than once.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Plan {
+    /// Tells this plan's files from any other's.
+    pub(crate) id: u64,
+    /// The level that it makes.
+    pub(crate) depth: u32,
+    /// Whether a later job can take up its finished tasks.
+    pub(crate) is_lasting: bool,
+    floors: Vec<u64>,
+    /// The pages of parents in each expand task.
+    pub(crate) expansions: Vec<Range<u64>>,
+    /// The buckets in each merge task.
+    pub(crate) merges: Vec<Range<usize>>,
+}
+
+impl Plan {
+    /// Plans the level at `depth`, from a sample of the level before.
+    pub(crate) fn new<const W: usize>(context: &Context, depth: u32) -> Result<Plan> {
+        let (levels, shares) = (&context.store.levels()[..depth as usize], context.shares);
+        let parents = &levels[levels.len() - 1];
+        let (mut sample, edges) = sample::<W>(context, parents)?;
+        let buckets = Buckets::from_sample(&mut sample, Scatter::<W>::buckets_for(edges, shares));
+
+        // The rules may be slow, and the level before shows how slow.
+        let seconds = match levels {
+            [.., grandparents, _] => {
+                parents.facts().seconds * parents.nodes() as f64 / grandparents.nodes() as f64
+            }
+            _ => 0.0,
+        };
+        let even = (edges / shares.task_records).clamp(1, TASKS_PER_WORKER * shares.workers as u64);
+        let short = (seconds * shares.workers as f64 / TASK_SECONDS) as u64;
+        let merges = cut(buckets.len() as u64, even.max(edges / MAX_MERGE_RECORDS));
+        // Packing leaves less than half of a record.
+        let fits = edges * Records::<W>::BYTES as u64 / 2 <= shares.run_bytes as u64;
+        Ok(Plan {
+            id: files::unique_number(),
+            depth,
+            is_lasting: !fits || seconds > REDO_SECONDS,
+            floors: buckets.words().to_vec(),
+            expansions: cut(parents.pages(), even.max(short)).collect(),
+            merges: merges.map(|range| range.start as usize..range.end as usize).collect(),
+        })
+    }
+
+    pub(crate) fn buckets<const W: usize>(&self) -> Buckets<W> {
+        Buckets::from_words(&self.floors)
+    }
+}
+
+/// The children of evenly spaced parents, and an estimate of the children of all. The parents are
+/// fences, so no page is decoded.
+fn sample<const W: usize>(context: &Context, parents: &Level) -> Result<(Vec<Key<W>>, u64)> {
+    let wanted = Scatter::<W>::buckets_for(u64::MAX, context.shares) * SAMPLES_PER_BUCKET;
+    let (mut reader, mut children) = (Reader::default(), Children::default());
+    let mut expand_every = |stride: u64| -> Result<(Vec<Key<W>>, f64)> {
+        let (mut sample, mut taken) = (Vec::new(), 0.0);
+        for page in (stride / 2..parents.pages()).step_by(stride as usize) {
+            context.rules.expand(reader.fence(context.store, parents, page)?, &mut children)?;
+            sample.extend_from_slice(key::split(&children.keys));
+            taken += 1.0;
+            context.monitor.advance(0)?;
+        }
+        let branching = sample.len() as f64 / taken;
+        Ok((sample, branching))
+    };
+    let (_, branching) = expand_every(parents.pages().div_ceil(64))?;
+    let stride = (parents.pages() as f64 * branching.max(1.0) / wanted as f64).ceil() as u64;
+    let (sample, branching) = expand_every(stride.min(parents.pages()))?;
+    Ok((sample, (branching * parents.nodes() as f64) as u64))
+}
+
+/// `0..total` in at most `parts` even ranges, none empty.
+fn cut(total: u64, parts: u64) -> impl Iterator<Item = Range<u64>> {
+    let parts = parts.min(total);
+    (0..parts).map(move |part| total * part / parts..total * (part + 1) / parts)
+}

@@ -1,0 +1,140 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use plytree_storage::files::{self, Durability};
+use plytree_storage::{Error, Folder, IoContext, Result};
+use serde::{Deserialize, Serialize};
+
+use super::Plan;
+
+/// Begins the name of every file of an unfinished level. No other file is ever removed.
+const PREFIX: &str = "plytree-";
+
+/// The files of an unfinished level: in the tree's work folder, and runs perhaps in a scratch
+/// folder that other jobs share.
+pub(crate) struct WorkFolder {
+    path: PathBuf,
+    scratch: Option<PathBuf>,
+    saved: Option<Saved>,
+}
+
+/// What a later job needs to take the level up.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    plan: Plan,
+    /// Every scratch folder that has been given its runs, as bytes since a path need not be text.
+    scratches: Vec<std::ffi::OsString>,
+}
+
+impl WorkFolder {
+    /// The work of the tree in `folder`, whose lock the caller holds.
+    pub(crate) fn open(folder: &Folder, scratch: Option<&Path>) -> Result<WorkFolder> {
+        let absolute = |scratch| std::path::absolute(scratch).context("find", scratch);
+        let mut work = WorkFolder {
+            path: folder.work(),
+            scratch: scratch.map(absolute).transpose()?,
+            saved: None,
+        };
+        work.saved = match files::read_record(&work.plan_path()) {
+            Err(Error::Damaged { .. }) => None,
+            read => read?,
+        };
+        Ok(work)
+    }
+
+    /// Where new runs go.
+    pub(crate) fn scratch(&self) -> &Path {
+        self.scratch.as_ref().unwrap_or(&self.path)
+    }
+
+    /// The plan that an earlier job left for the level at `depth`.
+    pub(super) fn plan_for(&self, depth: u32) -> Option<Plan> {
+        self.saved.as_ref().map(|saved| saved.plan.clone()).filter(|plan| plan.depth == depth)
+    }
+
+    /// Makes room for `plan`: only its own finished files stay.
+    pub(super) fn adopt(&mut self, plan: &Plan) -> Result<()> {
+        if self.saved.as_ref().is_none_or(|saved| saved.plan.id != plan.id) {
+            self.clear()?;
+        }
+        self.remove_drafts()?;
+        for folder in [&self.path, self.scratch()] {
+            fs::create_dir_all(folder).context("create", folder)?;
+        }
+        if plan.is_lasting {
+            let path = self.plan_path();
+            let saved = self
+                .saved
+                .get_or_insert_with(|| Saved { plan: plan.clone(), scratches: Vec::new() });
+            let scratch = self.scratch.clone().map(PathBuf::into_os_string);
+            saved.scratches.extend(scratch.filter(|scratch| !saved.scratches.contains(scratch)));
+            files::write_record(&path, saved, Durability::Synced)?;
+        }
+        Ok(())
+    }
+
+    /// Where the run of an expand task may lie. A new one goes to the first.
+    pub(super) fn run_paths(&self, plan: &Plan, task: usize) -> impl Iterator<Item = PathBuf> {
+        let name = format!("{}run-{task}", prefix_of(plan.id));
+        let folders = [self.scratch(), &self.path].into_iter().chain(self.old_scratches());
+        folders.map(move |folder| folder.join(&name))
+    }
+
+    /// A file of the plan `id` that must lie on the tree's file system.
+    pub(super) fn file(&self, id: u64, name: &str) -> PathBuf {
+        self.path.join(prefix_of(id) + name)
+    }
+
+    /// Removes the level's files. The plan goes last, since it tells where the runs are.
+    pub(crate) fn clear(&mut self) -> Result<()> {
+        let mut paths = self.files()?;
+        paths.sort_by_key(|path| *path == self.plan_path());
+        paths.iter().try_for_each(|path| files::remove(path))?;
+        self.saved = None;
+        // This fails if a user has put a file there, and then the folder should stay.
+        let _ = fs::remove_dir(&self.path);
+        Ok(())
+    }
+
+    fn remove_drafts(&self) -> Result<()> {
+        let is_draft =
+            |path: &&PathBuf| path.extension().is_some_and(|extension| extension == "tmp");
+        self.files()?.iter().filter(is_draft).try_for_each(|path| files::remove(path))
+    }
+
+    fn files(&self) -> Result<Vec<PathBuf>> {
+        let mut paths = files_from(&self.path, PREFIX)?;
+        if let Some(saved) = &self.saved {
+            for scratch in self.old_scratches() {
+                // An old scratch folder may be on a machine that this job cannot reach.
+                paths.extend(files_from(scratch, &prefix_of(saved.plan.id)).unwrap_or_default());
+            }
+        }
+        Ok(paths)
+    }
+
+    fn old_scratches(&self) -> impl Iterator<Item = &Path> {
+        self.saved.iter().flat_map(|saved| &saved.scratches).map(Path::new)
+    }
+
+    fn plan_path(&self) -> PathBuf {
+        self.file(0, "plan")
+    }
+}
+
+fn prefix_of(id: u64) -> String {
+    format!("{PREFIX}{id:016x}-")
+}
+
+/// The files in `folder` whose names begin with `prefix`, and carry a plan's id.
+fn files_from(folder: &Path, prefix: &str) -> Result<Vec<PathBuf>> {
+    let is_ours = |name: &str| {
+        let id = name
+            .get(PREFIX.len()..PREFIX.len() + 16)
+            .and_then(|id| u64::from_str_radix(id, 16).ok());
+        name.starts_with(prefix) && id.is_some_and(|id| name.starts_with(&prefix_of(id)))
+    };
+    let mut paths = files::list(folder)?;
+    paths.retain(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_ours));
+    Ok(paths)
+}

@@ -1,0 +1,42 @@
+//! Jobs over a whole game tree, and the [`Tree`] that readers query.
+//!
+//! ```
+//! use plytree_pipeline::{Control, Depth, Job, Resources, Tree, generate};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let out = folder.path();
+//! let rules = plytree_engine::games::by_name("russian")?;
+//! let job = Job::new(rules.clone(), Depth::Plies(4));
+//! let stats = generate(&job, out, &Resources::default(), Control::default())?;
+//! assert_eq!(stats.levels[4].nodes, 805);
+//!
+//! let tree = Tree::open(out)?;
+//! let key = rules.play(&rules.start(), "c3-d4")?.key;
+//! assert_eq!(tree.find(&key)?.map(|node| node.depth), Some(1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod generate;
+mod job;
+mod key;
+mod level;
+mod memory;
+mod monitor;
+mod resources;
+mod sort;
+mod stats;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod verify;
+
+pub use error::{Error, ErrorKind, Result};
+pub use generate::generate;
+pub use job::{Depth, Job, MAX_DEPTH};
+pub use monitor::{Control, Phase, Progress};
+pub use plytree_storage::Dedup;
+pub use resources::{MIN_MEMORY, Resources};
+pub use stats::{LevelStats, Stats, Status};
+pub use tree::{Node, Tree};
+pub use verify::{Digest, Verdict, verify};

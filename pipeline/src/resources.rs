@@ -1,0 +1,83 @@
+use std::path::PathBuf;
+
+use plytree_engine::Workers;
+
+use crate::{Error, Result, memory};
+
+const MIB: usize = 1 << 20;
+
+/// The least memory that a job accepts, in bytes.
+pub const MIN_MEMORY: u64 = 64 * MIB as u64;
+
+/// The program, its stacks, and RocksDB without its cache.
+const RESERVE: usize = 24 * MIB;
+/// A worker's zstd contexts, pages and file buffers.
+const WORKER_RESERVE: usize = 4 * MIB;
+/// With less than this for each, fewer workers are faster.
+const MIN_WORKER: usize = 12 * MIB;
+/// Beyond this, memory does more good holding runs.
+const AMPLE_WORKER: usize = 160 * MIB;
+
+/// What a job may use. None of it changes the result.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Resources {
+    /// The most threads. The default is one for each core, and fewer run if memory is short.
+    pub threads: Option<usize>,
+    /// The most resident memory of the whole process, in bytes. The default is half of what the
+    /// process may use, control groups and resource limits considered.
+    pub memory: Option<u64>,
+    /// Where runs spill. The default is the tree's own folder.
+    pub scratch: Option<PathBuf>,
+}
+
+/// How a job divides its memory, and how large it makes its pieces of work.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shares {
+    pub(crate) workers: usize,
+    /// RocksDB's block cache.
+    pub(crate) cache_bytes: usize,
+    /// Runs that stay in memory, of all workers together.
+    pub(crate) run_bytes: usize,
+    /// Each worker's unfinished blocks.
+    pub(crate) scatter_bytes: usize,
+    /// Each worker's finished blocks.
+    pub(crate) section_bytes: usize,
+    /// Each worker's bucket as it is sorted.
+    pub(crate) sort_bytes: usize,
+    /// The size of a bucket that sorts in the processor's cache.
+    pub(crate) bucket_records: u64,
+    /// Smaller tasks would cost more in files than they gain in balance.
+    pub(crate) task_records: u64,
+}
+
+impl Resources {
+    pub(crate) fn shares(&self) -> Result<Shares> {
+        let threads = self.threads.unwrap_or_else(Workers::available);
+        Workers::check(threads)?;
+        let limit = memory::limit().unwrap_or(u64::MAX);
+        let memory = self.memory.unwrap_or((limit / 2).max(MIN_MEMORY));
+        if memory < MIN_MEMORY {
+            let least = MIN_MEMORY >> 20;
+            return Err(Error::Input(format!(
+                "memory must be at least {least}MiB, not {memory} bytes"
+            )));
+        }
+        let memory = usize::try_from(memory.min(limit).max(MIN_MEMORY)).unwrap_or(usize::MAX);
+        let cache_bytes = (memory / 16).min(256 * MIB);
+        let free = memory - RESERVE - cache_bytes;
+        let workers = threads.min(free / 4 * 3 / MIN_WORKER);
+        let worker = (free / 4 * 3 / workers).min(AMPLE_WORKER.max(free / 8 / workers));
+        let eighth = ((worker - WORKER_RESERVE) / 8).min(256 * MIB);
+        Ok(Shares {
+            workers,
+            cache_bytes,
+            run_bytes: free - worker * workers,
+            scatter_bytes: 3 * eighth,
+            section_bytes: 3 * eighth,
+            sort_bytes: 2 * eighth,
+            bucket_records: 24_000,
+            task_records: 500_000,
+        })
+    }
+}

@@ -1,0 +1,74 @@
+use std::hint::select_unpredictable;
+
+use crate::key::{self, Key, less};
+
+/// Key ranges that together cover every key.
+#[derive(Clone, Debug)]
+pub(crate) struct Buckets<const W: usize> {
+    /// The least key of each. They ascend from zero.
+    floors: Vec<Key<W>>,
+}
+
+impl<const W: usize> Buckets<W> {
+    /// At most `count` buckets, each with about as much of `sample`. Two or more are asked for in
+    /// vain only if the sample is all one key.
+    pub(crate) fn from_sample(sample: &mut [Key<W>], count: usize) -> Buckets<W> {
+        sample.sort_unstable();
+        let mut floors = vec![[0; W]];
+        if let Some(&least) = sample.first() {
+            let above_least = sample.partition_point(|&key| key == least);
+            let places = (1..count).map(|bucket| (bucket * sample.len() / count).max(above_least));
+            floors.extend(places.filter_map(|place| sample.get(place)));
+            floors.dedup();
+        }
+        Buckets { floors }
+    }
+
+    /// The inverse of [`Buckets::words`].
+    pub(crate) fn from_words(words: &[u64]) -> Buckets<W> {
+        Buckets { floors: key::split(words).to_vec() }
+    }
+
+    pub(crate) fn words(&self) -> &[u64] {
+        self.floors.as_flattened()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.floors.len()
+    }
+
+    /// The least key of a bucket, if there is such a bucket.
+    pub(crate) fn floor(&self, bucket: usize) -> Option<&Key<W>> {
+        self.floors.get(bucket)
+    }
+
+    /// Replaces `buckets` with the bucket of each of `keys`.
+    ///
+    /// The binary searches go in step, so that none waits for another's loads. Children of
+    /// neighbouring parents lie close together, so they begin from the batch's own span.
+    pub(super) fn locate(&self, keys: &[Key<W>], buckets: &mut Vec<u32>) {
+        buckets.clear();
+        let Some(&first) = keys.first() else { return };
+        let (mut least, mut greatest) = (first, first);
+        for key in keys {
+            if less(key, &least) {
+                least = *key;
+            } else if less(&greatest, key) {
+                greatest = *key;
+            }
+        }
+        let bucket_of = |key| self.floors.partition_point(|floor| !less(key, floor)) - 1;
+        let low = bucket_of(&least);
+        let mut span = bucket_of(&greatest) + 1 - low;
+        buckets.resize(keys.len(), low as u32);
+        while span > 1 {
+            let half = span / 2;
+            let floors = &self.floors[half..];
+            for (key, bucket) in keys.iter().zip(buckets.iter_mut()) {
+                let is_below = less(key, &floors[*bucket as usize]);
+                *bucket = select_unpredictable(is_below, *bucket, *bucket + half as u32);
+            }
+            span -= half;
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! An external sort of keys with a payload, which keeps the least payload of each key.
+//!
+//! Records are not sorted into runs. A [`Scatter`] deals them into [`Buckets`], key ranges small
+//! enough to sort in the processor's cache, and packs them into a [`Run`]. A [`Sorter`] then
+//! collects each bucket from every run, and sorts it.
+
+mod block;
+mod buckets;
+mod radix;
+mod records;
+mod run;
+mod run_reader;
+mod scatter;
+mod section;
+mod sorter;
+
+pub(crate) use buckets::Buckets;
+pub(crate) use records::Records;
+pub(crate) use run::{Allowance, Run, RunWriter, Spill};
+pub(crate) use scatter::Scatter;
+pub(crate) use sorter::Sorter;

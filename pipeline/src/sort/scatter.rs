@@ -1,0 +1,112 @@
+use super::section::{Block, Section};
+use super::{Buckets, Records, RunWriter, block};
+use crate::Result;
+use crate::key::Key;
+use crate::resources::Shares;
+
+/// Smaller blocks would be mostly header.
+const GOOD_BLOCK_RECORDS: usize = 128;
+/// More buckets than this are slower to deal into than to split again.
+const MAX_BUCKETS: usize = 1 << 14;
+
+/// Deals records into buckets. It keeps its buffers from run to run.
+pub(crate) struct Scatter<const W: usize> {
+    capacity: usize,
+    section_bytes: usize,
+    /// One unfinished block for each bucket, side by side.
+    open: Records<W>,
+    filled: Vec<u32>,
+    block_records: usize,
+    located: Vec<u32>,
+    section: Section,
+}
+
+impl<const W: usize> Scatter<W> {
+    pub(crate) fn new(shares: &Shares) -> Scatter<W> {
+        Scatter {
+            capacity: shares.scatter_bytes / Records::<W>::BYTES,
+            section_bytes: shares.section_bytes,
+            open: Records::default(),
+            filled: Vec::new(),
+            block_records: 0,
+            located: Vec::new(),
+            section: Section::default(),
+        }
+    }
+
+    /// How many buckets suit `records` records.
+    pub(crate) fn buckets_for(records: u64, shares: &Shares) -> usize {
+        let affordable = shares.scatter_bytes / Records::<W>::BYTES / GOOD_BLOCK_RECORDS;
+        (records.div_ceil(shares.bucket_records) as usize)
+            .clamp(1, affordable.clamp(2, MAX_BUCKETS))
+    }
+
+    /// Begins a run, and forgets any that failed.
+    pub(crate) fn begin(&mut self, buckets: &Buckets<W>) {
+        // An odd size keeps the blocks' ends from falling into the same few cache sets.
+        self.block_records = ((self.capacity / buckets.len()).clamp(1, block::MAX_RECORDS) - 1) | 1;
+        let needed = buckets.len() * self.block_records;
+        if self.open.len() < needed {
+            // Freed first and made anew, so that nothing is copied and unused pages stay untouched.
+            self.open = Records::default();
+            self.open = Records { keys: vec![[0; W]; needed], payloads: vec![0; needed] };
+        }
+        self.filled.clear();
+        self.filled.resize(buckets.len(), 0);
+        self.section.bytes.clear();
+        self.section.blocks.clear();
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        buckets: &Buckets<W>,
+        keys: &[Key<W>],
+        payloads: impl Iterator<Item = u64>,
+        run: &mut RunWriter,
+    ) -> Result<()> {
+        let mut located = std::mem::take(&mut self.located);
+        buckets.locate(keys, &mut located);
+        for ((key, payload), &bucket) in keys.iter().zip(payloads).zip(&located) {
+            let filled = &mut self.filled[bucket as usize];
+            let slot = bucket as usize * self.block_records + *filled as usize;
+            (self.open.keys[slot], self.open.payloads[slot]) = (*key, payload);
+            *filled += 1;
+            if *filled as usize == self.block_records {
+                self.close_block(bucket as usize, run)?;
+            }
+        }
+        self.located = located;
+        Ok(())
+    }
+
+    /// Gives `run` all that is still here.
+    pub(crate) fn end(&mut self, run: &mut RunWriter) -> Result<()> {
+        for bucket in 0..self.filled.len() {
+            if self.filled[bucket] > 0 {
+                self.close_block(bucket, run)?;
+            }
+        }
+        if !self.section.blocks.is_empty() {
+            run.add(&mut self.section, self.filled.len())?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn close_block(&mut self, bucket: usize, run: &mut RunWriter) -> Result<()> {
+        let records = std::mem::take(&mut self.filled[bucket]);
+        let slots = bucket * self.block_records..bucket * self.block_records + records as usize;
+        let Section { bytes, blocks } = &mut self.section;
+        let start = bytes.len();
+        if start == 0 {
+            bytes.reserve_exact(self.section_bytes + block::max_bytes::<W>());
+        }
+        block::write(&self.open.keys[slots.clone()], &self.open.payloads[slots], bytes);
+        let (bucket, start, len) = (bucket as u32, start as u32, (bytes.len() - start) as u32);
+        blocks.push(Block { bucket, start, len, records });
+        if self.section.memory() >= self.section_bytes {
+            run.add(&mut self.section, self.filled.len())?;
+        }
+        Ok(())
+    }
+}

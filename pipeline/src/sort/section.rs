@@ -1,0 +1,125 @@
+//! Sections: as many blocks as a worker can hold, in bucket order.
+//!
+//! On disk each bucket's blocks are checksummed zstd frames. A directory follows, with one entry
+//! of fixed size for each bucket, so a merge reads its own part of it and no more.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+use zstd::bulk::Compressor;
+
+/// Runs are read once, so speed counts for more than size.
+const ZSTD_LEVEL: i32 = 1;
+/// No frame holds more than this. It is over twice the largest block.
+pub(super) const FRAME_BYTES: usize = 128 << 10;
+const WRITE_BYTES: usize = 512 << 10;
+
+/// A section in memory.
+#[derive(Debug, Default)]
+pub(super) struct Section {
+    pub(super) bytes: Vec<u8>,
+    pub(super) blocks: Vec<Block>,
+}
+
+/// Where a block lies in [`Section::bytes`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Block {
+    pub(super) bucket: u32,
+    pub(super) start: u32,
+    pub(super) len: u32,
+    pub(super) records: u32,
+}
+
+/// Where a bucket's frames lie in a file.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Entry {
+    pub(super) start: u64,
+    pub(super) len: u32,
+    pub(super) records: u32,
+}
+
+impl Entry {
+    pub(super) const BYTES: usize = 24;
+
+    /// The checksum covers the entry's own `offset` in the file, so zeros or another entry in its
+    /// place do not pass.
+    fn to_bytes(self, offset: u64) -> [u8; Entry::BYTES] {
+        let mut bytes = [0; Entry::BYTES];
+        bytes[..8].copy_from_slice(&self.start.to_le_bytes());
+        bytes[8..12].copy_from_slice(&self.len.to_le_bytes());
+        bytes[12..16].copy_from_slice(&self.records.to_le_bytes());
+        let checksum = xxh3_64_with_seed(&bytes[..16], offset);
+        bytes[16..].copy_from_slice(&checksum.to_le_bytes());
+        bytes
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8; Entry::BYTES], offset: u64) -> Option<Entry> {
+        let fields = u128::from_le_bytes(*bytes.first_chunk()?);
+        let entry = Entry {
+            start: fields as u64,
+            len: (fields >> 64) as u32,
+            records: (fields >> 96) as u32,
+        };
+        (entry.to_bytes(offset) == *bytes).then_some(entry)
+    }
+}
+
+impl Section {
+    pub(super) fn memory(&self) -> usize {
+        self.bytes.len() + size_of_val(&*self.blocks)
+    }
+
+    pub(super) fn bytes_of(&self, block: &Block) -> &[u8] {
+        &self.bytes[block.start as usize..][..block.len as usize]
+    }
+
+    /// The blocks of one bucket, once they are in order.
+    pub(super) fn blocks_of(&self, bucket: usize) -> &[Block] {
+        let before = |bucket| self.blocks.partition_point(|block| (block.bucket as usize) < bucket);
+        &self.blocks[before(bucket)..before(bucket + 1)]
+    }
+
+    /// Appends it to `file`, moving `end` on. Returns where its directory starts.
+    pub(super) fn write(&self, buckets: usize, file: &File, end: &mut u64) -> io::Result<u64> {
+        let mut zstd = Compressor::new(ZSTD_LEVEL)?;
+        zstd.include_checksum(true)?;
+        let mut frame = Vec::with_capacity(zstd::zstd_safe::compress_bound(FRAME_BYTES));
+        let (mut raw, mut pending) = (Vec::new(), Vec::new());
+        let mut directory = vec![Entry::default(); buckets];
+        for blocks in self.blocks.chunk_by(|a, b| a.bucket == b.bucket) {
+            let entry = &mut directory[blocks[0].bucket as usize];
+            entry.start = *end + pending.len() as u64;
+            for (place, block) in blocks.iter().enumerate() {
+                raw.extend_from_slice(self.bytes_of(block));
+                entry.records += block.records;
+                if blocks
+                    .get(place + 1)
+                    .is_none_or(|next| raw.len() + next.len as usize > FRAME_BYTES)
+                {
+                    entry.len += zstd.compress_to_buffer(&raw, &mut frame)? as u32;
+                    pending.extend_from_slice(&frame);
+                    raw.clear();
+                }
+                if pending.len() >= WRITE_BYTES {
+                    append(file, end, &mut pending)?;
+                }
+            }
+        }
+        let start = *end + pending.len() as u64;
+        for (entry, offset) in directory.into_iter().zip((start..).step_by(Entry::BYTES)) {
+            pending.extend(entry.to_bytes(offset));
+        }
+        append(file, end, &mut pending)?;
+        Ok(start)
+    }
+}
+
+/// Moves `bytes` to the `end` of `file`.
+pub(super) fn append(file: &File, end: &mut u64, bytes: &mut Vec<u8>) -> io::Result<()> {
+    file.write_all_at(bytes, *end)?;
+    *end += bytes.len() as u64;
+    bytes.clear();
+    Ok(())
+}

@@ -1,0 +1,128 @@
+use std::ops::Range;
+use std::path::Path;
+
+use super::radix::Radix;
+use super::run_reader::RunReader;
+use super::{Allowance, Buckets, Records, Run, RunWriter, Scatter, Spill};
+use crate::Result;
+use crate::key::Key;
+use crate::monitor::Monitor;
+use crate::resources::Shares;
+
+/// The run files that all workers together keep open.
+const MAX_OPEN_RUNS: usize = 256;
+const SAMPLES_PER_BUCKET: u64 = 32;
+
+/// Sorts buckets. It keeps its buffers from task to task.
+pub(crate) struct Sorter<const W: usize> {
+    /// It also splits the buckets that do not fit in memory.
+    pub(crate) scatter: Scatter<W>,
+    shares: Shares,
+    radix: Radix,
+    loaded: Records<W>,
+    sorted: Records<W>,
+}
+
+/// Takes sorted records, and may change them.
+type Visit<'a, const W: usize> = &'a mut dyn FnMut(&mut Records<W>) -> Result<()>;
+
+impl<const W: usize> Sorter<W> {
+    pub(crate) fn new(shares: &Shares) -> Sorter<W> {
+        let (loaded, sorted, radix) = Default::default();
+        Sorter { scatter: Scatter::new(shares), shares: *shares, radix, loaded, sorted }
+    }
+
+    /// Gives `visit` every key that `runs` hold in `buckets`, once, in order, with its least
+    /// payload. A bucket too large for memory goes through a file in `scratch`.
+    pub(crate) fn drain(
+        &mut self,
+        runs: &[Run],
+        buckets: Range<usize>,
+        (scratch, monitor): (&Path, &Monitor),
+        visit: Visit<W>,
+    ) -> Result<()> {
+        let capacity = self.shares.sort_bytes / (2 * Records::<W>::BYTES + Radix::BYTES);
+        let mut reader =
+            RunReader::new(runs, buckets.clone(), MAX_OPEN_RUNS / self.shares.workers)?;
+        for bucket in buckets {
+            let count = reader.count(bucket);
+            self.loaded.clear();
+            if count <= capacity as u64 {
+                self.reserve(count as usize);
+                reader.load(bucket, &mut self.loaded, |_| Ok(()))?;
+                self.radix.sort(&self.loaded, &mut self.sorted);
+            } else {
+                let (mut sample, least_payload) = self.survey(&mut reader, bucket, monitor)?;
+                let wanted = Scatter::<W>::buckets_for(count, &self.shares).max(2);
+                let parts = Buckets::from_sample(&mut sample, wanted);
+                if parts.len() > 1 {
+                    drop(sample);
+                    let run = self.split(&mut reader, bucket, &parts, (scratch, monitor))?;
+                    self.drain(&[run], 0..parts.len(), (scratch, monitor), visit)?;
+                    continue;
+                }
+                self.sorted.resize(1);
+                (self.sorted.keys[0], self.sorted.payloads[0]) = (sample[0], least_payload);
+            }
+            visit(&mut self.sorted)?;
+            monitor.advance(count)?;
+        }
+        Ok(())
+    }
+
+    /// Grows the buffers to fit exactly, since doubling could overrun their share.
+    fn reserve(&mut self, count: usize) {
+        for records in [&mut self.loaded, &mut self.sorted] {
+            records.keys.reserve_exact(count.saturating_sub(records.len()));
+            records.payloads.reserve_exact(count.saturating_sub(records.len()));
+        }
+    }
+
+    /// A sample of a bucket's keys, which has two different ones if the bucket does, and the
+    /// bucket's least payload.
+    fn survey(
+        &mut self,
+        reader: &mut RunReader,
+        bucket: usize,
+        monitor: &Monitor,
+    ) -> Result<(Vec<Key<W>>, u64)> {
+        let count = reader.count(bucket);
+        let wanted = Scatter::<W>::buckets_for(count, &self.shares) as u64 * SAMPLES_PER_BUCKET;
+        let stride = count.div_ceil(wanted) as usize;
+        let (mut sample, mut next, mut other) = (Vec::new(), 0, None);
+        let mut least_payload = u64::MAX;
+        reader.load(bucket, &mut self.loaded, |block| {
+            while let Some(key) = block.keys.get(next) {
+                sample.push(*key);
+                next += stride;
+            }
+            next -= block.len();
+            other = other.or_else(|| block.keys.iter().copied().find(|key| *key != sample[0]));
+            least_payload = block.payloads.iter().copied().fold(least_payload, u64::min);
+            block.clear();
+            monitor.advance(0)
+        })?;
+        sample.extend(other);
+        Ok((sample, least_payload))
+    }
+
+    /// Deals a bucket into `parts`, as a run of its own.
+    fn split(
+        &mut self,
+        reader: &mut RunReader,
+        bucket: usize,
+        parts: &Buckets<W>,
+        (scratch, monitor): (&Path, &Monitor),
+    ) -> Result<Run> {
+        let (no_memory, mut spill) = (Allowance::new(0), Spill::new(scratch));
+        let mut run = RunWriter::passing(&no_memory, &mut spill);
+        self.scatter.begin(parts);
+        reader.load(bucket, &mut self.loaded, |block| {
+            self.scatter.add(parts, &block.keys, block.payloads.iter().copied(), &mut run)?;
+            block.clear();
+            monitor.advance(0)
+        })?;
+        self.scatter.end(&mut run)?;
+        Ok(run.keep(0.0)?)
+    }
+}

@@ -1,0 +1,94 @@
+use std::fmt;
+
+use plytree_storage::{Dedup, Level, Store};
+
+use crate::Result;
+
+/// Whether a tree has all that was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// It reaches the depth that the last job asked for.
+    Complete,
+    /// No new position is left.
+    Exhausted,
+    /// The last job ended early, and can be resumed.
+    Stopped,
+    /// A job is writing it.
+    Running,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Status::Complete => "complete",
+            Status::Exhausted => "exhausted",
+            Status::Stopped => "stopped",
+            Status::Running => "running",
+        })
+    }
+}
+
+/// A tree in figures.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The name of the rules.
+    pub game: String,
+    /// How transpositions are merged.
+    pub dedup: Dedup,
+    /// Whether positions were dropped, so that the counts are not the game's.
+    pub sampled: bool,
+    /// Whether it has all that was asked for.
+    pub status: Status,
+    /// The nodes in all levels.
+    pub nodes: u64,
+    /// Its size on disk, without unfinished work.
+    pub bytes: u64,
+    /// The committed levels, from depth 0.
+    pub levels: Vec<LevelStats>,
+}
+
+/// A level in figures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LevelStats {
+    /// The plies from a root.
+    pub depth: u32,
+    /// Its nodes.
+    pub nodes: u64,
+    /// The edges that leave the level before, those to known positions too.
+    pub edges_in: u64,
+    /// The size of its pages on disk.
+    pub bytes: u64,
+    /// How long it took to make.
+    pub seconds: f64,
+}
+
+impl Stats {
+    pub(crate) fn of(store: &Store, is_running: bool) -> Result<Stats> {
+        let manifest = store.manifest();
+        let status = match manifest.goal {
+            _ if is_running => Status::Running,
+            _ if manifest.exhausted => Status::Exhausted,
+            Some(goal) if goal < manifest.levels => Status::Complete,
+            _ => Status::Stopped,
+        };
+        let level = |level: &Level| LevelStats {
+            depth: level.depth(),
+            nodes: level.nodes(),
+            edges_in: level.facts().edges_in,
+            bytes: level.bytes(),
+            seconds: level.facts().seconds,
+        };
+        Ok(Stats {
+            game: manifest.identity.game.clone(),
+            dedup: manifest.identity.dedup,
+            sampled: store.is_sampled(),
+            status,
+            nodes: store.nodes(),
+            bytes: store.bytes()?,
+            levels: store.levels().iter().map(level).collect(),
+        })
+    }
+}

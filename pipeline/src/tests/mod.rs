@@ -1,0 +1,42 @@
+//! Whole trees against a plain search. These tests stand inside the crate so that they can make
+//! its buffers tiny, and so force every kind of spill on a small tree.
+
+mod maze;
+mod reference;
+mod trees;
+mod verdicts;
+
+use std::path::Path;
+
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::generate::generate_with;
+use crate::resources::Shares;
+use crate::verify::verify_with;
+use crate::{Control, Job, Stats, Verdict};
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// Runs have many sections, and most buckets are too large to sort until they are split.
+fn tiny(workers: usize, run_bytes: usize) -> Shares {
+    Shares {
+        workers,
+        cache_bytes: 1 << 20,
+        run_bytes,
+        scatter_bytes: 24 << 10,
+        section_bytes: 4 << 10,
+        sort_bytes: 40 << 10,
+        bucket_records: 200,
+        task_records: 1000,
+    }
+}
+
+fn grow(job: &Job, out: &Path, shares: &Shares) -> Stats {
+    generate_with(job, out, shares, None, Control::default()).unwrap()
+}
+
+fn judge(job: &Job, out: &Path, shares: &Shares) -> Verdict {
+    verify_with(out, &*job.rules, None, shares, out.into(), Control::default()).unwrap()
+}

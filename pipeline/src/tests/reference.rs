@@ -1,0 +1,69 @@
+//! The search as anyone would write it, on one position at a time.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
+
+use plytree_engine::Key;
+
+use crate::{Dedup, Job, Tree};
+
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Level {
+    /// Each key, with its parent's id.
+    pub(super) nodes: BTreeMap<Key, Option<u64>>,
+    pub(super) edges_in: u64,
+}
+
+pub(super) fn search(job: &Job) -> Vec<Level> {
+    let mut levels = vec![Level { nodes: [(job.root.clone(), None)].into(), edges_in: 0 }];
+    let (mut seen, mut id) = (HashSet::new(), 0);
+    while job.depth.plies().is_none_or(|plies| levels.len() <= plies as usize) {
+        let (parents, mut next) = (&levels[levels.len() - 1].nodes, Level::default());
+        if job.dedup == Dedup::Global {
+            seen.extend(parents.keys().cloned());
+        }
+        for parent in parents.keys() {
+            let children: BTreeSet<_> =
+                job.rules.moves(parent).unwrap().into_iter().map(|mv| mv.key).collect();
+            next.edges_in += children.len() as u64;
+            for child in children.into_iter().filter(|child| !seen.contains(child)) {
+                next.nodes.entry(child).or_insert(Some(id));
+            }
+            id += 1;
+        }
+        if next.nodes.is_empty() {
+            break;
+        }
+        levels.push(next);
+    }
+    levels
+}
+
+/// Checks every node of the tree in `out` by id, and some by position and by line.
+pub(super) fn assert_stored(job: &Job, out: &Path) {
+    let (tree, levels) = (Tree::open_with(out, job.rules.clone(), 1 << 20).unwrap(), search(job));
+    let stored: Vec<_> =
+        tree.stats().unwrap().levels.iter().map(|at| (at.nodes, at.edges_in)).collect();
+    assert_eq!(
+        stored,
+        Vec::from_iter(levels.iter().map(|at| (at.nodes.len() as u64, at.edges_in)))
+    );
+    let mut id = 0;
+    for (depth, level) in (0..).zip(&levels) {
+        for (key, &parent) in &level.nodes {
+            let node = tree.node(id).unwrap().unwrap();
+            assert_eq!((&node.key, node.depth), (key, depth));
+            assert_eq!(tree.parent(&node).unwrap().map(|parent| parent.id), parent);
+            if id % 61 == 0 {
+                assert_eq!(tree.find_after(depth, key).unwrap().as_ref(), Some(&node));
+                let play = |key: Key, text: String| job.rules.play(&key, &text).unwrap().key;
+                assert_eq!(
+                    &tree.line(&node).unwrap().into_iter().fold(job.root.clone(), play),
+                    key
+                );
+            }
+            id += 1;
+        }
+    }
+    assert_eq!(tree.node(id).unwrap(), None);
+}

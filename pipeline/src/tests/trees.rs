@@ -1,0 +1,87 @@
+use plytree_engine::{Game, games};
+use proptest::prelude::*;
+
+use super::maze::Maze;
+use super::reference::{assert_stored, search};
+use super::{grow, judge, seeded, tiny};
+use crate::{Dedup, Depth, Job, Resources, Status};
+
+fn dedup() -> impl Strategy<Value = Dedup> {
+    prop_oneof![Just(Dedup::Global), Just(Dedup::Level)]
+}
+
+/// Two to eight pieces, half of them kings.
+fn draughts_position() -> impl Strategy<Value = String> {
+    let squares = prop::sample::subsequence(Vec::from_iter(1..=32), 2..=8).prop_shuffle();
+    (squares, any::<[bool; 8]>(), "[WB]").prop_map(|(squares, kings, turn)| {
+        let piece = |(square, is_king)| format!("{}{square}", if is_king { "K" } else { "" });
+        let pieces: Vec<_> = squares.into_iter().zip(kings).map(piece).collect();
+        let (white, black) = pieces.split_at(pieces.len() / 2);
+        format!("{turn}:W{}:B{}", white.join(","), black.join(","))
+    })
+}
+
+/// Deepens `job` until its tree has some thousands of nodes, or has ended.
+fn sized(mut job: Job) -> Job {
+    for plies in 1..12 {
+        job.depth = Depth::Plies(plies);
+        if search(&job).iter().map(|level| level.nodes.len()).sum::<usize>() > 5000 {
+            break;
+        }
+    }
+    job
+}
+
+fn check(job: &Job, workers: usize, run_bytes: usize) {
+    let (out, shares) = (tempfile::tempdir().unwrap(), tiny(workers, run_bytes));
+    grow(job, out.path(), &shares);
+    assert_stored(job, out.path());
+    assert_eq!(judge(job, out.path(), &shares).problems, [""; 0]);
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn draughts_trees_equal_a_plain_search(
+        position in draughts_position(),
+        dedup in dedup(),
+        workers in 1..4usize,
+        run_bytes in prop_oneof![Just(0usize), Just(30 << 10)],
+    ) {
+        let rules = games::by_name("russian")?;
+        let root = rules.parse_position(&position)?;
+        check(&sized(Job { root, dedup, ..Job::new(rules, Depth::All) }), workers, run_bytes);
+    }
+
+    #[test]
+    fn trees_of_every_key_width_equal_a_plain_search(
+        rooms in 1..20_000u64,
+        key_words in prop_oneof![1..=4usize, 5..=12usize],
+        dedup in dedup(),
+        workers in 1..4usize,
+    ) {
+        let rules = Maze { rooms: rooms + 1, key_words, doors: 7 }.into_rules();
+        check(&sized(Job { dedup, ..Job::new(rules, Depth::All) }), workers, 0);
+    }
+}
+
+#[test]
+fn cycles_end_by_themselves() {
+    let rules = games::by_name("russian").unwrap();
+    let job =
+        Job { root: rules.parse_position("W:WKa1:BKb8").unwrap(), ..Job::new(rules, Depth::All) };
+    let out = tempfile::tempdir().unwrap();
+    assert_eq!(grow(&job, out.path(), &tiny(2, 0)).status, Status::Exhausted);
+    assert_stored(&job, out.path());
+}
+
+#[test]
+fn a_range_of_many_groups_is_found_by_id_and_by_position() {
+    let job = Job::new(games::by_name("russian").unwrap(), Depth::Plies(9));
+    let mut shares = Resources::default().shares().unwrap();
+    shares.task_records = u64::MAX;
+    let out = tempfile::tempdir().unwrap();
+    grow(&job, out.path(), &shares);
+    assert_stored(&job, out.path());
+}

@@ -1,0 +1,118 @@
+//! Checks a stored tree: its pages, and then its nodes against the rules.
+
+mod digest;
+mod pages;
+mod replay;
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use nix::unistd::{AccessFlags, access};
+use plytree_engine::{Rules, Workers};
+use plytree_storage::IoContext;
+
+pub use digest::Digest;
+
+use crate::key::with_width;
+use crate::level::{Context, Worker};
+use crate::monitor::Monitor;
+use crate::resources::Shares;
+use crate::tree::open_store;
+use crate::{Control, Error, ErrorKind, Resources, Result};
+
+/// What [`verify`] found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// What is wrong. A sound tree has nothing here.
+    pub problems: Vec<String>,
+    /// The depth and digest of each level that could be read.
+    pub levels: Vec<(u32, Digest)>,
+    /// Whether positions were dropped, so that the counts are not the game's.
+    pub sampled: bool,
+}
+
+impl Verdict {
+    /// The digest of all the levels that were read.
+    pub fn digest(&self) -> Digest {
+        self.levels.iter().map(|&(_, digest)| digest).sum()
+    }
+
+    /// Records damage as a problem. Any other error ends the check.
+    fn note<T>(&mut self, depth: u32, checked: Result<T>) -> Result<Option<T>> {
+        match checked {
+            Err(error) if error.kind() == ErrorKind::Damaged => {
+                self.problems.push(format!("level {depth}: {error}"));
+                Ok(None)
+            }
+            checked => checked.map(Some),
+        }
+    }
+}
+
+/// Checks the levels at `depths` of the tree at `path`, or all of them.
+///
+/// Every page is read. Each level is then made again from the one before, and compared: no node
+/// may be missing, extra, stored twice or under the wrong parent.
+pub fn verify(
+    path: &Path,
+    rules: &dyn Rules,
+    depths: Option<RangeInclusive<u32>>,
+    resources: &Resources,
+    control: Control,
+) -> Result<Verdict> {
+    let scratch = match &resources.scratch {
+        Some(scratch) => scratch.clone(),
+        None if access(path, AccessFlags::W_OK).is_ok() => path.into(),
+        None => std::env::temp_dir(),
+    };
+    verify_with(path, rules, depths, &resources.shares()?, scratch, control)
+}
+
+pub(crate) fn verify_with(
+    path: &Path,
+    rules: &dyn Rules,
+    depths: Option<RangeInclusive<u32>>,
+    shares: &Shares,
+    scratch: PathBuf,
+    control: Control,
+) -> Result<Verdict> {
+    let store = &open_store(path, rules, shares.cache_bytes)?;
+    let levels = store.manifest().levels;
+    let depths = match depths {
+        Some(depths) if *depths.start() >= levels || depths.is_empty() => {
+            let (first, last) = depths.into_inner();
+            return Err(Error::Input(format!(
+                "no depth in {first}..{last} is among the tree's {levels} levels"
+            )));
+        }
+        Some(depths) => *depths.start()..levels.min(depths.end().saturating_add(1)),
+        None => 0..levels,
+    };
+    std::fs::create_dir_all(&scratch).context("create", &scratch)?;
+    let (pool, monitor) = (&Workers::new(shares.workers)?, &Monitor::new(control));
+    let context = Context { store, rules, shares, pool, monitor, scratch: &scratch };
+    with_width!(store.key_words(), W => check::<W>(context, depths))
+}
+
+fn check<const W: usize>(context: Context, depths: std::ops::Range<u32>) -> Result<Verdict> {
+    let mut verdict = Verdict { sampled: context.store.is_sampled(), ..Verdict::default() };
+    let mut workers = Worker::<W>::crew(context.shares);
+    let manifest = context.store.manifest();
+    // That nothing follows the last level is a claim too.
+    let end = depths.end + u32::from(manifest.exhausted && depths.end == manifest.levels);
+    for depth in depths.start..end {
+        if let Some(level) = context.store.levels().get(depth as usize) {
+            let Some(digest) = verdict.note(depth, pages::check::<W>(context, level))? else {
+                continue;
+            };
+            verdict.levels.push((depth, digest));
+        }
+        if depth > 0 {
+            let problems = verdict.note(depth, replay::check(context, depth, &mut workers))?;
+            let at_depth = |problem| format!("level {depth}: {problem}");
+            verdict.problems.extend(problems.into_iter().flatten().map(at_depth));
+        }
+    }
+    Ok(verdict)
+}
