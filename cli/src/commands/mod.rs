@@ -1,0 +1,42 @@
+//! One module for each command.
+
+mod generate;
+mod moves;
+mod perft;
+mod query;
+mod stats;
+mod verify;
+
+pub(crate) use generate::Generate;
+
+use crate::failure::Result;
+use crate::output::Output;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Generate a game's tree into a folder, or resume or deepen the one that is there
+    Generate(Generate),
+    /// Show the levels of a stored tree
+    Stats(stats::Stats),
+    /// Look up a position in a stored tree
+    Query(query::Query),
+    /// Check a stored tree's pages, and its nodes against the rules
+    Verify(verify::Verify),
+    /// List the legal moves of a position
+    Moves(moves::Moves),
+    /// Count the move sequences of a given length
+    Perft(perft::Perft),
+}
+
+impl Command {
+    pub(crate) fn run(self, output: &mut Output) -> Result {
+        match self {
+            Command::Generate(command) => command.run(output),
+            Command::Stats(command) => command.run(output),
+            Command::Query(command) => command.run(output),
+            Command::Verify(command) => command.run(output),
+            Command::Moves(command) => command.run(output),
+            Command::Perft(command) => command.run(output),
+        }
+    }
+}

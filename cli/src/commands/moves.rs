@@ -1,0 +1,84 @@
+use std::fmt;
+
+use plytree_engine::{Outcome, Rules, games};
+use serde::Serialize;
+
+use crate::failure::Result;
+use crate::options::PositionOptions;
+use crate::output::{Align::Left, Output, table};
+
+#[derive(clap::Args)]
+pub(crate) struct Moves {
+    /// The game, such as russian
+    #[arg(long)]
+    game: String,
+    #[command(flatten)]
+    start: PositionOptions,
+}
+
+impl Moves {
+    pub(super) fn run(self, output: &mut Output) -> Result {
+        let rules = &*games::by_name(&self.game)?;
+        let key = self.start.key(rules)?;
+        let moves = rules
+            .moves(&key)?
+            .into_iter()
+            .map(|mv| Move { position: rules.position_text(&mv.key), text: mv.text });
+        output.print(&Report { board: Board::new(rules, &key)?, moves: moves.collect() })
+    }
+}
+
+/// A position as every command shows it.
+#[derive(Serialize)]
+pub(super) struct Board {
+    position: String,
+    outcome: Option<String>,
+    #[serde(skip)]
+    drawing: String,
+}
+
+impl Board {
+    pub(super) fn new(rules: &dyn Rules, key: &[u64]) -> Result<Board> {
+        let (position, outcome, side) =
+            (rules.position_text(key), rules.outcome(key)?, rules.to_move(key));
+        let state = match outcome {
+            None => format!("{side} to move"),
+            Some(Outcome::Win) => format!("The game is over: {side} has won"),
+            Some(Outcome::Loss) => format!("The game is over: {side} has lost"),
+            Some(Outcome::Draw) => "The game is over: a draw".into(),
+        };
+        let drawing = format!("{}\n\n{position}\n{state}\n", rules.diagram(key));
+        Ok(Board { position, outcome: outcome.map(|outcome| outcome.to_string()), drawing })
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.drawing)
+    }
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    board: Board,
+    moves: Vec<Move>,
+}
+
+#[derive(Serialize)]
+struct Move {
+    #[serde(rename = "move")]
+    text: String,
+    position: String,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.board.fmt(f)?;
+        if !self.moves.is_empty() {
+            let rows = self.moves.iter().map(|mv| [mv.text.clone(), mv.position.clone()]);
+            write!(f, "\n{}", table([("move", Left), ("position", Left)], rows))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+use std::fmt;
+
+use plytree_engine::{MAX_PERFT_DEPTH, Workers, games, perft};
+use serde::Serialize;
+
+use crate::failure::Result;
+use crate::options::PositionOptions;
+use crate::output::Output;
+
+#[derive(clap::Args)]
+pub(crate) struct Perft {
+    /// The game, such as russian
+    #[arg(long)]
+    game: String,
+    /// The length of the sequences, in plies
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(0..=i64::from(MAX_PERFT_DEPTH)))]
+    depth: u32,
+    #[command(flatten)]
+    start: PositionOptions,
+    /// Also give the count after each first move
+    #[arg(long)]
+    divide: bool,
+    /// The threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+}
+
+impl Perft {
+    pub(super) fn run(self, output: &mut Output) -> Result {
+        let rules = &*games::by_name(&self.game)?;
+        let key = self.start.key(rules)?;
+        let workers = Workers::new(self.threads.unwrap_or_else(Workers::available))?;
+        if !self.divide || self.depth == 0 {
+            return output
+                .print(&Report { leaves: perft(rules, &key, self.depth, &workers)?, moves: None });
+        }
+        let mut moves = Vec::new();
+        for mv in rules.moves(&key)? {
+            moves.push(Branch {
+                leaves: perft(rules, &mv.key, self.depth - 1, &workers)?,
+                text: mv.text,
+            });
+        }
+        output.print(&Report {
+            leaves: moves.iter().map(|branch| branch.leaves).sum(),
+            moves: Some(moves),
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct Report {
+    leaves: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves: Option<Vec<Branch>>,
+}
+
+#[derive(Serialize)]
+struct Branch {
+    #[serde(rename = "move")]
+    text: String,
+    leaves: u64,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for branch in self.moves.iter().flatten() {
+            writeln!(f, "{} {}", branch.text, branch.leaves)?;
+        }
+        writeln!(f, "{}", self.leaves)
+    }
+}

@@ -1,0 +1,144 @@
+use std::fmt;
+use std::path::PathBuf;
+
+use clap::ArgGroup;
+use plytree_engine::Key;
+use plytree_pipeline::{Node, Tree};
+use serde::Serialize;
+
+use super::moves::Board;
+use crate::failure::Result;
+use crate::options::PositionOptions;
+use crate::output::{Align, Output, table};
+use crate::units::Count;
+
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("by_text").args(["position", "line"]).multiple(true))]
+pub(crate) struct Query {
+    /// The tree's folder
+    dir: PathBuf,
+    #[command(flatten)]
+    start: PositionOptions,
+    /// A node's id
+    #[arg(long, value_name = "N", conflicts_with = "by_text", allow_negative_numbers = true)]
+    id: Option<Count>,
+}
+
+impl Query {
+    pub(super) fn run(self, output: &mut Output) -> Result {
+        let tree = Tree::open(&self.dir)?;
+        let (key, node) = match self.id {
+            Some(Count(id)) => tree.node(id)?.map(|node| (node.key.clone(), node)).unzip(),
+            None => self.follow(&tree).map(|(key, node)| (Some(key), node))?,
+        };
+        output.print(&Answer::new(&tree, key.as_deref(), node.as_ref())?)
+    }
+
+    /// Plays the line from the position, or from the tree's root.
+    fn follow(&self, tree: &Tree) -> Result<(Key, Option<Node>)> {
+        let rules = &**tree.rules();
+        let start = match self.start.start(rules)? {
+            Some(key) => key,
+            None => tree.node(0)?.map_or_else(|| rules.start(), |root| root.key),
+        };
+        let first = tree.find(&start)?;
+        let (key, plies) = self.start.play(rules, start)?;
+        let node = find_from(tree, first.as_ref(), plies, &key)?;
+        Ok((key, node))
+    }
+}
+
+/// The node of `key`, which lies `plies` after a position whose node is `from`.
+fn find_from(tree: &Tree, from: Option<&Node>, plies: u32, key: &[u64]) -> Result<Option<Node>> {
+    Ok(from.map_or_else(|| tree.find(key), |from| tree.find_after(from.depth + plies, key))?)
+}
+
+#[derive(Serialize)]
+struct Answer {
+    found: bool,
+    id: Option<u64>,
+    depth: Option<u32>,
+    #[serde(flatten)]
+    board: Shown,
+    parent: Option<u64>,
+    line: Vec<String>,
+    moves: Vec<Move>,
+    value: Option<String>,
+    distance: Option<u32>,
+    exact: bool,
+    sampled: bool,
+}
+
+/// An id that no node has names no position either.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Shown {
+    Board(Board),
+    Nothing { position: (), outcome: () },
+}
+
+#[derive(Serialize)]
+struct Move {
+    #[serde(rename = "move")]
+    text: String,
+    position: String,
+    id: Option<u64>,
+}
+
+impl Answer {
+    fn new(tree: &Tree, key: Option<&[u64]>, node: Option<&Node>) -> Result<Answer> {
+        let rules = &**tree.rules();
+        let mut answer = Answer {
+            found: node.is_some(),
+            id: node.map(|node| node.id),
+            depth: node.map(|node| node.depth),
+            board: Shown::Nothing { position: (), outcome: () },
+            parent: None,
+            line: Vec::new(),
+            moves: Vec::new(),
+            value: None,
+            distance: None,
+            exact: false,
+            sampled: tree.is_sampled(),
+        };
+        if let Some(node) = node {
+            answer.parent = tree.parent(node)?.map(|parent| parent.id);
+            answer.line = tree.line(node)?;
+        }
+        if let Some(key) = key {
+            answer.board = Shown::Board(Board::new(rules, key)?);
+            for mv in rules.moves(key)? {
+                let id = find_from(tree, node, 1, &mv.key)?.map(|child| child.id);
+                answer.moves.push(Move {
+                    position: rules.position_text(&mv.key),
+                    text: mv.text,
+                    id,
+                });
+            }
+        }
+        Ok(answer)
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Shown::Board(board) = &self.board else { return writeln!(f, "No node has this id.") };
+        writeln!(f, "{board}")?;
+        match (self.id.zip(self.depth), self.parent) {
+            (Some((id, depth)), Some(parent)) => {
+                writeln!(f, "Node {id}, at depth {depth}, under node {parent}")?;
+                writeln!(f, "Line: {}", self.line.join(" "))?;
+            }
+            (Some((id, _)), None) => writeln!(f, "Node {id}, a root")?,
+            (None, _) => writeln!(f, "Not in the tree")?,
+        }
+        if !self.moves.is_empty() {
+            let id = |mv: &Move| mv.id.map_or("-".into(), |id| id.to_string());
+            let rows = self.moves.iter().map(|mv| [mv.text.clone(), id(mv), mv.position.clone()]);
+            let columns =
+                [("move", Align::Left), ("node", Align::Right), ("position", Align::Left)];
+            write!(f, "\n{}", table(columns, rows))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+use plytree_pipeline::{Error, ErrorKind};
+
+pub(crate) const STATUS_HELP: &str = "\
+Exit status:
+  0  done
+  1  failed: input or output, damage, or a failed check
+  2  bad arguments or input
+  3  stopped early; the same command resumes it
+  4  another job is writing this tree";
+
+pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
+
+/// An exit status other than success.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Failed = 1,
+    BadInput = 2,
+    Stopped = 3,
+    Busy = 4,
+}
+
+/// Why a command did not finish.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    pub(crate) status: Status,
+    pub(crate) message: String,
+}
+
+impl Failure {
+    pub(crate) fn input(message: impl Into<String>) -> Failure {
+        Failure { status: Status::BadInput, message: message.into() }
+    }
+
+    pub(crate) fn failed(message: impl Into<String>) -> Failure {
+        Failure { status: Status::Failed, message: message.into() }
+    }
+
+    /// Says where the fault lies.
+    pub(crate) fn at(self, place: impl std::fmt::Display) -> Failure {
+        Failure { message: format!("{place}: {}", self.message), ..self }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        let (status, advice) = match error.kind() {
+            ErrorKind::Input => (Status::BadInput, ""),
+            ErrorKind::Stopped => (Status::Stopped, ""),
+            ErrorKind::Busy => (Status::Busy, ""),
+            ErrorKind::Damaged => {
+                (Status::Failed, "\nRestore it from a copy, or generate the tree in a new folder.")
+            }
+            _ => (Status::Failed, ""),
+        };
+        Failure { status, message: format!("{error}{advice}") }
+    }
+}
+
+impl From<plytree_engine::Error> for Failure {
+    fn from(error: plytree_engine::Error) -> Failure {
+        Error::from(error).into()
+    }
+}
+
+impl From<clap::Error> for Failure {
+    /// Two lines: the fault, and clap's tip or else where to read on.
+    fn from(error: clap::Error) -> Failure {
+        let text = error.render().to_string();
+        let mut paragraphs =
+            text.split("\n\n").map(|lines| lines.split_whitespace().collect::<Vec<_>>().join(" "));
+        let fault = paragraphs.next().unwrap_or_default();
+        let tip = paragraphs.find(|paragraph| paragraph.starts_with("tip:"));
+        let tip = tip.as_deref().unwrap_or("For more, add --help.");
+        Failure::input(format!("{}\n{tip}", fault.trim_start_matches("error: ")))
+    }
+}

@@ -1,0 +1,49 @@
+//! The `plytree` program.
+
+mod commands;
+mod failure;
+mod job_file;
+mod options;
+mod output;
+mod progress;
+mod text_file;
+mod units;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+use clap::error::ErrorKind;
+
+use crate::commands::Command;
+use crate::failure::Failure;
+use crate::output::Output;
+
+/// A game-tree database: generate every position of a game, ply by ply, and query the result.
+#[derive(Parser)]
+#[command(name = "plytree", version, after_help = failure::STATUS_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::try_parse() {
+        Ok(cli) => cli.command.run(&mut Output::new(cli.json)),
+        Err(error) if !error.use_stderr() => error.exit(),
+        Err(error) if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            error.exit()
+        }
+        Err(error) => Err(error.into()),
+    };
+    result.map_or_else(report, |()| ExitCode::SUCCESS)
+}
+
+fn report(failure: Failure) -> ExitCode {
+    // The terminal may be gone, and then the status is all that is left to give.
+    let _ = writeln!(std::io::stderr(), "plytree: {}", failure.message);
+    ExitCode::from(failure.status as u8)
+}

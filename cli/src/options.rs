@@ -1,0 +1,76 @@
+//! Flags that several commands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use plytree_engine::{Key, Rules};
+use plytree_pipeline::Resources;
+
+use crate::failure::{Failure, Result};
+use crate::units::Size;
+
+#[derive(Args, Debug, Default)]
+pub(crate) struct PositionOptions {
+    /// A position in the game's usual text, such as "W:Wc3,Ka1:Bb6" [default: the start]
+    #[arg(long, value_name = "TEXT")]
+    pub(crate) position: Option<String>,
+    /// Moves to play from there, such as "c3-d4 f6-e5"
+    #[arg(long, value_name = "MOVES")]
+    pub(crate) line: Option<String>,
+}
+
+impl PositionOptions {
+    /// The position that these flags describe.
+    pub(crate) fn key(&self, rules: &dyn Rules) -> Result<Key> {
+        let start = self.start(rules)?.unwrap_or_else(|| rules.start());
+        Ok(self.play(rules, start)?.0)
+    }
+
+    pub(crate) fn start(&self, rules: &dyn Rules) -> Result<Option<Key>> {
+        Ok(self.position.as_ref().map(|text| rules.parse_position(text)).transpose()?)
+    }
+
+    /// Plays the line from `key`. Returns where it ends, and after how many plies.
+    pub(crate) fn play(&self, rules: &dyn Rules, mut key: Key) -> Result<(Key, u32)> {
+        let mut plies = 0;
+        for text in
+            self.line.iter().flat_map(|line| line.split_whitespace()).filter_map(without_number)
+        {
+            plies += 1;
+            let at_ply = |error| Failure::from(error).at(format!("ply {plies} of the line"));
+            key = rules.play(&key, text).map_err(at_ply)?.key;
+        }
+        Ok((key, plies))
+    }
+}
+
+/// A word of a line without a move number such as `1.` or `4...`, unless that is all of it.
+fn without_number(word: &str) -> Option<&str> {
+    let after_digits = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    let text =
+        if after_digits.starts_with('.') { after_digits.trim_start_matches('.') } else { word };
+    Some(text).filter(|text| !text.is_empty())
+}
+
+#[derive(Args, Debug, Default)]
+pub(crate) struct ResourceOptions {
+    /// The most threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub(crate) threads: Option<usize>,
+    /// The most memory for the whole process, at least 64MiB [default: half of what it may use]
+    #[arg(long, value_name = "SIZE")]
+    pub(crate) memory: Option<Size>,
+    /// A folder for temporary files [default: the tree's]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) scratch: Option<PathBuf>,
+}
+
+impl ResourceOptions {
+    pub(crate) fn resources(&self) -> Resources {
+        let mut resources = Resources::default();
+        resources.threads = self.threads;
+        resources.memory = self.memory.map(|size| size.0);
+        resources.scratch.clone_from(&self.scratch);
+        resources
+    }
+}

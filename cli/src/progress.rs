@@ -1,0 +1,93 @@
+//! Progress, on standard error: a bar on a terminal, and otherwise plain lines.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use plytree_pipeline::{Control, Progress};
+
+const TICK: Duration = Duration::from_millis(100);
+/// A log gets a line when the phase changes, but no more often than this.
+const LEAST_PAUSE: Duration = Duration::from_secs(1);
+/// It gets one at least this often, even while the job waits for a disk.
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+/// Runs `job`, and shows its progress meanwhile.
+pub(crate) fn watch<T>(job: impl FnOnce(Control) -> T) -> T {
+    let latest = Mutex::new(None);
+    let latest = || latest.lock().unwrap_or_else(PoisonError::into_inner);
+    let (running, ended) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut display = Display::new();
+            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                let progress = latest().clone();
+                display.show(progress.as_ref());
+            }
+        });
+        let _running = running;
+        let report = |progress: &Progress| *latest() = Some(progress.clone());
+        let mut control = Control::default();
+        control.progress = Some(&report);
+        job(control)
+    })
+}
+
+enum Display {
+    Bar(ProgressBar),
+    Lines { began: Instant, last: Option<(Instant, String)> },
+}
+
+impl Display {
+    fn new() -> Display {
+        if !io::stderr().is_terminal() {
+            return Display::Lines { began: Instant::now(), last: None };
+        }
+        let style = ProgressStyle::with_template("{prefix} {bar:16} {wide_msg}")
+            .expect("the template is sound");
+        Display::Bar(ProgressBar::new(1000).with_style(style))
+    }
+
+    fn show(&mut self, progress: Option<&Progress>) {
+        let stage =
+            progress.map_or("opening".into(), |at| format!("level {} {:<6}", at.depth, at.phase));
+        let details = progress.map(details).unwrap_or_default();
+        match self {
+            Display::Bar(bar) => {
+                bar.set_prefix(stage);
+                bar.set_message(details);
+                bar.set_position(progress.map_or(0, |at| (1000.0 * fraction(at)) as u64));
+            }
+            Display::Lines { began, last } => {
+                let is_due = last.as_ref().is_none_or(|(printed, last_stage)| {
+                    printed.elapsed()
+                        >= if *last_stage == stage { LONGEST_PAUSE } else { LEAST_PAUSE }
+                });
+                if is_due {
+                    let elapsed = indicatif::FormattedDuration(began.elapsed());
+                    // A job goes on when its log cannot be written.
+                    let _ = writeln!(io::stderr(), "[{elapsed}] {stage} {details}");
+                    *last = Some((Instant::now(), stage));
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        if let Display::Bar(bar) = self {
+            bar.finish_and_clear();
+        }
+    }
+}
+
+fn fraction(progress: &Progress) -> f64 {
+    (progress.done as f64 / progress.total.max(1) as f64).min(1.0)
+}
+
+fn details(progress: &Progress) -> String {
+    format!("{:3.0}%  {:.1}M/s", 100.0 * fraction(progress), progress.rate / 1e6)
+}
