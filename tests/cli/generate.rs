@@ -53,18 +53,14 @@ fn the_portable_path_writes_the_same_pages() {
         let mut command =
             sandbox.command(&format!("generate --game russian --depth 10 --out {portable}"));
         assert!(command.env("PLYTREE_PORTABLE", portable).output().unwrap().status.success());
-        let find =
-            |bytes: &[u8], text: &[u8]| bytes.windows(text.len()).position(|window| window == text);
-        // RocksDB ends a table with random ids, and a level's record holds its time.
-        let tables = sandbox
-            .files(portable)
-            .into_values()
-            .filter(|bytes| find(bytes, b"plytree\0").is_none());
-        Vec::from_iter(
-            tables.filter_map(|bytes| Some(bytes[..find(&bytes, b"rocksdb.")?].to_vec())),
-        )
+        // RocksDB stamps each file with random ids, so it is the contents that are compared.
+        let path = sandbox.path(portable).join("plytree.db");
+        let db = rocksdb::DB::open_for_read_only(&Default::default(), path, false).unwrap();
+        let entries = db.iterator(rocksdb::IteratorMode::Start).map(Result::unwrap);
+        // A level's record holds its time.
+        Vec::from_iter(entries.filter(|(_, value)| !value.starts_with(b"plytree\0")))
     });
-    assert!(pages[0].concat().len() > 1_000_000);
+    assert!(pages[0].len() > 2000);
     assert!(pages[0] == pages[1]);
 }
 
