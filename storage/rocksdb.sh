@@ -57,7 +57,7 @@ fetch_prebuilt() {
 }
 
 compile_bundled() {
-  say "compiling RocksDB $version into $cache, once (about 25 minutes on two cores)"
+  say "compiling RocksDB $version into $cache, once (about 20 minutes on two cores)"
   rm -f "$work"/lib/*
   env -u ROCKSDB_LIB_DIR cargo build --locked --release --package librocksdb-sys \
     --target-dir "$cache/build" >&2

@@ -1,70 +1,97 @@
 //! Job files: the flags of `generate`, in TOML.
 
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use plytree_pipeline::Dedup;
 use serde::Deserialize;
+use toml::Spanned;
 
 use crate::commands::Generate;
 use crate::failure::{Failure, Result};
 use crate::text_file;
-use crate::units::{Depth, Size, like_flag};
+use crate::units::{Depth, Size, Threads, like_flag};
 
 const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct JobFile {
-    game: Option<String>,
+    game: Option<Spanned<String>>,
     #[serde(deserialize_with = "like_flag")]
     depth: Option<Depth>,
-    out: Option<PathBuf>,
-    position: Option<String>,
-    line: Option<String>,
+    #[serde(deserialize_with = "like_flag")]
+    out: Option<FolderName>,
+    position: Option<Spanned<String>>,
+    line: Option<Spanned<String>>,
     #[serde(deserialize_with = "like_flag")]
     dedup: Option<Dedup>,
     #[serde(deserialize_with = "like_flag")]
-    threads: Option<usize>,
+    threads: Option<Threads>,
     #[serde(deserialize_with = "like_flag")]
     memory: Option<Size>,
-    scratch: Option<PathBuf>,
+    #[serde(deserialize_with = "like_flag")]
+    scratch: Option<FolderName>,
+}
+
+/// Where a job file gave the settings that only the game can judge.
+#[derive(Default)]
+pub(crate) struct Places {
+    pub(crate) game: Option<String>,
+    pub(crate) position: Option<String>,
+    pub(crate) line: Option<String>,
 }
 
 /// Gives each flag that was not typed the value that the file at `path` has for it.
-pub(crate) fn fill_in(flags: &mut Generate, path: &Path) -> Result {
-    let text = text_file::read(path, MAX_BYTES)?;
+pub(crate) fn fill_in(flags: &mut Generate, path: &Path) -> Result<Places> {
+    // Text copied from a web page has spaces that do not break.
+    let text = text_file::read(path, MAX_BYTES)?.replace('\u{a0}', " ");
+    let place = |offset: usize| {
+        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        format!("{}, line {line}", path.display())
+    };
     let file: JobFile = toml::from_str(&text).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        let place = format!("{}, line {}", path.display(), before.matches('\n').count() + 1);
-        Failure::input(error.message().trim()).at(place)
+        Failure::input(error.message().trim()).at(place(error.span().map_or(0, |span| span.start)))
     })?;
-    let folder =
-        |folder: Option<PathBuf>| folder.map(|folder| as_a_shell_would(folder, path)).transpose();
-    fill(&mut flags.game, file.game);
     fill(&mut flags.depth, file.depth);
-    fill(&mut flags.out, folder(file.out)?);
-    fill(&mut flags.start.position, file.position);
-    fill(&mut flags.start.line, file.line);
+    fill(&mut flags.out, file.out.map(|name| name.0));
     fill(&mut flags.dedup, file.dedup);
     fill(&mut flags.resources.threads, file.threads);
     fill(&mut flags.resources.memory, file.memory);
-    fill(&mut flags.resources.scratch, folder(file.scratch)?);
-    Ok(())
+    fill(&mut flags.resources.scratch, file.scratch.map(|name| name.0));
+    let fill_text = |flag: &mut Option<String>, value: Option<Spanned<String>>| {
+        let value = value.filter(|_| flag.is_none())?;
+        *flag = Some(value.get_ref().clone());
+        Some(place(value.span().start))
+    };
+    Ok(Places {
+        game: fill_text(&mut flags.game, file.game),
+        position: fill_text(&mut flags.start.position, file.position),
+        line: fill_text(&mut flags.start.line, file.line),
+    })
 }
 
 fn fill<T>(flag: &mut Option<T>, value: Option<T>) {
     *flag = flag.take().or(value);
 }
 
-/// Checks a folder's name in the job file at `path`, and expands a leading `~`.
-fn as_a_shell_would(folder: PathBuf, path: &Path) -> Result<PathBuf> {
-    let name = folder.to_string_lossy();
-    if name.is_empty() || name.contains(char::REPLACEMENT_CHARACTER) {
-        let cause = format!("{name:?} is no name for a folder; it must be UTF-8 and not empty");
-        return Err(Failure::input(cause).at(path.display()));
+/// A folder, with a leading `~` expanded as a shell would.
+struct FolderName(PathBuf);
+
+impl FromStr for FolderName {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> std::result::Result<FolderName, Self::Err> {
+        if name.is_empty()
+            || name.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER)
+        {
+            return Err(
+                "a folder's name is printable UTF-8; in double quotes, \\ begins an escape",
+            );
+        }
+        Ok(FolderName(match (Path::new(name).strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => name.into(),
+        }))
     }
-    Ok(match (folder.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => folder,
-    })
 }

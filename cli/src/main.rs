@@ -5,6 +5,7 @@ mod failure;
 mod job_file;
 mod options;
 mod output;
+mod process;
 mod progress;
 mod text_file;
 mod units;
@@ -12,8 +13,8 @@ mod units;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
 use clap::error::ErrorKind;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::Command;
 use crate::failure::Failure;
@@ -31,7 +32,8 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let result = match Cli::try_parse() {
+    process::fit_address_space();
+    let result = match parse() {
         Ok(cli) => cli.command.run(&mut Output::new(cli.json)),
         Err(error) if !error.use_stderr() => error.exit(),
         Err(error) if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
@@ -40,6 +42,17 @@ fn main() -> ExitCode {
         Err(error) => Err(error.into()),
     };
     result.map_or_else(report, |()| ExitCode::SUCCESS)
+}
+
+/// A negative number is a bad value of its flag, and not an unknown flag.
+fn parse() -> Result<Cli, clap::Error> {
+    let allow = |arg: clap::Arg| {
+        let takes_value = arg.get_action().takes_values();
+        arg.allow_negative_numbers(takes_value)
+    };
+    Cli::from_arg_matches(
+        &Cli::command().mut_subcommands(|command| command.mut_args(allow)).try_get_matches()?,
+    )
 }
 
 fn report(failure: Failure) -> ExitCode {

@@ -7,7 +7,7 @@ use plytree_engine::{Key, Rules};
 use plytree_pipeline::Resources;
 
 use crate::failure::{Failure, Result};
-use crate::units::Size;
+use crate::units::{Size, Threads};
 
 #[derive(Args, Debug, Default)]
 pub(crate) struct PositionOptions {
@@ -56,7 +56,7 @@ fn without_number(word: &str) -> Option<&str> {
 pub(crate) struct ResourceOptions {
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
-    pub(crate) threads: Option<usize>,
+    pub(crate) threads: Option<Threads>,
     /// The most memory for the whole process, at least 64MiB [default: half of what it may use]
     #[arg(long, value_name = "SIZE")]
     pub(crate) memory: Option<Size>,
@@ -68,7 +68,7 @@ pub(crate) struct ResourceOptions {
 impl ResourceOptions {
     pub(crate) fn resources(&self) -> Resources {
         let mut resources = Resources::default();
-        resources.threads = self.threads;
+        resources.threads = self.threads.map(|threads| threads.0);
         resources.memory = self.memory.map(|size| size.0);
         resources.scratch.clone_from(&self.scratch);
         resources

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use plytree_engine::{MAX_THREADS, Workers};
 use serde::de::{self, Deserialize, Deserializer};
 
 /// A number of bytes: `512MiB`, `2G`.
@@ -35,11 +36,13 @@ impl FromStr for Count {
 
     fn from_str(text: &str) -> Result<Count, Self::Err> {
         let config = parse_size::Config::new().with_byte_suffix(parse_size::ByteSuffix::Deny);
-        // The parser would round `1.5` in silence.
-        let is_whole = |&count: &u64| {
-            !text.contains('.') || count >= 1000 && !text.trim().ends_with(char::is_numeric)
-        };
-        let count = config.parse_size(text.trim()).ok().filter(is_whole);
+        // The parser rounds in silence, so a fraction must have no more digits than its unit.
+        let text = text.trim().to_lowercase();
+        let decimals =
+            text.split_once('.').map_or(0, |(_, rest)| rest.matches(char::is_numeric).count());
+        let zeros = text.chars().last().and_then(|unit| " kmgt".find(unit)).unwrap_or(0) * 3;
+        let count =
+            config.parse_size(&text).ok().filter(|_| decimals <= zeros && !text.contains('-'));
         count.map(Count).ok_or("a count is written as 1000000, 1_000_000 or 1M")
     }
 }
@@ -47,6 +50,19 @@ impl FromStr for Count {
 impl Display for Count {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         indicatif::HumanCount(self.0).fmt(f)
+    }
+}
+
+/// A number of threads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Threads(pub(crate) usize);
+
+impl FromStr for Threads {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Threads, String> {
+        let threads = text.trim().parse().ok().filter(|&threads| Workers::check(threads).is_ok());
+        threads.map(Threads).ok_or_else(|| format!("threads are 1 to {MAX_THREADS}"))
     }
 }
 
@@ -119,7 +135,7 @@ mod tests {
         for text in ["1500000", "1_500_000", "1.5M", "1500k"] {
             assert_eq!(text.parse(), Ok(Count(1_500_000)));
         }
-        for text in ["1.5", "1234.5", "1MB", "-1", ""] {
+        for text in ["1.5", "1234.5", "1.2345k", "15e-1", "1MB", "-1", ""] {
             assert!(text.parse::<Count>().is_err(), "{text}");
         }
     }

@@ -89,6 +89,7 @@ fn a_bad_fen_is_refused_with_its_cause() {
         ("start", "no colon"),
         ("X:Wa1:Bh8", "side to move is W or B"),
         ("W:Ra1:Bh8", "colour"),
+        ("W:Wc3:Bb6:f4", "colour"),
         ("W:Wa1:Wc1", "White's pieces are listed twice"),
         ("W:W0:B1", "square 0 is off the board"),
         ("W:W33:B1", "square 33 is off the board"),

@@ -6,7 +6,7 @@ use plytree_storage::{Folder, Writer};
 use crate::key::with_width;
 use crate::level::{self, Built, Context, WorkFolder, Worker};
 use crate::monitor::Monitor;
-use crate::resources::Shares;
+use crate::resources::{Shares, check_folder};
 use crate::{Control, Job, MAX_DEPTH, Resources, Result, Stats};
 
 /// Generates the tree of `job` in the folder `out`, going on from whatever is there of it.
@@ -15,6 +15,7 @@ use crate::{Control, Job, MAX_DEPTH, Resources, Result, Stats};
 /// that plytree did not write is touched.
 pub fn generate(job: &Job, out: &Path, resources: &Resources, control: Control) -> Result<Stats> {
     job.check()?;
+    check_folder(out)?;
     generate_with(job, out, &resources.shares()?, resources.scratch.as_deref(), control)
 }
 

@@ -1,4 +1,6 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use nix::unistd::{AccessFlags, access};
 
 use plytree_engine::Workers;
 
@@ -55,6 +57,7 @@ impl Resources {
     pub(crate) fn shares(&self) -> Result<Shares> {
         let threads = self.threads.unwrap_or_else(Workers::available);
         Workers::check(threads)?;
+        self.scratch.as_deref().map(check_folder).transpose()?;
         let limit = memory::limit().unwrap_or(u64::MAX);
         let memory = self.memory.unwrap_or((limit / 2).max(MIN_MEMORY));
         if memory < MIN_MEMORY {
@@ -80,4 +83,17 @@ impl Resources {
             task_records: 500_000,
         })
     }
+}
+
+/// Refuses a folder that files could not be written to, without making it.
+pub(crate) fn check_folder(folder: &Path) -> Result<()> {
+    let refuse = |cause: &dyn std::fmt::Display| {
+        Error::Input(format!("cannot write to {folder:?}: {cause}"))
+    };
+    let path = std::path::absolute(folder).map_err(|error| refuse(&error))?;
+    let nearest = path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(&path);
+    if !nearest.is_dir() {
+        return Err(refuse(&format!("the file {} is in the way", nearest.display())));
+    }
+    access(nearest, AccessFlags::W_OK | AccessFlags::X_OK).map_err(|errno| refuse(&errno.desc()))
 }

@@ -37,6 +37,7 @@ pub(crate) struct Db {
 
 impl Db {
     pub(crate) fn open(path: &Path, access: Access, cache_bytes: usize) -> Result<Db> {
+        refuse_strangers(path)?;
         let mut options = options(cache_bytes);
         options.create_if_missing(access == Access::Create);
         let db = match access {
@@ -126,6 +127,17 @@ fn options(cache_bytes: usize) -> Options {
     options.set_stats_persist_period_sec(0);
     options.set_info_logger(InfoLogger::new_callback_logger(LogLevel::Header, |_, _| {}));
     options
+}
+
+/// RocksDB would replay a file named like its write-ahead log, and then delete it. Its own are
+/// always empty here.
+fn refuse_strangers(db: &Path) -> Result<()> {
+    let is_stranger = |path: &PathBuf| {
+        let number = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".log"));
+        number.is_some_and(|number| number.parse::<u64>().is_ok())
+            && path.metadata().is_ok_and(|file| file.len() > 0)
+    };
+    files::list(db)?.into_iter().find(is_stranger).map_or(Ok(()), |path| Err(Error::InTheWay(path)))
 }
 
 /// RocksDB writes its options out and never reads them back. Without them, every byte of a tree

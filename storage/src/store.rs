@@ -23,14 +23,19 @@ impl Store {
             || [folder.db().join("CURRENT"), folder.manifest()].map(|path| fs::read(path).ok());
         loop {
             let before = version();
-            match Store::open_once(folder, cache_bytes) {
+            match Store::open_once(folder, cache_bytes, None) {
                 Err(_) if version() != before => {}
                 opened => return opened,
             }
         }
     }
 
-    fn open_once(folder: &Folder, cache_bytes: usize) -> Result<Store> {
+    /// `lock` is the caller's own, if it is the writer.
+    pub(crate) fn open_once(
+        folder: &Folder,
+        cache_bytes: usize,
+        lock: Option<&Lock>,
+    ) -> Result<Store> {
         let manifest = Manifest::read(folder)?;
         let mut store = Store { folder: folder.clone(), manifest, db: None, levels: Vec::new() };
         if store.manifest.levels > 0 {
@@ -38,7 +43,7 @@ impl Store {
         }
         // RocksDB opens whatever is left of a damaged database, so the manifest is the measure.
         for depth in 0..store.manifest.levels {
-            let record = store.record(depth)?.ok_or_else(|| store.shortfall())?;
+            let record = store.record(depth)?.ok_or_else(|| store.shortfall(lock))?;
             store.levels.push(Level::after(&store.levels, record));
         }
         Ok(store)
@@ -55,10 +60,11 @@ impl Store {
         Ok(Some(record))
     }
 
-    fn shortfall(&self) -> Error {
+    fn shortfall(&self, lock: Option<&Lock>) -> Error {
         let path = self.folder.db();
         // The diagnosis is not safe beside a writer.
-        let cause = if self.is_being_written() { None } else { Db::diagnose(&path) };
+        let cause =
+            if lock.is_none() && self.is_being_written() { None } else { Db::diagnose(&path) };
         let cause = cause.unwrap_or_else(|| "its MANIFEST file is cut short or out of date".into());
         let (found, committed) = (self.levels.len(), self.manifest.levels);
         Error::damaged(path, format!("only {found} of its {committed} levels open: {cause}"))

@@ -35,7 +35,7 @@ impl Writer {
     fn take_over(folder: &Folder, lock: Lock, cache_bytes: usize) -> Result<Writer> {
         // Read first: opened for writing, RocksDB deletes every file that a damaged MANIFEST
         // no longer lists.
-        let mut store = Store::open(folder, 0)?;
+        let mut store = Store::open_once(folder, 0, Some(&lock))?;
         let access = if store.db.take().is_some() { Access::Write } else { Access::Create };
         store.db = Some(Db::open(&folder.db(), access, cache_bytes)?);
         let mut writer = Writer { store, _lock: lock };
@@ -108,7 +108,7 @@ fn holds_tree(folder: &Folder, identity: &Identity) -> Result<bool> {
             Some(difference) => Err(Error::Different { path: folder.path().into(), difference }),
             None => Ok(true),
         },
-        Err(Error::NoTree(path)) if path.is_file() => Err(Error::InTheWay(path)),
+
         Err(Error::NoTree(_)) => {
             let taken = [folder.db(), folder.work()].into_iter().find(|path| path.exists());
             // A job that has only just begun may have made them since.

@@ -17,6 +17,8 @@ fn bad_flags_are_refused_before_anything_is_written() {
         ("--game russian --depth 2 --threads 0", "1 to 1024"),
         ("--game russian --depth 2 --threads 1025", "1 to 1024"),
         ("--game russian --dept 2", "--depth"),
+        ("--game russian --depth 2 --threads -1", "1 to 1024"),
+        ("--game russian --depth 2 --scratch /dev/null/s", "/dev/null is in the way"),
         ("absent.toml", "cannot read absent.toml"),
         ("/dev/zero", "larger than"),
     ] {
@@ -32,6 +34,9 @@ fn a_bad_job_file_is_refused_by_line() {
         ("deep = 3", "job.toml, line 3: unknown field `deep`"),
         ("depth = 'very'", "job.toml, line 3: bad value \"very\""),
         ("depth = [3]", "job.toml, line 3: expected text or a number"),
+        ("position = 'W:Wa2'\ndepth = 1", "job.toml, line 3: bad position"),
+        ("threads = 0", "job.toml, line 3: bad value"),
+        (r#"scratch = "C:\new""#, "job.toml, line 3: bad value"),
         ("memory = 512MiB", "job.toml, line 3"),
         ("game = 'russian'", "job.toml, line 3: duplicate key"),
     ] {

@@ -129,6 +129,8 @@ fn users_files_are_never_touched() {
     assert!(theirs.iter().all(|(path, bytes)| after.get(path) == Some(bytes)));
     assert_eq!((sandbox.files("s").len(), sandbox.files("t/plytree.work").len()), (1, 1));
 
+    sandbox.write("t/plytree.db/20261225.log", "mine");
+    sandbox.fails("generate --game russian --depth 11 --out t", 2, "20261225.log is in the way");
     sandbox.write("u/plytree.db/LOG", "mine");
     sandbox.fails("generate --game russian --depth 2 --out u", 2, "in the way");
     sandbox.fails("generate --game russian --depth 2 --out t/LOG", 2, "in the way");

@@ -65,5 +65,5 @@ fn verify_takes_a_range_of_depths() {
     let (whole, part) = (sandbox.json("verify t"), sandbox.json("verify t --depths 2..3"));
     assert_eq!(levels(&part, "depth"), [2, 3]);
     assert_eq!(part["levels"][1], whole["levels"][3]);
-    sandbox.fails("verify t --depths 6..9", 2, "6 levels");
+    sandbox.fails("verify t --depths 2..9", 2, "6 levels");
 }

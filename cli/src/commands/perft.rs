@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::failure::Result;
 use crate::options::PositionOptions;
 use crate::output::Output;
+use crate::units::Threads;
 
 #[derive(clap::Args)]
 pub(crate) struct Perft {
@@ -13,7 +14,7 @@ pub(crate) struct Perft {
     #[arg(long)]
     game: String,
     /// The length of the sequences, in plies
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(0..=i64::from(MAX_PERFT_DEPTH)))]
     depth: u32,
     #[command(flatten)]
@@ -23,14 +24,15 @@ pub(crate) struct Perft {
     divide: bool,
     /// The threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
-    threads: Option<usize>,
+    threads: Option<Threads>,
 }
 
 impl Perft {
     pub(super) fn run(self, output: &mut Output) -> Result {
         let rules = &*games::by_name(&self.game)?;
         let key = self.start.key(rules)?;
-        let workers = Workers::new(self.threads.unwrap_or_else(Workers::available))?;
+        let workers =
+            Workers::new(self.threads.map_or_else(Workers::available, |threads| threads.0))?;
         if !self.divide || self.depth == 0 {
             return output
                 .print(&Report { leaves: perft(rules, &key, self.depth, &workers)?, moves: None });

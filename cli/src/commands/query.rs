@@ -20,7 +20,7 @@ pub(crate) struct Query {
     #[command(flatten)]
     start: PositionOptions,
     /// A node's id
-    #[arg(long, value_name = "N", conflicts_with = "by_text", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", conflicts_with = "by_text")]
     id: Option<Count>,
 }
 

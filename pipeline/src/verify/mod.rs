@@ -7,7 +7,6 @@ mod replay;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use nix::unistd::{AccessFlags, access};
 use plytree_engine::{Rules, Workers};
 use plytree_storage::IoContext;
 
@@ -16,7 +15,7 @@ pub use digest::Digest;
 use crate::key::with_width;
 use crate::level::{Context, Worker};
 use crate::monitor::Monitor;
-use crate::resources::Shares;
+use crate::resources::{Shares, check_folder};
 use crate::tree::open_store;
 use crate::{Control, Error, ErrorKind, Resources, Result};
 
@@ -50,7 +49,8 @@ impl Verdict {
     }
 }
 
-/// Checks the levels at `depths` of the tree at `path`, or all of them.
+/// Checks the levels at `depths` of the tree at `path`, or all of them. A range that ends at
+/// `u32::MAX` goes to the last level.
 ///
 /// Every page is read. Each level is then made again from the one before, and compared: no node
 /// may be missing, extra, stored twice or under the wrong parent.
@@ -63,7 +63,7 @@ pub fn verify(
 ) -> Result<Verdict> {
     let scratch = match &resources.scratch {
         Some(scratch) => scratch.clone(),
-        None if access(path, AccessFlags::W_OK).is_ok() => path.into(),
+        None if check_folder(path).is_ok() => path.into(),
         None => std::env::temp_dir(),
     };
     verify_with(path, rules, depths, &resources.shares()?, scratch, control)
@@ -79,16 +79,15 @@ pub(crate) fn verify_with(
 ) -> Result<Verdict> {
     let store = &open_store(path, rules, shares.cache_bytes)?;
     let levels = store.manifest().levels;
-    let depths = match depths {
-        Some(depths) if *depths.start() >= levels || depths.is_empty() => {
-            let (first, last) = depths.into_inner();
-            return Err(Error::Input(format!(
-                "no depth in {first}..{last} is among the tree's {levels} levels"
-            )));
-        }
-        Some(depths) => *depths.start()..levels.min(depths.end().saturating_add(1)),
-        None => 0..levels,
-    };
+    let (first, last) =
+        depths.map_or((None, u32::MAX), |depths| (Some(*depths.start()), *depths.end()));
+    let last = (last < u32::MAX).then_some(last);
+    if let Some(absent) = first.max(last).filter(|&depth| depth >= levels) {
+        return Err(Error::Input(format!(
+            "the tree has {levels} levels, so none at depth {absent}"
+        )));
+    }
+    let depths = first.unwrap_or(0)..last.map_or(levels, |last| last + 1);
     std::fs::create_dir_all(&scratch).context("create", &scratch)?;
     let (pool, monitor) = (&Workers::new(shares.workers)?, &Monitor::new(control));
     let context = Context { store, rules, shares, pool, monitor, scratch: &scratch };

@@ -43,12 +43,18 @@ pub(super) fn parse<V: Variant>(text: &str) -> Result<Position, String> {
     };
     let mut setup = Setup::default();
     let mut sides = [None, None];
-    for field in fields.split(':').map(str::trim).filter(|field| !field.is_empty()) {
+    let mut fields: Vec<_> =
+        fields.split(':').map(str::trim).filter(|field| !field.is_empty()).collect();
+    // The move counters of Lidraughts are no part of a position. Alone, `h8` is a stray square.
+    let is_counter =
+        |field: &str, letter| field.strip_prefix(letter).is_some_and(|n| n.parse::<u32>().is_ok());
+    if matches!(fields[..], [.., half, full] if is_counter(half, 'h') && is_counter(full, 'f')) {
+        fields.truncate(fields.len() - 2);
+    }
+    for field in fields {
         let side = match field.as_bytes() {
             [b'w', ..] => Side::White,
             [b'b', ..] => Side::Black,
-            // The move counters of Lidraughts are no part of a position.
-            [b'h' | b'f', count @ ..] if count.iter().all(u8::is_ascii_digit) => continue,
             _ => return Err(format!("{} does not begin with a colour, W or B", quoted(field))),
         };
         if sides[side as usize].is_some() {
@@ -117,7 +123,8 @@ impl Setup {
         let (square, naming) =
             square::parse(V::LAWS.board, text).map_err(|cause| self.explain(text, cause))?;
         if *self.naming.get_or_insert(naming) != naming {
-            return Err(format!("numbered and algebraic squares are mixed, at {text}"));
+            let hint = "or a list lacks its colour letter";
+            return Err(format!("numbered and algebraic squares are mixed at {text}, {hint}"));
         }
         Ok(square)
     }
