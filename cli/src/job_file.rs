@@ -10,7 +10,7 @@ use toml::Spanned;
 use crate::commands::Generate;
 use crate::failure::{Failure, Result};
 use crate::text_file;
-use crate::units::{Depth, Size, Threads, like_flag};
+use crate::units::{Count, Depth, Size, Threads, Time, like_flag};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -26,6 +26,16 @@ struct JobFile {
     line: Option<Spanned<String>>,
     #[serde(deserialize_with = "like_flag")]
     dedup: Option<Dedup>,
+    #[serde(deserialize_with = "like_flag")]
+    width: Option<Count>,
+    #[serde(deserialize_with = "like_flag")]
+    seed: Option<u64>,
+    #[serde(alias = "max_time", deserialize_with = "like_flag")]
+    max_time: Option<Time>,
+    #[serde(alias = "max_disk", deserialize_with = "like_flag")]
+    max_disk: Option<Size>,
+    #[serde(alias = "max_nodes", deserialize_with = "like_flag")]
+    max_nodes: Option<Count>,
     #[serde(deserialize_with = "like_flag")]
     threads: Option<Threads>,
     #[serde(deserialize_with = "like_flag")]
@@ -56,6 +66,11 @@ pub(crate) fn fill_in(flags: &mut Generate, path: &Path) -> Result<Places> {
     fill(&mut flags.depth, file.depth);
     fill(&mut flags.out, file.out.map(|name| name.0));
     fill(&mut flags.dedup, file.dedup);
+    fill(&mut flags.width, file.width);
+    fill(&mut flags.seed, file.seed);
+    fill(&mut flags.max_time, file.max_time);
+    fill(&mut flags.max_disk, file.max_disk);
+    fill(&mut flags.max_nodes, file.max_nodes);
     fill(&mut flags.resources.threads, file.threads);
     fill(&mut flags.resources.memory, file.memory);
     fill(&mut flags.resources.scratch, file.scratch.map(|name| name.0));

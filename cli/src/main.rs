@@ -7,6 +7,7 @@ mod options;
 mod output;
 mod process;
 mod progress;
+mod stopped;
 mod text_file;
 mod units;
 
@@ -33,6 +34,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     process::fit_address_space();
+    process::survive_file_size_limit();
     let result = match parse() {
         Ok(cli) => cli.command.run(&mut Output::new(cli.json)),
         Err(error) if !error.use_stderr() => error.exit(),

@@ -7,6 +7,10 @@ use serde::Serialize;
 
 use crate::failure::{Failure, Result};
 
+/// Ends every text about a sampled tree.
+pub(crate) const SAMPLED: &str =
+    "This tree is sampled: its counts are not the game's, and its depths are upper bounds.";
+
 /// Prints results as text or as JSON.
 pub(crate) struct Output {
     json: bool,

@@ -1,6 +1,9 @@
 //! Settings of the whole process, which a library must leave alone.
 
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
+
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 
 /// glibc reserves 64 MiB of addresses for each thread's heap, which `ulimit -v` counts.
 pub(crate) fn fit_address_space() {
@@ -11,4 +14,40 @@ pub(crate) fn fit_address_space() {
             nix::libc::mallopt(nix::libc::M_ARENA_MAX, 1)
         };
     }
+}
+
+static CANCEL: AtomicBool = AtomicBool::new(false);
+static SIGNAL: AtomicI32 = AtomicI32::new(0);
+
+/// Makes the signals that ask a job to end set the returned flag.
+pub(crate) fn cancel_on_signals() -> &'static AtomicBool {
+    extern "C" fn note(signal: i32) {
+        SIGNAL.store(signal, Relaxed);
+        CANCEL.store(true, Relaxed);
+    }
+    for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGUSR1] {
+        handle(signal, SigHandler::Handler(note));
+    }
+    // Under `nohup` it is ignored, and must stay so.
+    if !matches!(handle(Signal::SIGHUP, SigHandler::SigIgn), Some(SigHandler::SigIgn)) {
+        handle(Signal::SIGHUP, SigHandler::Handler(note));
+    }
+    &CANCEL
+}
+
+/// The signal that cancelled the job.
+pub(crate) fn caught_signal() -> Option<Signal> {
+    Signal::try_from(SIGNAL.load(Relaxed)).ok()
+}
+
+/// Makes a write past `ulimit -f` fail, where it would kill the process.
+pub(crate) fn survive_file_size_limit() {
+    handle(Signal::SIGXFSZ, SigHandler::SigIgn);
+}
+
+/// Sets a signal's handler, and returns the one before.
+fn handle(signal: Signal, handler: SigHandler) -> Option<SigHandler> {
+    let action = SigAction::new(handler, SaFlags::SA_RESTART, SigSet::empty());
+    // SAFETY: the one handler in this module only stores to atomics, and the old one is not called.
+    unsafe { sigaction(signal, &action) }.ok().map(|old| old.handler())
 }

@@ -8,13 +8,16 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use plytree_pipeline::{Control, Progress};
 
+use crate::process;
+use crate::units::{About, Size, Time};
+
 const TICK: Duration = Duration::from_millis(100);
 /// A log gets a line when the phase changes, but no more often than this.
 const LEAST_PAUSE: Duration = Duration::from_secs(1);
 /// It gets one at least this often, even while the job waits for a disk.
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
-/// Runs `job`, and shows its progress meanwhile.
+/// Runs `job`, and shows its progress meanwhile. A signal cancels it.
 pub(crate) fn watch<T>(job: impl FnOnce(Control) -> T) -> T {
     let latest = Mutex::new(None);
     let latest = || latest.lock().unwrap_or_else(PoisonError::into_inner);
@@ -31,6 +34,7 @@ pub(crate) fn watch<T>(job: impl FnOnce(Control) -> T) -> T {
         let report = |progress: &Progress| *latest() = Some(progress.clone());
         let mut control = Control::default();
         control.progress = Some(&report);
+        control.cancel = Some(process::cancel_on_signals());
         job(control)
     })
 }
@@ -45,19 +49,20 @@ impl Display {
         if !io::stderr().is_terminal() {
             return Display::Lines { began: Instant::now(), last: None };
         }
-        let style = ProgressStyle::with_template("{prefix} {bar:16} {wide_msg}")
-            .expect("the template is sound");
+        let style =
+            ProgressStyle::with_template("{prefix} {bar:16} {msg}").expect("the template is sound");
         Display::Bar(ProgressBar::new(1000).with_style(style))
     }
 
     fn show(&mut self, progress: Option<&Progress>) {
         let stage =
             progress.map_or("opening".into(), |at| format!("level {} {:<6}", at.depth, at.phase));
-        let details = progress.map(details).unwrap_or_default();
+        let [details, outlook] =
+            [details, outlook].map(|part| progress.map(part).unwrap_or_default());
         match self {
             Display::Bar(bar) => {
                 bar.set_prefix(stage);
-                bar.set_message(details);
+                bar.set_message(format!("{details}\n{}", outlook.trim_start()));
                 bar.set_position(progress.map_or(0, |at| (1000.0 * fraction(at)) as u64));
             }
             Display::Lines { began, last } => {
@@ -68,7 +73,7 @@ impl Display {
                 if is_due {
                     let elapsed = indicatif::FormattedDuration(began.elapsed());
                     // A job goes on when its log cannot be written.
-                    let _ = writeln!(io::stderr(), "[{elapsed}] {stage} {details}");
+                    let _ = writeln!(io::stderr(), "[{elapsed}] {stage} {details}{outlook}");
                     *last = Some((Instant::now(), stage));
                 }
             }
@@ -89,5 +94,16 @@ fn fraction(progress: &Progress) -> f64 {
 }
 
 fn details(progress: &Progress) -> String {
-    format!("{:3.0}%  {:.1}M/s", 100.0 * fraction(progress), progress.rate / 1e6)
+    let left = progress.time_left().map_or("?".into(), |left| Time(left).to_string());
+    let (percent, rate, disk) =
+        (100.0 * fraction(progress), About(progress.rate), Size(progress.disk_bytes));
+    format!("{percent:3.0}%, {rate}/s, {left} left, disk {disk}")
+}
+
+fn outlook(progress: &Progress) -> String {
+    let levels = progress.forecast.iter().take(2).map(|level| {
+        let (nodes, time) = (About(level.nodes as f64), Time::from_seconds(level.seconds));
+        format!(" (level {}: about {nodes}, {}, {time})", level.depth, Size(level.bytes))
+    });
+    levels.collect()
 }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use std::time::Duration;
 
 use plytree_engine::{MAX_THREADS, Workers};
 use serde::de::{self, Deserialize, Deserializer};
@@ -50,6 +51,49 @@ impl FromStr for Count {
 impl Display for Count {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         indicatif::HumanCount(self.0).fmt(f)
+    }
+}
+
+/// A length of time: `90s`, `8h`, `1h30m`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Time(pub(crate) Duration);
+
+impl Time {
+    pub(crate) fn from_seconds(seconds: f64) -> Time {
+        Time(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+    }
+}
+
+impl FromStr for Time {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Time, Self::Err> {
+        // In capitals, `M` would be months.
+        let time = humantime::parse_duration(&text.trim().to_lowercase());
+        time.map(Time).map_err(|_| "a time is written with its unit, as 90s or 8h")
+    }
+}
+
+impl Display for Time {
+    /// Roughly, in the largest unit that gives at least two.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let seconds = self.0.as_secs_f64();
+        let units = [(86_400.0, "d"), (3600.0, "h"), (60.0, "m")];
+        match units.into_iter().find(|(unit, _)| seconds >= 2.0 * unit) {
+            Some((unit, name)) => write!(f, "{:.1}{name}", seconds / unit),
+            None => write!(f, "{seconds:.0}s"),
+        }
+    }
+}
+
+/// An estimated count, in short: `2.1G`, `230M`.
+pub(crate) struct About(pub(crate) f64);
+
+impl Display for About {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let units = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
+        let (unit, name) = units.into_iter().find(|&(unit, _)| self.0 >= unit).unwrap_or((1.0, ""));
+        write!(f, "{:.*}{name}", usize::from(self.0 < 10.0 * unit && unit > 1.0), self.0 / unit)
     }
 }
 
@@ -138,6 +182,14 @@ mod tests {
         for text in ["1.5", "1234.5", "1.2345k", "15e-1", "1MB", "-1", ""] {
             assert!(text.parse::<Count>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn times_need_a_unit() {
+        for text in ["90m", "1.5h", "1h 30m", "90M", "5400s"] {
+            assert_eq!(text.parse(), Ok(Time(Duration::from_secs(5400))));
+        }
+        assert!("90".parse::<Time>().is_err() && "-1s".parse::<Time>().is_err());
     }
 
     #[test]

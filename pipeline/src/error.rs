@@ -1,6 +1,8 @@
 use plytree_engine as engine;
 use plytree_storage as storage;
 
+use crate::{MAX_DEPTH, Stop};
+
 /// The result of a job or a query.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -11,9 +13,14 @@ pub enum Error {
     /// A setting is wrong.
     #[error("{0}")]
     Input(String),
-    /// The job was cancelled.
-    #[error("cancelled")]
-    Cancelled,
+    /// The job stopped early, and can be resumed.
+    #[error("stopped: {0}")]
+    Stopped(#[from] Stop),
+    /// A tree with no depth of its own has reached [`MAX_DEPTH`].
+    #[error(
+        "the tree has not ended at depth {MAX_DEPTH}, the limit; under level dedup a game with cycles never ends"
+    )]
+    TooDeep,
     /// The rules refused or failed.
     #[error(transparent)]
     Engine(#[from] engine::Error),
@@ -46,10 +53,10 @@ impl Error {
             Error::Input(_)
             | Error::Engine(engine::Error::Input(_))
             | Error::Storage(NoTree(_) | Different { .. } | InTheWay(_)) => ErrorKind::Input,
-            Error::Cancelled => ErrorKind::Stopped,
+            Error::Stopped(_) => ErrorKind::Stopped,
             Error::Storage(Busy(_)) => ErrorKind::Busy,
             Error::Storage(Damaged { .. }) => ErrorKind::Damaged,
-            Error::Engine(_) | Error::Storage(_) => ErrorKind::Failed,
+            Error::TooDeep | Error::Engine(_) | Error::Storage(_) => ErrorKind::Failed,
         }
     }
 }

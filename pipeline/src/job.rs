@@ -2,13 +2,16 @@ use std::fmt;
 use std::sync::Arc;
 
 use plytree_engine::{Key, Rules};
-use plytree_storage::{Dedup, Identity};
+use plytree_storage::{Dedup, Identity, Sampling};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::{Error, Result};
+use crate::{Budget, Error, Result};
 
 /// The deepest level of any tree.
 pub const MAX_DEPTH: u32 = 10_000;
+
+/// The greatest [`Sampling::width`].
+pub const MAX_WIDTH: u64 = 10_000_000_000;
 
 /// How deep a tree should go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,17 +52,36 @@ pub struct Job {
     pub depth: Depth,
     /// How transpositions are merged.
     pub dedup: Dedup,
+    /// How levels are thinned, if they are.
+    pub sampling: Option<Sampling>,
+    /// When to stop short.
+    pub budget: Budget,
 }
 
 impl Job {
-    /// The tree from the game's usual start, with global dedup.
+    /// The tree from the game's usual start, whole and with global dedup.
     pub fn new(rules: Arc<dyn Rules>, depth: Depth) -> Job {
-        Job { root: rules.start(), rules, depth, dedup: Dedup::Global }
+        Job {
+            root: rules.start(),
+            rules,
+            depth,
+            dedup: Dedup::Global,
+            sampling: None,
+            budget: Budget::default(),
+        }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         if self.root.len() != self.rules.key_words() {
             return Err(Error::Input(format!("the root is no position of {}", self.rules.name())));
+        }
+        if let Some(Sampling { width, .. }) = self.sampling
+            && !(1..=MAX_WIDTH).contains(&width)
+        {
+            return Err(Error::Input(format!("a width is 1 to {MAX_WIDTH}, not {width}")));
+        }
+        if self.budget.nodes == Some(0) {
+            return Err(Error::Input("a node budget must have room for the root".into()));
         }
         match self.depth {
             Depth::Plies(plies) if plies > MAX_DEPTH => {
@@ -76,6 +98,7 @@ impl Job {
             game: self.rules.name(),
             key_words: self.rules.key_words(),
             dedup: self.dedup,
+            sampling: self.sampling,
             roots: roots.finish(),
         }
     }

@@ -16,7 +16,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod budget;
 mod error;
+mod forecast;
 mod generate;
 mod job;
 mod key;
@@ -29,14 +31,18 @@ mod stats;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod trim;
 mod verify;
 
+pub use budget::{Budget, Stop};
 pub use error::{Error, ErrorKind, Result};
+pub use forecast::Forecast;
 pub use generate::generate;
-pub use job::{Depth, Job, MAX_DEPTH};
+pub use job::{Depth, Job, MAX_DEPTH, MAX_WIDTH};
 pub use monitor::{Control, Phase, Progress};
-pub use plytree_storage::Dedup;
+pub use plytree_storage::{Dedup, Sampling};
 pub use resources::{MIN_MEMORY, Resources};
 pub use stats::{LevelStats, Stats, Status};
 pub use tree::{Node, Tree};
+pub use trim::trim;
 pub use verify::{Digest, Verdict, verify};

@@ -3,7 +3,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::{Error, Result};
+use crate::budget::DiskUse;
+use crate::{Budget, Forecast, Result, Stop};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -19,14 +20,17 @@ pub struct Control<'a> {
 }
 
 /// What a job is doing to a level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Phase {
     /// Making the children of the level before. It counts parents.
     Expand,
     /// Sorting children, and dropping those already known. It counts children.
     Merge,
+    /// Choosing which new positions a sampled level keeps, and storing them. It counts positions.
+    Sample,
     /// Reading stored pages. It counts nodes.
+    #[default]
     Read,
 }
 
@@ -35,13 +39,14 @@ impl fmt::Display for Phase {
         f.pad(match self {
             Phase::Expand => "expand",
             Phase::Merge => "merge",
+            Phase::Sample => "sample",
             Phase::Read => "read",
         })
     }
 }
 
 /// Where a job stands.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Progress {
     /// The level in hand.
@@ -54,12 +59,26 @@ pub struct Progress {
     pub total: u64,
     /// How much is done each second.
     pub rate: f64,
+    /// The bytes of the tree, its unfinished work and its runs.
+    pub disk_bytes: u64,
+    /// The level in hand and the next few, once the tree is large enough to tell.
+    pub forecast: Vec<Forecast>,
 }
 
-/// The workers' side of a [`Control`].
+impl Progress {
+    /// How long the phase will still take, once it has a rate.
+    pub fn time_left(&self) -> Option<Duration> {
+        Duration::try_from_secs_f64(self.total.saturating_sub(self.done) as f64 / self.rate).ok()
+    }
+}
+
+/// The workers' side of a [`Control`] and a [`Budget`].
 pub(crate) struct Monitor<'a> {
     control: Control<'a>,
     done: AtomicU64,
+    deadline: Option<Instant>,
+    pub(crate) max_nodes: u64,
+    pub(crate) disk: DiskUse,
     state: Mutex<State>,
 }
 
@@ -71,17 +90,41 @@ struct State {
 }
 
 impl<'a> Monitor<'a> {
-    pub(crate) fn new(control: Control<'a>) -> Monitor<'a> {
-        let progress = Progress { depth: 0, phase: Phase::Read, done: 0, total: 0, rate: 0.0 };
-        let state = State { progress, began: (Instant::now(), 0), reported: Instant::now() };
-        Monitor { control, done: AtomicU64::new(0), state: Mutex::new(state) }
+    pub(crate) fn new(control: Control<'a>, budget: Budget) -> Monitor<'a> {
+        let now = Instant::now();
+        Monitor {
+            control,
+            done: AtomicU64::new(0),
+            deadline: budget.time.and_then(|time| now.checked_add(time)),
+            max_nodes: budget.nodes.unwrap_or(u64::MAX),
+            disk: DiskUse::new(budget.disk),
+            state: Mutex::new(State {
+                progress: Progress::default(),
+                began: (now, 0),
+                reported: now,
+            }),
+        }
+    }
+
+    /// The seconds that the job may still run.
+    pub(crate) fn seconds_left(&self) -> f64 {
+        let left =
+            |deadline: Instant| deadline.saturating_duration_since(Instant::now()).as_secs_f64();
+        self.deadline.map_or(f64::INFINITY, left)
+    }
+
+    pub(crate) fn expect(&self, forecast: Vec<Forecast>) {
+        if let Ok(mut state) = self.state.lock() {
+            state.progress.forecast = forecast;
+        }
     }
 
     /// Starts a phase, of which `done` is done already.
     pub(crate) fn begin(&self, depth: u32, phase: Phase, done: u64, total: u64) -> Result<()> {
         self.done.store(done, Relaxed);
         if let Ok(mut state) = self.state.lock() {
-            state.progress = Progress { depth, phase, done, total, rate: 0.0 };
+            (state.progress.depth, state.progress.phase, state.progress.total) =
+                (depth, phase, total);
             state.began = (Instant::now(), done);
             self.report(&mut state);
         }
@@ -97,14 +140,15 @@ impl<'a> Monitor<'a> {
             self.report(&mut state);
         }
         match self.control.cancel {
-            Some(cancel) if cancel.load(Relaxed) => Err(Error::Cancelled),
+            Some(cancel) if cancel.load(Relaxed) => Err(Stop::Cancelled.into()),
+            _ if self.seconds_left() == 0.0 => Err(Stop::Time.into()),
             _ => Ok(()),
         }
     }
 
     fn report(&self, state: &mut State) {
         let (done, (began, before)) = (self.done.load(Relaxed), state.began);
-        state.progress.done = done;
+        (state.progress.done, state.progress.disk_bytes) = (done, self.disk.get());
         state.progress.rate = (done - before) as f64 / began.elapsed().as_secs_f64().max(1e-3);
         state.reported = Instant::now();
         if let Some(progress) = self.control.progress {

@@ -1,8 +1,9 @@
 use std::fmt;
 
-use plytree_storage::{Dedup, Level, Store};
+use plytree_storage::{Dedup, Level, Sampling, Store};
 
-use crate::Result;
+use crate::forecast::forecast;
+use crate::{Forecast, Result};
 
 /// Whether a tree has all that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +38,8 @@ pub struct Stats {
     pub game: String,
     /// How transpositions are merged.
     pub dedup: Dedup,
+    /// How levels are thinned if they grow too wide.
+    pub sampling: Option<Sampling>,
     /// Whether positions were dropped, so that the counts are not the game's.
     pub sampled: bool,
     /// Whether it has all that was asked for.
@@ -47,6 +50,8 @@ pub struct Stats {
     pub bytes: u64,
     /// The committed levels, from depth 0.
     pub levels: Vec<LevelStats>,
+    /// The next few levels, once the tree is large enough to tell.
+    pub forecast: Vec<Forecast>,
 }
 
 /// A level in figures.
@@ -84,11 +89,13 @@ impl Stats {
         Ok(Stats {
             game: manifest.identity.game.clone(),
             dedup: manifest.identity.dedup,
+            sampling: manifest.identity.sampling,
             sampled: store.is_sampled(),
             status,
             nodes: store.nodes(),
             bytes: store.bytes()?,
             levels: store.levels().iter().map(level).collect(),
+            forecast: forecast(store),
         })
     }
 }

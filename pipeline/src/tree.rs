@@ -1,5 +1,6 @@
+use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use plytree_engine::{Key, Rules, games};
 use plytree_storage::{self as storage, Dedup, Folder, Level, Manifest, Reader, Store};
@@ -22,11 +23,39 @@ pub struct Node {
 }
 
 /// A stored tree, open for reading. Many threads may share one.
+///
+/// It shows the levels that were committed when it was opened or last refreshed.
 pub struct Tree {
-    store: Store,
     rules: Arc<dyn Rules>,
+    cache_bytes: usize,
+    view: RwLock<Arc<View>>,
+}
+
+/// The tree at one moment.
+struct View {
+    store: Store,
+    is_running: bool,
     /// Buffers that no query is using now.
     readers: Mutex<Vec<Reader>>,
+}
+
+impl View {
+    fn open(path: &Path, rules: &dyn Rules, cache_bytes: usize) -> Result<Arc<View>> {
+        // Asked on both sides, so that a job that starts or ends meanwhile is not called stopped.
+        let was_running = Folder::new(path).is_being_written();
+        let store = open_store(path, rules, cache_bytes)?;
+        let is_running = was_running || store.folder().is_being_written();
+        Ok(Arc::new(View { store, is_running, readers: Mutex::default() }))
+    }
+
+    fn read<T>(&self, query: impl FnOnce(&Store, &mut Reader) -> storage::Result<T>) -> Result<T> {
+        let idle = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        let reader = idle().pop();
+        let mut reader = reader.unwrap_or_default();
+        let answer = query(&self.store, &mut reader);
+        idle().push(reader);
+        Ok(answer?)
+    }
 }
 
 impl Tree {
@@ -42,11 +71,21 @@ impl Tree {
 
     /// Opens a tree of `rules`, with a cache of `cache_bytes`.
     pub fn open_with(path: &Path, rules: Arc<dyn Rules>, cache_bytes: usize) -> Result<Tree> {
-        Ok(Tree {
-            store: open_store(path, &*rules, cache_bytes)?,
-            rules,
-            readers: Mutex::default(),
-        })
+        let view = RwLock::new(View::open(path, &*rules, cache_bytes)?);
+        Ok(Tree { rules, cache_bytes, view })
+    }
+
+    /// Catches up with a job, or with [`trim`](crate::trim()). Ids stay what they were, and queries
+    /// on other threads go on meanwhile.
+    pub fn refresh(&self) -> Result<()> {
+        let old = self.view();
+        let new = View::open(old.store.folder().path(), &*self.rules, self.cache_bytes)?;
+        if new.store.manifest().identity != old.store.manifest().identity {
+            let path = old.store.folder().path().display();
+            return Err(Error::Input(format!("{path} now holds a different tree; open it again")));
+        }
+        *self.view.write().unwrap_or_else(PoisonError::into_inner) = new;
+        Ok(())
     }
 
     /// The game.
@@ -56,22 +95,23 @@ impl Tree {
 
     /// How transpositions are merged.
     pub fn dedup(&self) -> Dedup {
-        self.store.manifest().identity.dedup
+        self.view().store.manifest().identity.dedup
     }
 
     /// Whether positions were dropped, so that depths are upper bounds.
     pub fn is_sampled(&self) -> bool {
-        self.store.is_sampled()
+        self.view().store.is_sampled()
     }
 
     /// The tree in figures.
     pub fn stats(&self) -> Result<Stats> {
-        Stats::of(&self.store, self.store.is_being_written())
+        let view = self.view();
+        Stats::of(&view.store, view.is_running)
     }
 
     /// The shallowest node of a position.
     pub fn find(&self, key: &[u64]) -> Result<Option<Node>> {
-        self.find_among(key, self.store.levels())
+        self.find_among(key, 0..=u32::MAX)
     }
 
     /// The node that a line of `plies` moves from a root ends at, given its last position. Under
@@ -79,29 +119,30 @@ impl Tree {
     pub fn find_after(&self, plies: u32, key: &[u64]) -> Result<Option<Node>> {
         match self.dedup() {
             Dedup::Global => self.find(key),
-            Dedup::Level => self.find_among(key, self.store.levels().get(plies as usize)),
+            Dedup::Level => self.find_among(key, plies..=plies),
         }
     }
 
     /// The node with this id.
     pub fn node(&self, id: u64) -> Result<Option<Node>> {
-        let Some(level) = self.store.level_of(id) else { return Ok(None) };
-        let ((page, place), words) = (locate(level, id), self.store.key_words());
-        let key = self.read(|reader| {
-            Ok(reader.keys(&self.store, level, page)?[place * words..][..words].to_vec())
-        })?;
-        Ok(Some(Node { id, depth: level.depth(), key }))
+        self.view().read(|store, reader| {
+            let Some(level) = store.level_of(id) else { return Ok(None) };
+            let ((page, place), words) = (locate(level, id), store.key_words());
+            let key = reader.keys(store, level, page)?[place * words..][..words].to_vec();
+            Ok(Some(Node { id, depth: level.depth(), key }))
+        })
     }
 
     /// The lowest node of the level before that leads to `node`. A root has none.
     pub fn parent(&self, node: &Node) -> Result<Option<Node>> {
-        let Some(level) = self.store.level_of(node.id) else {
+        let view = self.view();
+        let Some(level) = view.store.level_of(node.id) else {
             return Err(Error::Input(format!("the tree has no node {}", node.id)));
         };
         let Some(before) = level.depth().checked_sub(1) else { return Ok(None) };
         let (page, place) = locate(level, node.id);
-        let rank = self.read(|reader| Ok(reader.parents(&self.store, level, page)?[place]))?;
-        let before = &self.store.levels()[before as usize];
+        let rank = view.read(|store, reader| Ok(reader.parents(store, level, page)?[place]))?;
+        let before = &view.store.levels()[before as usize];
         if rank >= before.nodes() {
             return Err(self.astray(node));
         }
@@ -120,17 +161,13 @@ impl Tree {
         Ok(line)
     }
 
-    fn find_among<'a>(
-        &self,
-        key: &[u64],
-        levels: impl IntoIterator<Item = &'a Level>,
-    ) -> Result<Option<Node>> {
-        if key.len() != self.store.key_words() {
+    fn find_among(&self, key: &[u64], depths: RangeInclusive<u32>) -> Result<Option<Node>> {
+        if key.len() != self.rules.key_words() {
             return Err(Error::Input(format!("the key is no position of {}", self.rules.name())));
         }
-        self.read(|reader| {
-            for level in levels {
-                if let Some(rank) = reader.find(&self.store, level, key)? {
+        self.view().read(|store, reader| {
+            for level in store.levels().iter().filter(|level| depths.contains(&level.depth())) {
+                if let Some(rank) = reader.find(store, level, key)? {
                     return Ok(Some(Node {
                         id: level.ids().start + rank,
                         depth: level.depth(),
@@ -142,18 +179,13 @@ impl Tree {
         })
     }
 
-    fn read<T>(&self, query: impl FnOnce(&mut Reader) -> storage::Result<T>) -> Result<T> {
-        let idle = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
-        let reader = idle().pop();
-        let mut reader = reader.unwrap_or_default();
-        let answer = query(&mut reader);
-        idle().push(reader);
-        Ok(answer?)
+    fn view(&self) -> Arc<View> {
+        Arc::clone(&self.view.read().unwrap_or_else(PoisonError::into_inner))
     }
 
     fn astray(&self, node: &Node) -> Error {
         let cause = format!("no move leads to node {} from its stored parent", node.id);
-        storage::Error::damaged(self.store.folder().path(), cause).into()
+        storage::Error::damaged(self.view().store.folder().path(), cause).into()
     }
 }
 

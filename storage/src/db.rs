@@ -3,17 +3,18 @@
 //! The database only grows: one column family, no puts and no compaction. All that it holds
 //! arrived as SST files.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::{fs, io};
 
 use nix::errno::Errno;
 use rocksdb::{
     BlockBasedIndexType, BlockBasedOptions, Cache, DB, DBCompressionType, ErrorKind, InfoLogger,
     IngestExternalFileOptions, LogLevel, Options, ReadOptions, SstFileWriter,
 };
+use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, files};
+use crate::{Error, IoContext, Result, files};
 
 /// The first version whose footer has a checksum.
 const TABLE_FORMAT: i32 = 6;
@@ -67,12 +68,54 @@ impl Db {
         value.map_err(|error| translate(error, "read", &self.path))
     }
 
+    /// Deletes the files that lie wholly between two addresses, all at once.
+    pub(crate) fn delete_files(&self, from: &[u8], to: &[u8]) -> Result<()> {
+        let deleted = self.db.delete_file_in_range(from, to);
+        deleted.map_err(|error| translate(error, "drop levels from", &self.path))
+    }
+
     /// Adds `tables` all at once, or none of them. It links them, and then removes the old names.
     pub(crate) fn ingest(&self, tables: Vec<&Path>) -> Result<()> {
         let mut options = IngestExternalFileOptions::default();
         options.set_move_files(true);
         let ingested = self.db.ingest_external_file_opts(&options, tables);
         ingested.map_err(|error| translate(error, "add a level to", &self.path))
+    }
+}
+
+/// A point in RocksDB's MANIFEST, its log of the files that it has.
+///
+/// If an ingest is logged and the sync then fails, RocksDB deletes the new files but keeps the
+/// entry, and refuses to write to the database ever again. Going back to before the entry mends that.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Checkpoint {
+    number: u64,
+    bytes: u64,
+}
+
+impl Checkpoint {
+    /// The end of the log of the database at `db`.
+    pub(crate) fn now(db: &Path) -> Result<Checkpoint> {
+        let current = db.join("CURRENT");
+        let name = fs::read_to_string(&current).context("read", &current)?;
+        let number = name.trim().strip_prefix("MANIFEST-").and_then(|number| number.parse().ok());
+        let number = number.ok_or_else(|| Error::damaged(&current, "it names no MANIFEST"))?;
+        let log = Checkpoint { number, bytes: 0 }.log(db);
+        Ok(Checkpoint { number, bytes: log.metadata().context("read", &log)?.len() })
+    }
+
+    /// Forgets what was logged since. No writer has the database open.
+    pub(crate) fn go_back(&self, db: &Path) -> Result<()> {
+        let (now, log) = (Checkpoint::now(db)?, self.log(db));
+        if now.number != self.number || now.bytes <= self.bytes {
+            return Ok(());
+        }
+        let file = fs::File::options().write(true).open(&log).context("open", &log)?;
+        file.set_len(self.bytes).and_then(|()| file.sync_all()).context("cut back", &log)
+    }
+
+    fn log(&self, db: &Path) -> PathBuf {
+        db.join(format!("MANIFEST-{:06}", self.number))
     }
 }
 
@@ -123,6 +166,8 @@ fn options(cache_bytes: usize) -> Options {
     // Otherwise the empty write-ahead log reserves 70 MB of disk.
     options.set_write_buffer_size(64 << 10);
     options.set_manifest_preallocation_size(0);
+    // A checkpoint counts on an ingest never starting a new log.
+    options.set_max_manifest_file_size(1 << 40);
     options.set_stats_dump_period_sec(0);
     options.set_stats_persist_period_sec(0);
     options.set_info_logger(InfoLogger::new_callback_logger(LogLevel::Header, |_, _| {}));

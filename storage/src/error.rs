@@ -54,6 +54,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether a full disk, a quota or a limit on file size refused a write.
+    pub fn is_lack_of_room(&self) -> bool {
+        use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        matches!(self, Error::Io { cause, .. } if matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge))
+    }
+
     /// Damage to `path`.
     pub fn damaged(path: impl Into<PathBuf>, cause: impl ToString) -> Error {
         Error::Damaged { path: path.into(), cause: cause.to_string() }

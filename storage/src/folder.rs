@@ -1,5 +1,7 @@
 use std::path::{Path, PathBuf};
 
+use crate::lock::Lock;
+
 /// The names in a tree's folder. Any other file there is the user's, and is left alone.
 #[derive(Clone, Debug)]
 pub struct Folder(PathBuf);
@@ -18,6 +20,11 @@ impl Folder {
     /// Where the files of an unfinished level lie.
     pub fn work(&self) -> PathBuf {
         self.0.join("plytree.work")
+    }
+
+    /// Whether a job holds the tree now.
+    pub fn is_being_written(&self) -> bool {
+        Lock::is_held(self)
     }
 
     pub(crate) fn manifest(&self) -> PathBuf {

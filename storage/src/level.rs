@@ -23,6 +23,11 @@ impl Range {
         self.nodes
     }
 
+    /// The size of its file.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
     fn pages(&self) -> u64 {
         self.nodes.div_ceil(PAGE_NODES as u64)
     }
@@ -39,8 +44,8 @@ impl Range {
 pub struct LevelFacts {
     /// The edges that leave the level before, those to known positions too.
     pub edges_in: u64,
-    /// The new positions that were not kept.
-    pub dropped: u64,
+    /// If new positions were dropped, the hash of the last that was kept.
+    pub cut: Option<u64>,
     /// How long it took to make.
     pub seconds: f64,
 }

@@ -23,7 +23,7 @@ mod writer;
 pub use error::{Error, IoContext, Result};
 pub use folder::Folder;
 pub use level::{Level, LevelFacts, PAGE_NODES, Range};
-pub use manifest::{Dedup, Identity, Manifest};
+pub use manifest::{Dedup, Identity, Manifest, Sampling};
 pub use range_writer::RangeWriter;
 pub use reader::Reader;
 pub use store::Store;

@@ -4,6 +4,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::codec::MAX_KEY_WORDS;
+use crate::db::Checkpoint;
 use crate::files::{self, Durability};
 use crate::{Error, Folder, Result};
 
@@ -36,6 +37,15 @@ impl FromStr for Dedup {
     }
 }
 
+/// Keeps, of each level's new positions, the `width` least by a seeded hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sampling {
+    /// The most nodes in a level.
+    pub width: u64,
+    /// Chooses among the samples.
+    pub seed: u64,
+}
+
 /// All that decides which nodes a tree has. Two jobs with one identity write the same tree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
@@ -45,6 +55,8 @@ pub struct Identity {
     pub key_words: usize,
     /// How transpositions are merged.
     pub dedup: Dedup,
+    /// How levels are thinned, if they are.
+    pub sampling: Option<Sampling>,
     /// A hash of the keys of level 0.
     pub roots: u128,
 }
@@ -56,6 +68,16 @@ impl Identity {
             Some(format!("its game is {}, not {}", self.game, asked.game))
         } else if self.dedup != asked.dedup {
             Some(format!("its dedup is {}, not {}", self.dedup, asked.dedup))
+        } else if self.sampling != asked.sampling {
+            let describe = |sampling| match sampling {
+                Some(Sampling { width, seed }) => format!("width {width} and seed {seed}"),
+                None => "no width".into(),
+            };
+            Some(format!(
+                "it has {}, and this job {}",
+                describe(self.sampling),
+                describe(asked.sampling)
+            ))
         } else if self.roots != asked.roots {
             Some("it starts from another position".into())
         } else {
@@ -75,6 +97,16 @@ pub struct Manifest {
     pub goal: Option<u32>,
     /// Whether the last level is known to lead to no new position.
     pub exhausted: bool,
+    pub(crate) pending: Option<Pending>,
+}
+
+/// A change to the database that was begun, and that the next writer must see to its end.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Pending {
+    /// The next level is being added, from this point on.
+    Ingest(Checkpoint),
+    /// Levels past the count are being deleted.
+    Trim,
 }
 
 impl Manifest {
@@ -104,11 +136,23 @@ mod tests {
 
     #[test]
     fn the_format_is_fixed() {
-        let identity =
-            Identity { game: "go".into(), key_words: 2, dedup: Dedup::Level, roots: 300 };
-        let manifest = Manifest { identity, levels: 13, goal: Some(12), exhausted: false };
+        let identity = Identity {
+            game: "go".into(),
+            key_words: 2,
+            dedup: Dedup::Level,
+            sampling: Some(Sampling { width: 9, seed: 7 }),
+            roots: 300,
+        };
+        let manifest = Manifest {
+            identity,
+            levels: 13,
+            goal: Some(12),
+            exhausted: false,
+            pending: Some(Pending::Trim),
+        };
         let bytes = files::seal(&manifest);
-        let body = b"plytree\0\x01\0\0\0\x02go\x02\x01\xfb\x2c\x01\x0d\x01\x0c\x00";
+        let body =
+            b"plytree\0\x01\0\0\0\x02go\x02\x01\x01\x09\x07\xfb\x2c\x01\x0d\x01\x0c\x00\x01\x01";
         assert_eq!(
             bytes,
             [body.as_slice(), &xxhash_rust::xxh3::xxh3_64(body).to_le_bytes()].concat()

@@ -6,6 +6,10 @@ use crate::db::TableWriter;
 use crate::level::{GROUP_PAGES, Place};
 use crate::{PAGE_NODES, Range, Result};
 
+/// More than RocksDB adds to a file, and to a page of each column.
+const TABLE_OVERHEAD: usize = 4096;
+const PAGE_OVERHEAD: usize = 128;
+
 /// Writes one key range of a level as an SST file, for [`Writer::commit`](crate::Writer::commit).
 pub struct RangeWriter {
     path: PathBuf,
@@ -15,6 +19,8 @@ pub struct RangeWriter {
     depth: u32,
     key_words: usize,
     range: Range,
+    /// The bytes of all pages so far, as they will be on disk.
+    encoded: u64,
     /// The nodes of a page that is not yet full.
     keys: Vec<u64>,
     parents: Vec<u64>,
@@ -28,6 +34,12 @@ struct Group {
     fences: Vec<u8>,
     keys: Pages,
     parents: Pages,
+}
+
+impl Group {
+    fn bytes(&self) -> usize {
+        self.fences.len() + self.keys.bytes.len() + self.parents.bytes.len()
+    }
 }
 
 #[derive(Default)]
@@ -65,6 +77,7 @@ impl RangeWriter {
             depth,
             key_words,
             range: Range { number, nodes: 0, bytes: 0, fences: Vec::new() },
+            encoded: 0,
             keys: Vec::new(),
             parents: Vec::new(),
             group: Group::default(),
@@ -86,6 +99,12 @@ impl RangeWriter {
         Ok(())
     }
 
+    /// A little more than the file's size would be if it were finished now.
+    pub fn size(&self) -> u64 {
+        let unencoded = size_of_val(&*self.keys) + size_of_val(&*self.parents);
+        self.encoded + (2 * unencoded + TABLE_OVERHEAD) as u64
+    }
+
     /// Syncs the file and describes it. With no nodes there is neither a file nor a range.
     pub fn finish(mut self) -> Result<Option<Range>> {
         if !self.parents.is_empty() {
@@ -99,6 +118,7 @@ impl RangeWriter {
     }
 
     fn end_page(&mut self) -> Result<()> {
+        let held = self.group.bytes();
         let first_key = &self.keys[..self.key_words];
         if self.group.fences.is_empty() {
             self.range.fences.extend_from_slice(first_key);
@@ -106,6 +126,7 @@ impl RangeWriter {
         self.group.fences.extend(first_key.iter().flat_map(|word| word.to_le_bytes()));
         self.group.keys.push(|page| self.encoder.keys(&self.keys, self.key_words, page));
         self.group.parents.push(|page| self.encoder.numbers(&self.parents, page));
+        self.encoded += (self.group.bytes() - held + PAGE_OVERHEAD) as u64;
         self.range.nodes += self.parents.len() as u64;
         self.keys.clear();
         self.parents.clear();

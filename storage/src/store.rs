@@ -63,8 +63,11 @@ impl Store {
     fn shortfall(&self, lock: Option<&Lock>) -> Error {
         let path = self.folder.db();
         // The diagnosis is not safe beside a writer.
-        let cause =
-            if lock.is_none() && self.is_being_written() { None } else { Db::diagnose(&path) };
+        let cause = if lock.is_none() && self.folder.is_being_written() {
+            None
+        } else {
+            Db::diagnose(&path)
+        };
         let cause = cause.unwrap_or_else(|| "its MANIFEST file is cut short or out of date".into());
         let (found, committed) = (self.levels.len(), self.manifest.levels);
         Error::damaged(path, format!("only {found} of its {committed} levels open: {cause}"))
@@ -106,7 +109,7 @@ impl Store {
 
     /// Whether any level dropped a position.
     pub fn is_sampled(&self) -> bool {
-        self.levels.iter().any(|level| level.facts().dropped > 0)
+        self.levels.iter().any(|level| level.facts().cut.is_some())
     }
 
     /// The size of the database and the manifest, as they are now.
@@ -114,10 +117,5 @@ impl Store {
         let mut paths = files::list(&self.folder.db())?;
         paths.push(self.folder.manifest());
         Ok(files::total_size(&paths))
-    }
-
-    /// Whether a job holds the tree now.
-    pub fn is_being_written(&self) -> bool {
-        Lock::is_held(&self.folder)
     }
 }

@@ -1,10 +1,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::db::{Access, Db, TableWriter};
+use crate::db::{Access, Checkpoint, Db, TableWriter};
 use crate::files::{self, Draft};
 use crate::level::Record;
 use crate::lock::Lock;
+use crate::manifest::Pending;
 use crate::{
     Error, Folder, Identity, IoContext, Level, LevelFacts, Manifest, Range, Result, Store, address,
 };
@@ -12,8 +13,12 @@ use crate::{
 /// The one job that may add levels to a tree.
 pub struct Writer {
     store: Store,
+    cache_bytes: usize,
+    /// The database is opened for writing only to change it, so a job that meets damage first
+    /// leaves every file of it as it was.
+    is_writable: bool,
     /// After `store`, so that the database is closed first.
-    _lock: Lock,
+    lock: Lock,
 }
 
 impl Writer {
@@ -27,29 +32,65 @@ impl Writer {
         if !holds_tree(folder, identity)? {
             files::sync_parent(folder.path())?;
             let identity = identity.clone();
-            Manifest { identity, levels: 0, goal: Some(0), exhausted: false }.write(folder)?;
+            Manifest { identity, levels: 0, goal: Some(0), exhausted: false, pending: None }
+                .write(folder)?;
         }
         Writer::take_over(folder, lock, cache_bytes)
     }
 
-    fn take_over(folder: &Folder, lock: Lock, cache_bytes: usize) -> Result<Writer> {
-        // Read first: opened for writing, RocksDB deletes every file that a damaged MANIFEST
-        // no longer lists.
-        let mut store = Store::open_once(folder, 0, Some(&lock))?;
-        let access = if store.db.take().is_some() { Access::Write } else { Access::Create };
-        store.db = Some(Db::open(&folder.db(), access, cache_bytes)?);
-        let mut writer = Writer { store, _lock: lock };
+    /// Opens whichever tree is in `folder`.
+    pub fn open_existing(folder: &Folder, cache_bytes: usize) -> Result<Writer> {
+        Manifest::read(folder)?;
+        Writer::take_over(folder, Lock::take(folder)?, cache_bytes)
+    }
 
+    /// Finishes whatever the last writer died in.
+    fn take_over(folder: &Folder, lock: Lock, cache_bytes: usize) -> Result<Writer> {
+        let store = Store::open_once(folder, cache_bytes, Some(&lock))?;
+        let mut writer = Writer { store, cache_bytes, is_writable: false, lock };
         let is_draft = |path: &&PathBuf| Draft::is_for(&folder.manifest(), path);
         files::list(folder.path())?
             .iter()
             .filter(is_draft)
             .try_for_each(|path| files::remove(path))?;
-        // The last job may have died between its ingest and its manifest.
-        while let Some(record) = writer.store.record(writer.store.manifest.levels)? {
-            writer.publish(record)?;
+
+        match writer.store.manifest.pending.clone() {
+            Some(Pending::Ingest(before)) => writer.finish_ingest(&before)?,
+            Some(Pending::Trim) => writer.finish_trim()?,
+            None => {}
         }
         Ok(writer)
+    }
+
+    /// Keeps a level that arrived whole, and otherwise undoes the attempt.
+    fn finish_ingest(&mut self, before: &Checkpoint) -> Result<()> {
+        let levels = self.store.manifest.levels;
+        if levels > 0
+            && let Some(record) = self.store.record(levels)?
+        {
+            // This also syncs an ingest that was cut short of its own sync.
+            self.make_writable()?;
+            return self.publish(record);
+        }
+        before.go_back(&self.store.folder.db())?;
+        self.amend(|manifest| manifest.pending = None)
+    }
+
+    fn make_writable(&mut self) -> Result<()> {
+        if self.is_writable {
+            return Ok(());
+        }
+        // Read first: opened for writing, RocksDB deletes every file that a damaged MANIFEST
+        // no longer lists.
+        let folder = &self.store.folder;
+        let is_new = Store::open_once(folder, 0, Some(&self.lock))?.levels.is_empty();
+        let access = if is_new { Access::Create } else { Access::Write };
+        self.store.db = Some(Db::open(&folder.db(), access, self.cache_bytes)?);
+        if is_new {
+            files::sync_parent(&folder.db())?;
+        }
+        self.is_writable = true;
+        Ok(())
     }
 
     /// The tree, with every level committed so far.
@@ -69,15 +110,45 @@ impl Writer {
 
         let mut tables: Vec<&Path> = tables.iter().map(PathBuf::as_path).collect();
         tables.push(draft.path());
+        self.make_writable()?;
+        let before = Checkpoint::now(self.store.db().path())?;
+        self.amend(|manifest| manifest.pending = Some(Pending::Ingest(before)))?;
         self.store.db().ingest(tables)?;
         self.publish(record)
     }
 
     /// Shows readers a level that the database already holds.
     fn publish(&mut self, record: Record) -> Result<()> {
-        self.amend(|manifest| manifest.levels += 1)?;
+        self.amend(|manifest| (manifest.levels, manifest.pending) = (manifest.levels + 1, None))?;
         self.store.levels.push(Level::after(&self.store.levels, record));
         Ok(())
+    }
+
+    /// Drops the levels past `depth`, and any file that a commit left half added. Without a depth
+    /// it keeps every level. The tree then counts as complete.
+    pub fn trim(&mut self, depth: Option<u32>) -> Result<()> {
+        self.make_writable()?;
+        let Some(last) = self.store.manifest.levels.checked_sub(1) else { return Ok(()) };
+        let Some(depth) = depth.filter(|&depth| depth < last) else {
+            return self.set_goal(Some(last));
+        };
+        // The manifest goes first, since it must never promise more than the database holds.
+        self.amend(|manifest| {
+            (manifest.levels, manifest.goal) = (depth + 1, Some(depth));
+            (manifest.exhausted, manifest.pending) = (false, Some(Pending::Trim));
+        })?;
+        self.store.levels.truncate(depth as usize + 1);
+        self.finish_trim()
+    }
+
+    fn finish_trim(&mut self) -> Result<()> {
+        self.make_writable()?;
+        let (levels, db) = (self.store.manifest.levels, self.store.db());
+        db.delete_files(&address::record(levels), &address::record(u32::MAX))?;
+        if self.store.record(levels)?.is_some() {
+            return Err(Error::damaged(db.path(), "another program has compacted it"));
+        }
+        self.amend(|manifest| manifest.pending = None)
     }
 
     /// Records the depth that this job is asked for.

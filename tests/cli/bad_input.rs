@@ -19,6 +19,10 @@ fn bad_flags_are_refused_before_anything_is_written() {
         ("--game russian --dept 2", "--depth"),
         ("--game russian --depth 2 --threads -1", "1 to 1024"),
         ("--game russian --depth 2 --scratch /dev/null/s", "/dev/null is in the way"),
+        ("--game russian --depth 2 --width 0", "a width is 1 to"),
+        ("--game russian --depth 2 --width 11G", "a width is 1 to"),
+        ("--game russian --depth 2 --max-time 8", "with its unit"),
+        ("--game russian --depth 2 --max-nodes 0", "room for the root"),
         ("absent.toml", "cannot read absent.toml"),
         ("/dev/zero", "larger than"),
     ] {
@@ -48,7 +52,7 @@ fn a_bad_job_file_is_refused_by_line() {
 
 #[test]
 fn a_folder_without_a_tree_is_named() {
-    for command in ["stats", "query", "verify"] {
+    for command in ["stats", "query", "verify", "trim"] {
         Sandbox::new().fails(&format!("{command} nowhere"), 2, "there is no tree in nowhere");
     }
 }

@@ -1,7 +1,13 @@
 //! The program, as a user runs it.
 
 mod bad_input;
+mod budgets;
+mod damage;
+mod faults;
 mod generate;
 mod live;
 mod query;
+mod readers;
+mod resume;
+mod sampling;
 mod sandbox;

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -65,6 +67,30 @@ impl Sandbox {
         self.json(&format!("verify {tree}"))["digest"].as_str().unwrap().into()
     }
 
+    /// Runs `script` in a shell, where `plytree` is the program.
+    pub(crate) fn shell(&self, script: &str) -> Command {
+        let bin = Path::new(env!("CARGO_BIN_EXE_plytree")).parent().unwrap();
+        let mut command = Command::new("bash");
+        command.env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
+        command.args(["-ec", script]).current_dir(self.0.path());
+        command
+    }
+
+    /// Replaces the folder `to` with a copy of `from`.
+    pub(crate) fn copy(&self, from: &str, to: &str) {
+        assert!(self.shell(&format!("rm -rf {to}; cp -r {from} {to}")).status().unwrap().success());
+    }
+
+    /// Waits until `job` has committed the level of `tree` at `depth`.
+    pub(crate) fn await_level(&self, job: &mut Job, tree: &str, depth: usize) {
+        let stats = || self.command(&format!("stats {tree} --json")).output().unwrap().stdout;
+        while serde_json::from_slice(&stats()).map_or(0, |stats| levels(&stats, "depth").len())
+            <= depth
+        {
+            assert!(job.child().try_wait().unwrap().is_none(), "the job has ended");
+        }
+    }
+
     /// Every file under `name`, with its contents.
     pub(crate) fn files(&self, name: &str) -> BTreeMap<PathBuf, Vec<u8>> {
         fn collect(path: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
@@ -76,6 +102,36 @@ impl Sandbox {
         let mut files = BTreeMap::new();
         collect(&self.path(name), &mut files);
         files
+    }
+}
+
+/// The program in the background. It is killed if the test ends first.
+pub(crate) struct Job(Option<Child>);
+
+impl Job {
+    pub(crate) fn start(mut command: Command) -> Job {
+        Job(Some(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
+    }
+
+    fn child(&mut self) -> &mut Child {
+        self.0.as_mut().unwrap()
+    }
+
+    pub(crate) fn signal(&mut self, signal: Signal) {
+        kill(Pid::from_raw(self.child().id() as i32), signal).unwrap();
+    }
+
+    pub(crate) fn end(mut self, signal: Signal) -> Output {
+        self.signal(signal);
+        self.0.take().unwrap().wait_with_output().unwrap()
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            let _ = child.kill().and_then(|()| child.wait());
+        }
     }
 }
 

@@ -1,15 +1,15 @@
 use std::path::PathBuf;
 
 use plytree_engine::games;
-use plytree_pipeline::{Dedup, Job, generate};
+use plytree_pipeline::{Dedup, Error, Job, Sampling, Tree, generate};
 
 use super::stats::Report;
 use crate::failure::{Failure, Result};
 use crate::job_file::Places;
 use crate::options::{PositionOptions, ResourceOptions};
 use crate::output::Output;
-use crate::units::Depth;
-use crate::{job_file, progress};
+use crate::units::{Count, Depth, Size, Time};
+use crate::{job_file, progress, stopped};
 
 #[derive(clap::Args)]
 pub(crate) struct Generate {
@@ -30,6 +30,21 @@ pub(crate) struct Generate {
     /// Store a position once in the tree, or once in each level that reaches it [default: global]
     #[arg(long, value_name = "global|level")]
     pub(crate) dedup: Option<Dedup>,
+    /// Keep at most this many positions of each level, which makes the tree a sample
+    #[arg(long, value_name = "N")]
+    pub(crate) width: Option<Count>,
+    /// Chooses the sample, given a width [default: 0]
+    #[arg(long, value_name = "S")]
+    pub(crate) seed: Option<u64>,
+    /// Stop after this long, such as 8h
+    #[arg(long, value_name = "TIME")]
+    pub(crate) max_time: Option<Time>,
+    /// Stop before the tree and its temporary files pass this size
+    #[arg(long, value_name = "SIZE")]
+    pub(crate) max_disk: Option<Size>,
+    /// Stop before the tree passes this many positions
+    #[arg(long, value_name = "N")]
+    pub(crate) max_nodes: Option<Count>,
     #[command(flatten)]
     pub(crate) resources: ResourceOptions,
 }
@@ -39,9 +54,16 @@ impl Generate {
         let places =
             self.job.clone().map(|path| job_file::fill_in(&mut self, &path)).transpose()?;
         let (job, out) = (self.job(places.unwrap_or_default())?, required(&self.out, "out")?);
-        let stats =
-            progress::watch(|control| generate(&job, out, &self.resources.resources(), control))?;
-        output.print(&Report::from(stats))
+        match progress::watch(|control| generate(&job, out, &self.resources.resources(), control)) {
+            Err(Error::Stopped(stop)) => {
+                // On a full disk there may be no tree to show, or nowhere to print it.
+                let stats = Tree::open_with(out, job.rules, 0).and_then(|tree| tree.stats()).ok();
+                let failure = stopped::explain(&stop, job.budget, stats.as_ref());
+                let _ = stats.map(|stats| output.print(&Report::from(stats)));
+                Err(failure)
+            }
+            generated => output.print(&Report::from(generated?)),
+        }
     }
 
     fn job(&self, places: Places) -> Result<Job> {
@@ -54,6 +76,11 @@ impl Generate {
         let mut job = Job::new(rules, required(&self.depth, "depth")?.0);
         job.root = root;
         job.dedup = self.dedup.unwrap_or_default();
+        job.sampling =
+            self.width.map(|width| Sampling { width: width.0, seed: self.seed.unwrap_or(0) });
+        job.budget.time = self.max_time.map(|time| time.0);
+        job.budget.disk = self.max_disk.map(|size| size.0);
+        job.budget.nodes = self.max_nodes.map(|count| count.0);
         Ok(job)
     }
 }

@@ -5,6 +5,7 @@ mod moves;
 mod perft;
 mod query;
 mod stats;
+mod trim;
 mod verify;
 
 pub(crate) use generate::Generate;
@@ -22,6 +23,8 @@ pub(crate) enum Command {
     Query(query::Query),
     /// Check a stored tree's pages, and its nodes against the rules
     Verify(verify::Verify),
+    /// Drop a tree's unfinished work, and deeper levels on request
+    Trim(trim::Trim),
     /// List the legal moves of a position
     Moves(moves::Moves),
     /// Count the move sequences of a given length
@@ -35,6 +38,7 @@ impl Command {
             Command::Stats(command) => command.run(output),
             Command::Query(command) => command.run(output),
             Command::Verify(command) => command.run(output),
+            Command::Trim(command) => command.run(output),
             Command::Moves(command) => command.run(output),
             Command::Perft(command) => command.run(output),
         }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::moves::Board;
 use crate::failure::Result;
 use crate::options::PositionOptions;
-use crate::output::{Align, Output, table};
+use crate::output::{Align, Output, SAMPLED, table};
 use crate::units::Count;
 
 #[derive(clap::Args)]
@@ -122,7 +122,16 @@ impl Answer {
 
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Shown::Board(board) = &self.board else { return writeln!(f, "No node has this id.") };
+        match &self.board {
+            Shown::Board(board) => self.describe(board, f)?,
+            Shown::Nothing { .. } => writeln!(f, "No node has this id.")?,
+        }
+        if self.sampled { writeln!(f, "\n{SAMPLED}") } else { Ok(()) }
+    }
+}
+
+impl Answer {
+    fn describe(&self, board: &Board, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{board}")?;
         match (self.id.zip(self.depth), self.parent) {
             (Some((id, depth)), Some(parent)) => {

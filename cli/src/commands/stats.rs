@@ -5,8 +5,8 @@ use plytree_pipeline::{self as pipeline, Tree};
 use serde::Serialize;
 
 use crate::failure::Result;
-use crate::output::{Align::Right, Output, table};
-use crate::units::{Count, Size};
+use crate::output::{Align::Right, Output, SAMPLED, table};
+use crate::units::{About, Count, Size, Time};
 
 #[derive(clap::Args)]
 pub(crate) struct Stats {
@@ -25,10 +25,13 @@ pub(super) struct Report {
     game: String,
     dedup: String,
     sampled: bool,
+    width: Option<u64>,
+    seed: Option<u64>,
     status: String,
     nodes: u64,
     bytes: u64,
     levels: Vec<Level>,
+    forecast: Vec<Forecast>,
 }
 
 #[derive(Serialize)]
@@ -37,6 +40,15 @@ struct Level {
     nodes: u64,
     edges_in: u64,
     bytes: u64,
+    seconds: f64,
+}
+
+#[derive(Serialize)]
+struct Forecast {
+    depth: u32,
+    nodes: u64,
+    bytes: u64,
+    scratch_bytes: u64,
     seconds: f64,
 }
 
@@ -49,9 +61,20 @@ impl From<pipeline::Stats> for Report {
             bytes,
             seconds,
         };
+        let forecast =
+            |&pipeline::Forecast { depth, nodes, bytes, scratch_bytes, seconds, .. }| Forecast {
+                depth,
+                nodes,
+                bytes,
+                scratch_bytes,
+                seconds,
+            };
         Report {
             dedup: stats.dedup.to_string(),
             sampled: stats.sampled,
+            width: stats.sampling.map(|sampling| sampling.width),
+            seed: stats.sampling.map(|sampling| sampling.seed),
+            forecast: stats.forecast.iter().map(forecast).collect(),
             status: stats.status.to_string(),
             nodes: stats.nodes,
             bytes: stats.bytes,
@@ -82,11 +105,37 @@ impl fmt::Display for Report {
         let seconds = self.levels.iter().fold(0.0, |sum, level| sum + level.seconds);
         let total = row("total".into(), self.nodes, edges, self.bytes, seconds);
         f.write_str(&table(columns, rows.chain([total])))?;
-        let each = self.bytes as f64 / self.nodes.max(1) as f64;
+        if !self.forecast.is_empty() {
+            write!(
+                f,
+                "\nForecast, with disk and time counted up to each level:\n{}",
+                self.forecast_table()
+            )?;
+        }
+        write!(f, "\n{}, {} dedup, ", self.game, self.dedup)?;
+        if let Some((width, seed)) = self.width.zip(self.seed) {
+            write!(f, "width {}, seed {seed}, ", Count(width))?;
+        }
         writeln!(
             f,
-            "\n{}, {} dedup, {each:.2} bytes a position: {}",
-            self.game, self.dedup, self.status
-        )
+            "{:.2} bytes a position: {}",
+            self.bytes as f64 / self.nodes.max(1) as f64,
+            self.status
+        )?;
+        if self.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
+    }
+}
+
+impl Report {
+    fn forecast_table(&self) -> String {
+        let (mut bytes, mut seconds) = (self.bytes, 0.0);
+        let rows = self.forecast.iter().map(|level| {
+            (bytes, seconds) = (bytes.saturating_add(level.bytes), seconds + level.seconds);
+            let sizes = [bytes, bytes.saturating_add(level.scratch_bytes)]
+                .map(|bytes| Size(bytes).to_string());
+            let ([tree, peak], time) = (sizes, Time::from_seconds(seconds).to_string());
+            [level.depth.to_string(), About(level.nodes as f64).to_string(), tree, peak, time]
+        });
+        table(["depth", "positions", "tree", "peak disk", "time"].map(|title| (title, Right)), rows)
     }
 }

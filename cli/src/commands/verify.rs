@@ -2,13 +2,13 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use plytree_pipeline::{ErrorKind, Tree, Verdict, verify};
+use plytree_pipeline::{Budget, Error, ErrorKind, Tree, Verdict, verify};
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
 use crate::options::ResourceOptions;
-use crate::output::{Align, Output, table};
-use crate::{progress, units};
+use crate::output::{Align, Output, SAMPLED, table};
+use crate::{progress, stopped, units};
 
 #[derive(clap::Args)]
 pub(crate) struct Verify {
@@ -32,6 +32,9 @@ impl Verify {
                 let mut verdict = Verdict::default();
                 verdict.problems.push(error.to_string());
                 verdict
+            }
+            Err(Error::Stopped(stop)) => {
+                return Err(stopped::explain(&stop, Budget::default(), None));
             }
             verdict => verdict?,
         };
@@ -80,6 +83,9 @@ impl fmt::Display for Report {
             let rows =
                 self.levels.iter().map(|level| [level.depth.to_string(), level.digest.clone()]);
             writeln!(f, "{}", table([("depth", Align::Right), ("digest", Align::Left)], rows))?;
+        }
+        if self.sampled {
+            writeln!(f, "{SAMPLED}")?;
         }
         self.problems.iter().try_for_each(|problem| writeln!(f, "{problem}"))?;
         self.digest.iter().try_for_each(|digest| writeln!(f, "ok, digest {digest}"))

@@ -7,11 +7,14 @@
 
 mod build;
 mod join;
+mod new_nodes;
 mod plan;
+mod sample;
 mod step;
 mod work_folder;
 
 pub(crate) use build::{Built, build, plant};
+pub(crate) use new_nodes::NewNodes;
 pub(crate) use plan::Plan;
 pub(crate) use step::{Context, Step, Worker};
 pub(crate) use work_folder::WorkFolder;

@@ -19,6 +19,9 @@ const MAX_MERGE_RECORDS: u64 = 64 << 20;
 /// A level that takes longer keeps its finished tasks on disk.
 const REDO_SECONDS: f64 = 15.0;
 
+/// How many more positions than the width a cutoff aims to let through.
+const CUTOFF_MARGIN: f64 = 1.3;
+
 /// A level's work, cut into tasks that can run in any order, and more than once.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Plan {
@@ -28,6 +31,9 @@ pub(crate) struct Plan {
     pub(crate) depth: u32,
     /// Whether a later job can take up its finished tasks.
     pub(crate) is_lasting: bool,
+    /// In a sampled tree, children that hash above this are not likely to be kept, and are
+    /// dropped before they are sorted.
+    pub(crate) cutoff: Option<u64>,
     floors: Vec<u64>,
     /// The pages of parents in each expand task.
     pub(crate) expansions: Vec<Range<u64>>,
@@ -41,7 +47,14 @@ impl Plan {
         let (levels, shares) = (&context.store.levels()[..depth as usize], context.shares);
         let parents = &levels[levels.len() - 1];
         let (mut sample, edges) = sample::<W>(context, parents)?;
-        let buckets = Buckets::from_sample(&mut sample, Scatter::<W>::buckets_for(edges, shares));
+        // About the same share of the edges is new as in the level before.
+        let (facts, growth) = (parents.facts(), edges as f64 / parents.facts().edges_in as f64);
+        let passing = facts
+            .cut
+            .map(|cut| cut as f64 / u64::MAX as f64 / growth * CUTOFF_MARGIN)
+            .filter(|&share| share < 1.0);
+        let records = (edges as f64 * passing.unwrap_or(1.0)) as u64;
+        let buckets = Buckets::from_sample(&mut sample, Scatter::<W>::buckets_for(records, shares));
 
         // The rules may be slow, and the level before shows how slow.
         let seconds = match levels {
@@ -52,17 +65,27 @@ impl Plan {
         };
         let even = (edges / shares.task_records).clamp(1, TASKS_PER_WORKER * shares.workers as u64);
         let short = (seconds * shares.workers as f64 / TASK_SECONDS) as u64;
-        let merges = cut(buckets.len() as u64, even.max(edges / MAX_MERGE_RECORDS));
+        let merges = cut(
+            buckets.len() as u64,
+            even.max(short.min(records / shares.task_records)).max(records / MAX_MERGE_RECORDS),
+        );
         // Packing leaves less than half of a record.
-        let fits = edges * Records::<W>::BYTES as u64 / 2 <= shares.run_bytes as u64;
+        let fits = records * Records::<W>::BYTES as u64 / 2 <= shares.run_bytes as u64;
         Ok(Plan {
             id: files::unique_number(),
             depth,
-            is_lasting: !fits || seconds > REDO_SECONDS,
+            is_lasting: !fits || seconds > REDO_SECONDS.min(context.monitor.seconds_left() / 2.0),
+            cutoff: passing.map(|share| (share * u64::MAX as f64) as u64),
             floors: buckets.words().to_vec(),
             expansions: cut(parents.pages(), even.max(short)).collect(),
             merges: merges.map(|range| range.start as usize..range.end as usize).collect(),
         })
+    }
+
+    /// The plan to fall back on when the cutoff lets no more than the width through, so that
+    /// what it dropped may have been needed.
+    pub(crate) fn without_cutoff(&self) -> Plan {
+        Plan { id: files::unique_number(), cutoff: None, ..self.clone() }
     }
 
     pub(crate) fn buckets<const W: usize>(&self) -> Buckets<W> {

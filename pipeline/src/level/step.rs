@@ -1,10 +1,12 @@
 use std::path::Path;
+use std::time::Instant;
 
 use plytree_engine::{Children, Rules, Workers};
 use plytree_storage::{Dedup, Level, Reader, Store};
 
 use super::Plan;
 use super::join::join;
+use super::sample::Lottery;
 use crate::Result;
 use crate::key::{self, Key};
 use crate::monitor::Monitor;
@@ -26,11 +28,19 @@ pub(crate) struct Context<'a> {
     pub(crate) scratch: &'a Path,
 }
 
+impl Context<'_> {
+    /// How much of the job's time a task stands for.
+    pub(super) fn share_of_time(&self, began: Instant) -> f64 {
+        began.elapsed().as_secs_f64() / self.shares.workers as f64
+    }
+}
+
 /// One thread's buffers. They last for the whole job, because fresh memory is dear.
 pub(crate) struct Worker<const W: usize> {
     sorter: Sorter<W>,
     reader: Reader,
     children: Children,
+    likely: Records<W>,
     known: Vec<usize>,
 }
 
@@ -38,8 +48,8 @@ impl<const W: usize> Worker<W> {
     /// One for each thread.
     pub(crate) fn crew(shares: &Shares) -> Vec<Worker<W>> {
         let worker = |_| {
-            let (reader, children, known) = Default::default();
-            Worker { sorter: Sorter::new(shares), reader, children, known }
+            let (reader, children, likely, known) = Default::default();
+            Worker { sorter: Sorter::new(shares), reader, children, likely, known }
         };
         (0..shares.workers).map(worker).collect()
     }
@@ -47,19 +57,25 @@ impl<const W: usize> Worker<W> {
 
 /// The tasks of one [`Plan`].
 pub(crate) struct Step<'a, const W: usize> {
-    context: Context<'a>,
-    plan: &'a Plan,
+    pub(super) context: Context<'a>,
+    pub(super) plan: &'a Plan,
     buckets: Buckets<W>,
 }
 
 impl<'a, const W: usize> Step<'a, W> {
-    pub(crate) fn new(context: Context<'a>, plan: &'a Plan) -> Self {
+    pub(super) fn new(context: Context<'a>, plan: &'a Plan) -> Self {
         Step { context, plan, buckets: plan.buckets() }
     }
 
     /// The level that is expanded.
-    pub(crate) fn parents(&self) -> &'a Level {
+    fn parents(&self) -> &'a Level {
         &self.context.store.levels()[self.plan.depth as usize - 1]
+    }
+
+    /// How many parents an expand task has.
+    pub(super) fn parents_of(&self, task: usize) -> u64 {
+        let pages = &self.plan.expansions[task];
+        self.parents().ranks_of(pages.end - 1).end - self.parents().ranks_of(pages.start).start
     }
 
     /// The least key of a merge task, and that of the next if there is one.
@@ -68,31 +84,53 @@ impl<'a, const W: usize> Step<'a, W> {
         (floor(self.plan.merges[task].start).unwrap_or([0; W]), floor(self.plan.merges[task].end))
     }
 
-    /// Scatters each child of an expand task's parents into `run`, with its parent's rank.
-    pub(crate) fn expand(
+    /// Scatters the children of an expand task's parents into `run`, each with its parent's rank.
+    /// Returns how many there were, those above the plan's cutoff too.
+    pub(super) fn expand(
         &self,
         worker: &mut Worker<W>,
         task: usize,
         run: &mut RunWriter,
-    ) -> Result<()> {
+    ) -> Result<u64> {
         let Context { store, rules, monitor, .. } = self.context;
-        let Worker { sorter: Sorter { scatter, .. }, reader, children, .. } = worker;
+        let Worker { sorter: Sorter { scatter, .. }, reader, children, likely, .. } = worker;
+        let lottery = store
+            .manifest()
+            .identity
+            .sampling
+            .map(|sampling| Lottery::new(sampling, self.plan.depth));
+        let mut edges = 0;
         scatter.begin(&self.buckets);
         for page in self.plan.expansions[task].clone() {
             let ranks = self.parents().ranks_of(page).step_by(BATCH_PARENTS);
             let batches = reader.keys(store, self.parents(), page)?.chunks(BATCH_PARENTS * W);
             for (batch, first_rank) in batches.zip(ranks) {
                 rules.expand(batch, children)?;
+                edges += children.parents.len() as u64;
+                let keys = key::split(&children.keys);
                 let parents = children.parents.iter().map(|&place| first_rank + u64::from(place));
-                scatter.add(&self.buckets, key::split(&children.keys), parents, run)?;
+                if let Some((lottery, cutoff)) = lottery.zip(self.plan.cutoff) {
+                    likely.clear();
+                    likely.keys.extend_from_slice(keys);
+                    likely.payloads.extend(parents);
+                    likely.retain(|key| lottery.hash(key) <= cutoff);
+                    scatter.add(
+                        &self.buckets,
+                        &likely.keys,
+                        likely.payloads.iter().copied(),
+                        run,
+                    )?;
+                } else {
+                    scatter.add(&self.buckets, keys, parents, run)?;
+                }
                 monitor.advance((batch.len() / W) as u64)?;
             }
         }
-        scatter.end(run)
+        scatter.end(run).map(|()| edges)
     }
 
     /// Gives `visit` the new nodes of a merge task, in key order, each with its first parent.
-    pub(crate) fn merge(
+    pub(super) fn merge(
         &self,
         worker: &mut Worker<W>,
         task: usize,

@@ -6,6 +6,7 @@ use plytree_storage::{Error, Folder, IoContext, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Plan;
+use crate::Phase;
 
 /// Begins the name of every file of an unfinished level. No other file is ever removed.
 const PREFIX: &str = "plytree-";
@@ -57,7 +58,6 @@ impl WorkFolder {
         if self.saved.as_ref().is_none_or(|saved| saved.plan.id != plan.id) {
             self.clear()?;
         }
-        self.remove_drafts()?;
         for folder in [&self.path, self.scratch()] {
             fs::create_dir_all(folder).context("create", folder)?;
         }
@@ -73,11 +73,37 @@ impl WorkFolder {
         Ok(())
     }
 
-    /// Where the run of an expand task may lie. A new one goes to the first.
-    pub(super) fn run_paths(&self, plan: &Plan, task: usize) -> impl Iterator<Item = PathBuf> {
-        let name = format!("{}run-{task}", prefix_of(plan.id));
+    /// Where the run of a task may lie. A new one goes to the first.
+    pub(super) fn run_paths(
+        &self,
+        plan: &Plan,
+        phase: Phase,
+        task: usize,
+    ) -> impl Iterator<Item = PathBuf> {
+        let name = format!("{}run-{phase}-{task}", prefix_of(plan.id));
         let folders = [self.scratch(), &self.path].into_iter().chain(self.old_scratches());
         folders.map(move |folder| folder.join(&name))
+    }
+
+    /// Whether `path` is a run of `plan`.
+    pub(super) fn is_run(plan: &Plan, path: &Path) -> bool {
+        let name = path.file_name().and_then(|name| name.to_str());
+        name.and_then(|name| name.strip_prefix(&prefix_of(plan.id)))
+            .is_some_and(|rest| rest.starts_with("run-"))
+    }
+
+    /// The size of the level's files.
+    pub(super) fn bytes(&self) -> Result<u64> {
+        Ok(files::total_size(&self.files()?))
+    }
+
+    /// Removes all that no job can take up, if the next level is at `depth`.
+    pub(crate) fn tidy(&mut self, depth: Option<u32>) -> Result<()> {
+        if depth.and_then(|depth| self.plan_for(depth)).is_some() {
+            self.remove_drafts()
+        } else {
+            self.clear()
+        }
     }
 
     /// A file of the plan `id` that must lie on the tree's file system.
@@ -106,7 +132,7 @@ impl WorkFolder {
         let mut paths = files_from(&self.path, PREFIX)?;
         if let Some(saved) = &self.saved {
             for scratch in self.old_scratches() {
-                // An old scratch folder may be on a machine that this job cannot reach.
+                // An old scratch folder may be one that this job cannot reach.
                 paths.extend(files_from(scratch, &prefix_of(saved.plan.id)).unwrap_or_default());
             }
         }

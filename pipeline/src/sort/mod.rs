@@ -13,9 +13,11 @@ mod run_reader;
 mod scatter;
 mod section;
 mod sorter;
+mod tape;
 
 pub(crate) use buckets::Buckets;
 pub(crate) use records::Records;
-pub(crate) use run::{Allowance, Run, RunWriter, Spill};
+pub(crate) use run::{Allowance, Note, Run, RunWriter, Spill};
 pub(crate) use scatter::Scatter;
 pub(crate) use sorter::Sorter;
+pub(crate) use tape::Tape;

@@ -24,6 +24,17 @@ impl<const W: usize> Records<W> {
         self.resize(0);
     }
 
+    /// Keeps the records whose keys pass `keep`, which need not be predictable.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&Key<W>) -> bool) {
+        let mut kept = 0;
+        for place in 0..self.len() {
+            let key = self.keys[place];
+            (self.keys[kept], self.payloads[kept]) = (key, self.payloads[place]);
+            kept += usize::from(keep(&key));
+        }
+        self.resize(kept);
+    }
+
     /// Removes the records at `places`, which ascend and may repeat.
     pub(crate) fn remove(&mut self, places: &[usize]) {
         let Some(&(mut kept)) = places.first() else { return };

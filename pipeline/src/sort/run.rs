@@ -7,10 +7,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use plytree_storage::files::{self, Draft};
-use plytree_storage::{Error, IoContext, Result};
+use plytree_storage::{self as storage, Error, IoContext};
 use serde::{Deserialize, Serialize};
 
-use super::section::{self, Section};
+use super::section::{Appender, Section};
+use crate::Result;
+use crate::monitor::Monitor;
 
 /// The records of one task, by bucket.
 #[derive(Debug, Default)]
@@ -23,20 +25,29 @@ pub(crate) struct Run {
     pub(super) footer: Footer,
 }
 
+/// What the task that made a run says of itself.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Note {
+    /// The records that it met, those that it left out too.
+    pub(crate) met: u64,
+    /// Its share of the job's time.
+    pub(crate) seconds: f64,
+}
+
 /// Ends a run's own file, followed by its length in four bytes.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Footer {
     /// The file's name, since a run under another task's name would lose children unseen.
     name: String,
     records: u64,
-    seconds: f64,
+    note: Note,
     /// Where the directory of each section on disk starts.
     pub(super) directories: Vec<u64>,
 }
 
 impl Run {
     /// The run that [`RunWriter::keep`] left at `path`. Its sections are checked as they are read.
-    pub(crate) fn open(path: &Path) -> Result<Run> {
+    pub(crate) fn open(path: &Path) -> storage::Result<Run> {
         let file = File::open(path).context("open", path)?;
         let size = file.metadata().context("read", path)?.len();
         let tail = |bytes: u64| {
@@ -57,9 +68,8 @@ impl Run {
         self.footer.records
     }
 
-    /// The time that it stands for, as given to [`RunWriter::keep`].
-    pub(crate) fn seconds(&self) -> f64 {
-        self.footer.seconds
+    pub(crate) fn note(&self) -> Note {
+        self.footer.note
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -98,12 +108,17 @@ impl Spill {
     pub(crate) fn new(folder: &Path) -> Spill {
         Spill { folder: folder.into(), file: None, end: 0 }
     }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.end
+    }
 }
 
 /// Collects the sections of a [`Run`].
 pub(crate) struct RunWriter<'a> {
     run: Run,
     target: Target<'a>,
+    monitor: &'a Monitor<'a>,
 }
 
 enum Target<'a> {
@@ -113,31 +128,61 @@ enum Target<'a> {
 
 impl<'a> RunWriter<'a> {
     /// A run that stays in memory while `allowance` lasts.
-    pub(crate) fn passing(allowance: &'a Allowance, spill: &'a mut Spill) -> RunWriter<'a> {
+    pub(crate) fn passing(
+        allowance: &'a Allowance,
+        spill: &'a mut Spill,
+        monitor: &'a Monitor,
+    ) -> Self {
         let run = Run { path: spill.folder.clone(), ..Run::default() };
-        RunWriter { run, target: Target::Passing { allowance, spill } }
+        RunWriter { run, target: Target::Passing { allowance, spill }, monitor }
     }
 
     /// A run that a later job can find at `path`.
-    pub(crate) fn lasting(path: &Path) -> Result<RunWriter<'a>> {
+    pub(crate) fn lasting(path: &Path, monitor: &'a Monitor) -> Result<Self> {
         let draft = Draft::beside(path);
         let target = Target::Lasting { file: draft.create()?, draft, end: 0 };
-        Ok(RunWriter { run: Run { path: path.into(), ..Run::default() }, target })
+        Ok(RunWriter { run: Run { path: path.into(), ..Run::default() }, target, monitor })
     }
 
-    /// Takes the blocks of `section`, and leaves it empty.
+    /// Takes the blocks of `section`, and leaves it empty. Those of one bucket keep their order,
+    /// within a section and from one to the next.
     pub(super) fn add(&mut self, section: &mut Section, buckets: usize) -> Result<()> {
-        let run = &mut self.run;
         section.blocks.sort_unstable_by_key(|block| (block.bucket, block.start));
-        run.footer.records +=
+        self.run.footer.records +=
             section.blocks.iter().map(|block| u64::from(block.records)).sum::<u64>();
-        let (file, end) = match &mut self.target {
-            Target::Passing { allowance, .. } if allowance.take(section.memory()) => {
-                section.bytes.shrink_to_fit();
-                section.blocks.shrink_to_fit();
-                run.in_memory.push(std::mem::take(section));
-                return Ok(());
-            }
+        if let Target::Passing { allowance, .. } = self.target
+            && self.run.footer.directories.is_empty()
+            && allowance.take(section.memory())
+        {
+            section.bytes.shrink_to_fit();
+            section.blocks.shrink_to_fit();
+            self.run.in_memory.push(std::mem::take(section));
+            return Ok(());
+        }
+        let directory = section.write(buckets, &mut self.appender()?)?;
+        self.run.footer.directories.push(directory);
+        section.bytes.clear();
+        section.blocks.clear();
+        Ok(())
+    }
+
+    /// Finishes the run.
+    pub(crate) fn keep(mut self, note: Note) -> Result<Run> {
+        (self.run.footer.name, self.run.footer.note) = (name_of(&self.run.path), note);
+        if let Target::Lasting { .. } = self.target {
+            let mut footer = files::seal(&self.run.footer);
+            footer.extend((footer.len() as u32).to_le_bytes());
+            self.appender()?.append(&mut footer)?;
+        }
+        if let Target::Lasting { draft, .. } = self.target {
+            draft.publish(&self.run.path)?;
+        }
+        Ok(self.run)
+    }
+
+    fn appender(&mut self) -> Result<Appender<'_>> {
+        let (run, monitor) = (&mut self.run, self.monitor);
+        Ok(match &mut self.target {
             Target::Passing { spill: Spill { folder, file, end }, .. } => {
                 let file = match file {
                     Some(file) => file,
@@ -146,26 +191,11 @@ impl<'a> RunWriter<'a> {
                     ),
                 };
                 run.anonymous = Some(Arc::clone(file));
-                (&**file, end)
+                Appender { file, folder, end, monitor }
             }
-            Target::Lasting { file, end, .. } => (&*file, end),
-        };
-        run.footer.directories.push(section.write(buckets, file, end).context("write", &run.path)?);
-        section.bytes.clear();
-        section.blocks.clear();
-        Ok(())
-    }
-
-    /// Finishes the run, which took `seconds` of the job's time.
-    pub(crate) fn keep(self, seconds: f64) -> Result<Run> {
-        let mut run = self.run;
-        if let Target::Lasting { draft, file, mut end } = self.target {
-            (run.footer.name, run.footer.seconds) = (name_of(&run.path), seconds);
-            let mut footer = files::seal(&run.footer);
-            footer.extend((footer.len() as u32).to_le_bytes());
-            section::append(&file, &mut end, &mut footer).context("write", &run.path)?;
-            draft.publish(&run.path)?;
-        }
-        Ok(run)
+            Target::Lasting { file, end, .. } => {
+                Appender { file, folder: run.path.parent().unwrap_or(&run.path), end, monitor }
+            }
+        })
     }
 }

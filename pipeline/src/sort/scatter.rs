@@ -1,4 +1,4 @@
-use super::section::{Block, Section};
+use super::section::Section;
 use super::{Buckets, Records, RunWriter, block};
 use crate::Result;
 use crate::key::Key;
@@ -96,14 +96,10 @@ impl<const W: usize> Scatter<W> {
     fn close_block(&mut self, bucket: usize, run: &mut RunWriter) -> Result<()> {
         let records = std::mem::take(&mut self.filled[bucket]);
         let slots = bucket * self.block_records..bucket * self.block_records + records as usize;
-        let Section { bytes, blocks } = &mut self.section;
-        let start = bytes.len();
-        if start == 0 {
-            bytes.reserve_exact(self.section_bytes + block::max_bytes::<W>());
+        if self.section.bytes.is_empty() {
+            self.section.bytes.reserve_exact(self.section_bytes + block::max_bytes::<W>());
         }
-        block::write(&self.open.keys[slots.clone()], &self.open.payloads[slots], bytes);
-        let (bucket, start, len) = (bucket as u32, start as u32, (bytes.len() - start) as u32);
-        blocks.push(Block { bucket, start, len, records });
+        self.section.push(bucket, &self.open.keys[slots.clone()], &self.open.payloads[slots]);
         if self.section.memory() >= self.section_bytes {
             run.add(&mut self.section, self.filled.len())?;
         }

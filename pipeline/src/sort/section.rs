@@ -4,11 +4,18 @@
 //! of fixed size for each bucket, so a merge reads its own part of it and no more.
 
 use std::fs::File;
-use std::io;
-use std::os::unix::fs::FileExt;
 
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use plytree_storage::IoContext;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 use zstd::bulk::Compressor;
+
+use super::block;
+use crate::Result;
+use crate::key::Key;
+use crate::monitor::Monitor;
 
 /// Runs are read once, so speed counts for more than size.
 const ZSTD_LEVEL: i32 = 1;
@@ -71,6 +78,19 @@ impl Section {
         self.bytes.len() + size_of_val(&*self.blocks)
     }
 
+    /// Packs records of one bucket as a block.
+    pub(super) fn push<const W: usize>(
+        &mut self,
+        bucket: usize,
+        keys: &[Key<W>],
+        payloads: &[u64],
+    ) {
+        let start = self.bytes.len();
+        block::write(keys, payloads, &mut self.bytes);
+        let (start, len) = (start as u32, (self.bytes.len() - start) as u32);
+        self.blocks.push(Block { bucket: bucket as u32, start, len, records: keys.len() as u32 });
+    }
+
     pub(super) fn bytes_of(&self, block: &Block) -> &[u8] {
         &self.bytes[block.start as usize..][..block.len as usize]
     }
@@ -81,16 +101,16 @@ impl Section {
         &self.blocks[before(bucket)..before(bucket + 1)]
     }
 
-    /// Appends it to `file`, moving `end` on. Returns where its directory starts.
-    pub(super) fn write(&self, buckets: usize, file: &File, end: &mut u64) -> io::Result<u64> {
-        let mut zstd = Compressor::new(ZSTD_LEVEL)?;
-        zstd.include_checksum(true)?;
+    /// Appends it to `file`, and returns where its directory starts.
+    pub(super) fn write(&self, buckets: usize, file: &mut Appender) -> Result<u64> {
+        let mut zstd = Compressor::new(ZSTD_LEVEL).expect("zstd has this level");
+        zstd.include_checksum(true).expect("zstd has checksums");
         let mut frame = Vec::with_capacity(zstd::zstd_safe::compress_bound(FRAME_BYTES));
         let (mut raw, mut pending) = (Vec::new(), Vec::new());
         let mut directory = vec![Entry::default(); buckets];
         for blocks in self.blocks.chunk_by(|a, b| a.bucket == b.bucket) {
             let entry = &mut directory[blocks[0].bucket as usize];
-            entry.start = *end + pending.len() as u64;
+            entry.start = *file.end + pending.len() as u64;
             for (place, block) in blocks.iter().enumerate() {
                 raw.extend_from_slice(self.bytes_of(block));
                 entry.records += block.records;
@@ -98,28 +118,42 @@ impl Section {
                     .get(place + 1)
                     .is_none_or(|next| raw.len() + next.len as usize > FRAME_BYTES)
                 {
-                    entry.len += zstd.compress_to_buffer(&raw, &mut frame)? as u32;
+                    entry.len += zstd
+                        .compress_to_buffer(&raw, &mut frame)
+                        .expect("the frame has room") as u32;
                     pending.extend_from_slice(&frame);
                     raw.clear();
                 }
                 if pending.len() >= WRITE_BYTES {
-                    append(file, end, &mut pending)?;
+                    file.append(&mut pending)?;
                 }
             }
         }
-        let start = *end + pending.len() as u64;
+        let start = *file.end + pending.len() as u64;
         for (entry, offset) in directory.into_iter().zip((start..).step_by(Entry::BYTES)) {
             pending.extend(entry.to_bytes(offset));
         }
-        append(file, end, &mut pending)?;
+        file.append(&mut pending)?;
         Ok(start)
     }
 }
 
-/// Moves `bytes` to the `end` of `file`.
-pub(super) fn append(file: &File, end: &mut u64, bytes: &mut Vec<u8>) -> io::Result<()> {
-    file.write_all_at(bytes, *end)?;
-    *end += bytes.len() as u64;
-    bytes.clear();
-    Ok(())
+/// The end of a file of runs.
+pub(super) struct Appender<'a> {
+    pub(super) file: &'a File,
+    pub(super) folder: &'a Path,
+    pub(super) end: &'a mut u64,
+    pub(super) monitor: &'a Monitor<'a>,
+}
+
+impl Appender<'_> {
+    /// Moves `bytes` to the file.
+    pub(super) fn append(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
+        self.monitor.advance(0)?;
+        self.monitor.disk.claim(bytes.len() as u64, self.folder)?;
+        self.file.write_all_at(bytes, *self.end).context("write a run in", self.folder)?;
+        *self.end += bytes.len() as u64;
+        bytes.clear();
+        Ok(())
+    }
 }

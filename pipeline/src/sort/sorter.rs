@@ -3,7 +3,7 @@ use std::path::Path;
 
 use super::radix::Radix;
 use super::run_reader::RunReader;
-use super::{Allowance, Buckets, Records, Run, RunWriter, Scatter, Spill};
+use super::{Allowance, Buckets, Note, Records, Run, RunWriter, Scatter, Spill};
 use crate::Result;
 use crate::key::Key;
 use crate::monitor::Monitor;
@@ -57,8 +57,10 @@ impl<const W: usize> Sorter<W> {
                 let parts = Buckets::from_sample(&mut sample, wanted);
                 if parts.len() > 1 {
                     drop(sample);
-                    let run = self.split(&mut reader, bucket, &parts, (scratch, monitor))?;
+                    let mut spill = Spill::new(scratch);
+                    let run = self.split(&mut reader, bucket, &parts, (&mut spill, monitor))?;
                     self.drain(&[run], 0..parts.len(), (scratch, monitor), visit)?;
+                    monitor.disk.release(spill.bytes());
                     continue;
                 }
                 self.sorted.resize(1);
@@ -112,10 +114,10 @@ impl<const W: usize> Sorter<W> {
         reader: &mut RunReader,
         bucket: usize,
         parts: &Buckets<W>,
-        (scratch, monitor): (&Path, &Monitor),
+        (spill, monitor): (&mut Spill, &Monitor),
     ) -> Result<Run> {
-        let (no_memory, mut spill) = (Allowance::new(0), Spill::new(scratch));
-        let mut run = RunWriter::passing(&no_memory, &mut spill);
+        let no_memory = Allowance::new(0);
+        let mut run = RunWriter::passing(&no_memory, spill, monitor);
         self.scatter.begin(parts);
         reader.load(bucket, &mut self.loaded, |block| {
             self.scatter.add(parts, &block.keys, block.payloads.iter().copied(), &mut run)?;
@@ -123,6 +125,6 @@ impl<const W: usize> Sorter<W> {
             monitor.advance(0)
         })?;
         self.scatter.end(&mut run)?;
-        Ok(run.keep(0.0)?)
+        run.keep(Note::default())
     }
 }

@@ -4,18 +4,20 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use plytree_engine::Key;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Dedup, Job, Tree};
+use crate::{Dedup, Job, Sampling, Tree};
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Level {
     /// Each key, with its parent's id.
     pub(super) nodes: BTreeMap<Key, Option<u64>>,
     pub(super) edges_in: u64,
+    is_sampled: bool,
 }
 
 pub(super) fn search(job: &Job) -> Vec<Level> {
-    let mut levels = vec![Level { nodes: [(job.root.clone(), None)].into(), edges_in: 0 }];
+    let mut levels = vec![Level { nodes: [(job.root.clone(), None)].into(), ..Level::default() }];
     let (mut seen, mut id) = (HashSet::new(), 0);
     while job.depth.plies().is_none_or(|plies| levels.len() <= plies as usize) {
         let (parents, mut next) = (&levels[levels.len() - 1].nodes, Level::default());
@@ -30,6 +32,19 @@ pub(super) fn search(job: &Job) -> Vec<Level> {
                 next.nodes.entry(child).or_insert(Some(id));
             }
             id += 1;
+        }
+        if let Some(Sampling { width, seed }) = job.sampling {
+            let seed = xxh3_64_with_seed(&(levels.len() as u32).to_le_bytes(), seed);
+            let hash = |key: &Key| {
+                xxh3_64_with_seed(
+                    &Vec::from_iter(key.iter().flat_map(|word| word.to_le_bytes())),
+                    seed,
+                )
+            };
+            let mut nodes = Vec::from_iter(next.nodes);
+            nodes.sort_by_cached_key(|(key, _)| (hash(key), key.clone()));
+            next.is_sampled = nodes.len() as u64 > width;
+            next.nodes = nodes.into_iter().take(width as usize).collect();
         }
         if next.nodes.is_empty() {
             break;
@@ -48,6 +63,7 @@ pub(super) fn assert_stored(job: &Job, out: &Path) {
         stored,
         Vec::from_iter(levels.iter().map(|at| (at.nodes.len() as u64, at.edges_in)))
     );
+    assert_eq!(tree.is_sampled(), levels.iter().any(|level| level.is_sampled));
     let mut id = 0;
     for (depth, level) in (0..).zip(&levels) {
         for (key, &parent) in &level.nodes {

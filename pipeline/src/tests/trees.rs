@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use super::maze::Maze;
 use super::reference::{assert_stored, search};
 use super::{grow, judge, seeded, tiny};
-use crate::{Dedup, Depth, Job, Resources, Status};
+use crate::{Dedup, Depth, Job, Resources, Sampling, Status, Tree};
 
 fn dedup() -> impl Strategy<Value = Dedup> {
     prop_oneof![Just(Dedup::Global), Just(Dedup::Level)]
@@ -55,6 +55,23 @@ proptest! {
     }
 
     #[test]
+    fn sampled_trees_keep_the_least_by_hash(
+        position in draughts_position(),
+        in_maze: bool,
+        width in prop_oneof![1..8u64, 8..700u64],
+        seed: u64,
+        dedup in dedup(),
+        run_bytes in prop_oneof![Just(0usize), Just(30 << 10)],
+    ) {
+        let mut job = Job::new(games::by_name("russian")?, Depth::Plies(16));
+        job.root = job.rules.parse_position(&position)?;
+        if in_maze {
+            job = Job::new(Maze { rooms: 4000, key_words: 3, doors: 7 }.into_rules(), job.depth);
+        }
+        check(&Job { dedup, sampling: Some(Sampling { width, seed }), ..job }, 2, run_bytes);
+    }
+
+    #[test]
     fn trees_of_every_key_width_equal_a_plain_search(
         rooms in 1..20_000u64,
         key_words in prop_oneof![1..=4usize, 5..=12usize],
@@ -74,6 +91,27 @@ fn cycles_end_by_themselves() {
     let out = tempfile::tempdir().unwrap();
     assert_eq!(grow(&job, out.path(), &tiny(2, 0)).status, Status::Exhausted);
     assert_stored(&job, out.path());
+}
+
+#[test]
+fn a_reader_keeps_its_view_until_it_is_refreshed() {
+    let job = |plies| Job::new(games::by_name("russian").unwrap(), Depth::Plies(plies));
+    let out = tempfile::tempdir().unwrap();
+    grow(&job(3), out.path(), &tiny(1, 0));
+    let tree = Tree::open(out.path()).unwrap();
+    let node = tree.node(272).unwrap().unwrap();
+    let child = tree.rules().moves(&node.key).unwrap().remove(0).key;
+
+    grow(&job(6), out.path(), &tiny(2, 0));
+    assert_eq!((tree.stats().unwrap().nodes, tree.find(&child).unwrap()), (273, None));
+    assert_eq!(tree.line(&node).unwrap().len(), 3);
+    tree.refresh().unwrap();
+    assert_eq!(tree.find(&child).unwrap().map(|child| child.depth), Some(4));
+    assert_eq!(tree.node(272).unwrap(), Some(node));
+
+    crate::trim(out.path(), Some(2)).unwrap();
+    tree.refresh().unwrap();
+    assert_eq!(tree.node(272).unwrap(), None);
 }
 
 #[test]

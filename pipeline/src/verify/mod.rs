@@ -17,7 +17,7 @@ use crate::level::{Context, Worker};
 use crate::monitor::Monitor;
 use crate::resources::{Shares, check_folder};
 use crate::tree::open_store;
-use crate::{Control, Error, ErrorKind, Resources, Result};
+use crate::{Budget, Control, Error, ErrorKind, Resources, Result};
 
 /// What [`verify`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -89,7 +89,8 @@ pub(crate) fn verify_with(
     }
     let depths = first.unwrap_or(0)..last.map_or(levels, |last| last + 1);
     std::fs::create_dir_all(&scratch).context("create", &scratch)?;
-    let (pool, monitor) = (&Workers::new(shares.workers)?, &Monitor::new(control));
+    let (pool, monitor) =
+        (&Workers::new(shares.workers)?, &Monitor::new(control, Budget::default()));
     let context = Context { store, rules, shares, pool, monitor, scratch: &scratch };
     with_width!(store.key_words(), W => check::<W>(context, depths))
 }

@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use plytree_storage::{Level, Reader, Store};
 
+use crate::Result;
 use crate::key::{self, Key, count_below};
-use crate::level::{Context, Plan, Step, Worker};
-use crate::sort::{Allowance, Records, Run, RunWriter, Spill};
-use crate::{Phase, Result};
+use crate::level::{Context, NewNodes, Plan, Worker};
+use crate::sort::Records;
 
 /// The ways in which a stored level can differ from what the rules give.
 #[derive(Clone, Copy)]
@@ -29,26 +29,20 @@ pub(super) fn check<const W: usize>(
     depth: u32,
     workers: &mut [Worker<W>],
 ) -> Result<Vec<String>> {
-    let Context { store, rules, shares, pool, monitor, scratch } = context;
-    let (plan, level) = (Plan::new::<W>(&context, depth)?, store.levels().get(depth as usize));
-    let step = Step::new(context, &plan);
-
-    monitor.begin(depth, Phase::Expand, 0, step.parents().nodes())?;
-    let allowance = Allowance::new(shares.run_bytes);
-    let mut states: Vec<_> =
-        workers.iter_mut().map(|worker| (worker, Spill::new(scratch))).collect();
-    let runs =
-        pool.map(&mut states, plan.expansions.len(), |(worker, spill), task| -> Result<Run> {
-            let mut run = RunWriter::passing(&allowance, spill);
-            step.expand(worker, task, &mut run)?;
-            Ok(run.keep(0.0)?)
-        })?;
-
-    let edges = runs.iter().map(Run::records).sum();
-    monitor.begin(depth, Phase::Merge, 0, edges)?;
-    let tallies = pool.map(workers, plan.merges.len(), |worker, task| -> Result<_> {
-        let mut comparison = Comparison::new(store, level, step.bounds(task))?;
-        step.merge(worker, task, &runs, |expected| comparison.expect(expected))?;
+    let plan = Plan::new::<W>(&context, depth)?;
+    let (tasks, fallback) = (plan.merges.len(), plan.without_cutoff());
+    let nodes = match NewNodes::prepare(context, &plan, None, workers)? {
+        Some(nodes) => nodes,
+        None => {
+            NewNodes::prepare(context, &fallback, None, workers)?.expect("this plan has no cutoff")
+        }
+    };
+    let Context { store, rules, pool, .. } = context;
+    let level = store.levels().get(depth as usize);
+    nodes.begin(0)?;
+    let tallies = pool.map(workers, tasks, |worker, task| -> Result<_> {
+        let mut comparison = Comparison::new(store, level, nodes.step.bounds(task))?;
+        nodes.read(worker, task, |expected| comparison.expect(expected))?;
         comparison.finish()
     })?;
 
@@ -61,10 +55,16 @@ pub(super) fn check<const W: usize>(
             problems.push(format!("{count} positions are {what}, such as {example}"));
         }
     }
-    if let Some(recorded) =
-        level.map(|level| level.facts().edges_in).filter(|&recorded| recorded != edges)
-    {
-        problems.push(format!("{edges} edges lead here, but {recorded} are recorded"));
+    if let Some(facts) = level.map(Level::facts) {
+        if facts.edges_in != nodes.edges {
+            problems.push(format!(
+                "{} edges lead here, but {} are recorded",
+                nodes.edges, facts.edges_in
+            ));
+        }
+        if facts.cut != nodes.cut() {
+            problems.push("its record is wrong about which positions were dropped".into());
+        }
     }
     Ok(problems)
 }

@@ -1,9 +1,10 @@
 //! Running programs, and judging the figures.
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -12,6 +13,7 @@ use wait4::Wait4;
 use crate::Result;
 
 const ROUNDS: usize = 3;
+const MIB: f64 = 1_048_576.0;
 
 /// A program to time. Its arguments are split at spaces.
 #[derive(Clone, Copy)]
@@ -24,6 +26,8 @@ pub(crate) enum Subject<'a> {
 pub(crate) struct Measured {
     pub(crate) seconds: f64,
     pub(crate) peak_mib: f64,
+    /// The most that the working folder was seen to hold.
+    pub(crate) peak_disk_mib: f64,
     pub(crate) result: Value,
 }
 
@@ -32,6 +36,10 @@ impl Measured {
     pub(crate) fn levels(&self) -> Vec<u64> {
         let levels = self.result["levels"].as_array().into_iter().flatten();
         levels.filter_map(|level| level["nodes"].as_u64()).collect()
+    }
+
+    pub(crate) fn bytes_each(&self) -> Result<f64> {
+        Ok(self.result["bytes"].as_f64().ok_or("no size")? / self.nodes())
     }
 
     pub(crate) fn nodes(&self) -> f64 {
@@ -64,7 +72,7 @@ impl Bench {
     ) -> Result<[Measured; N]> {
         let mut runs: [Vec<Measured>; N] = std::array::from_fn(|_| Vec::new());
         for _ in 0..ROUNDS {
-            self.folder = tempfile::tempdir()?;
+            self.empty_folder()?;
             for (subject, runs) in subjects.into_iter().zip(&mut runs) {
                 runs.push(self.run(subject)?);
             }
@@ -76,7 +84,13 @@ impl Bench {
         }))
     }
 
-    fn run(&self, subject: Subject) -> Result<Measured> {
+    pub(crate) fn empty_folder(&mut self) -> Result {
+        self.folder = tempfile::tempdir()?;
+        Ok(())
+    }
+
+    /// Runs a subject once. It may end as stopped.
+    pub(crate) fn run(&self, subject: Subject) -> Result<Measured> {
         let (program, args) = match subject {
             Subject::Plytree(args) => (self.plytree.clone(), format!("{args} --json")),
             Subject::Baseline(args) => (std::env::current_exe()?, format!("baseline {args}")),
@@ -88,14 +102,27 @@ impl Bench {
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
         let (began, mut child, mut text) = (Instant::now(), command.spawn()?, String::new());
+        let (running, finished) = mpsc::channel::<()>();
+        let folder = self.folder.path().to_owned();
+        let watcher = std::thread::spawn(move || {
+            let mut peak = 0;
+            while finished.recv_timeout(Duration::from_millis(100))
+                == Err(RecvTimeoutError::Timeout)
+            {
+                peak = peak.max(size_of_files(&folder));
+            }
+            peak
+        });
         child.stdout.take().ok_or("no output")?.read_to_string(&mut text)?;
         let (ended, seconds) = (child.wait4()?, began.elapsed().as_secs_f64());
-        if !ended.status.success() {
+        drop(running);
+        let peak_disk_mib = watcher.join().map_err(|_| "the watcher panicked")? as f64 / MIB;
+        if !matches!(ended.status.code(), Some(0 | 3)) {
             return Err(format!("`{args}` ended with {}", ended.status).into());
         }
         eprintln!("{seconds:8.2} s  {args}");
-        let peak_mib = ended.rusage.maxrss as f64 / f64::from(1 << 20);
-        Ok(Measured { seconds, peak_mib, result: serde_json::from_str(&text)? })
+        let peak_mib = ended.rusage.maxrss as f64 / MIB;
+        Ok(Measured { seconds, peak_mib, peak_disk_mib, result: serde_json::from_str(&text)? })
     }
 
     /// Prints a figure beside its target.
@@ -114,6 +141,13 @@ impl Bench {
         } else {
             Ok(())
         }
+    }
+}
+
+fn size_of_files(path: &Path) -> u64 {
+    match path.read_dir() {
+        Ok(entries) => entries.flatten().map(|entry| size_of_files(&entry.path())).sum(),
+        Err(_) => path.metadata().map_or(0, |file| file.len()),
     }
 }
 

@@ -9,12 +9,18 @@ use crate::measure::{Bench, Measured, report};
 pub(crate) enum Section {
     /// Russian draughts to depth 14, beside the baselines.
     Generate,
+    /// Depth 100 at width 1M, beside the complete tree.
+    Sampled,
+    /// Depth 16 in 1 GiB, interrupted once, beside depth 14.
+    Overnight,
 }
 
 impl Section {
     pub(crate) fn run(self, bench: &mut Bench) -> Result {
         match self {
             Section::Generate => generate(bench),
+            Section::Sampled => sampled(bench),
+            Section::Overnight => overnight(bench),
         }
     }
 }
@@ -45,9 +51,57 @@ fn generate(bench: &mut Bench) -> Result {
         deep.peak_mib.max(verify.peak_mib),
         AtMost(256.0),
     );
-    let bytes = deep.result["bytes"].as_f64().ok_or("no size")?;
-    bench.judge("bytes a position, parents included", bytes / deep.nodes(), AtMost(3.0));
+    bench.judge("bytes a position, parents included", deep.bytes_each()?, AtMost(3.0));
     report("time of verify against generate", verify.seconds / deep.seconds);
+    Ok(())
+}
+
+fn sampled(bench: &mut Bench) -> Result {
+    let [complete, sampled] = bench.alternate([
+        Plytree("generate --game russian --depth 14 --memory 1GiB --out complete"),
+        Plytree("generate --game russian --depth 100 --width 1M --memory 1GiB --out sampled"),
+    ])?;
+    describe("plytree, depth 100, width 1M", &sampled);
+    report("bytes a sampled position", sampled.bytes_each()?);
+    let cost = |run: &Measured| run.seconds / run.levels().iter().rev().skip(1).sum::<u64>() as f64;
+    bench.judge(
+        "cost of an expanded position, sampled against complete",
+        cost(&sampled) / cost(&complete),
+        AtMost(5.0),
+    );
+    Ok(())
+}
+
+fn overnight(bench: &mut Bench) -> Result {
+    let [shallow] = bench
+        .alternate([Plytree("generate --game russian --depth 14 --memory 1GiB --out shallow")])?;
+    bench.empty_folder()?;
+    let job = "generate --game russian --depth 16 --memory 1GiB --out deep";
+    // By then the last level is under way.
+    let first = bench.run(Plytree(&format!("{job} --max-time {:.0}s", 5.0 * shallow.seconds)))?;
+    if first.result["status"] != "stopped" {
+        return Err("the job was not interrupted".into());
+    }
+    let rest = bench.run(Plytree(job))?;
+    let deep = Measured {
+        seconds: first.seconds + rest.seconds,
+        peak_mib: first.peak_mib.max(rest.peak_mib),
+        peak_disk_mib: first.peak_disk_mib.max(rest.peak_disk_mib),
+        ..rest
+    };
+    let verify = bench.run(Plytree("verify deep --memory 1GiB"))?;
+    describe("plytree, depth 16, resumed once", &deep);
+    report("millions of positions", deep.nodes() / 1e6);
+    report("bytes a position", deep.bytes_each()?);
+    report("peak MiB on disk", deep.peak_disk_mib);
+    report("seconds to verify", verify.seconds);
+    bench.judge("peak MiB under --memory 1GiB", deep.peak_mib.max(verify.peak_mib), AtMost(1024.0));
+    let cost = |run: &Measured| run.seconds / run.nodes();
+    bench.judge(
+        "time of a position, depth 16 against 14",
+        cost(&deep) / cost(&shallow),
+        AtMost(1.5),
+    );
     Ok(())
 }
 

@@ -1,0 +1,85 @@
+// Preloaded into the program, to see and to spoil each call that changes a file.
+//
+//   FAULT_LOG    a file that gets one line for each call: its name, and its one or two paths
+//   FAULT_AT     the number of the call that fails, from 0
+//   FAULT_ERRNO  how it fails; 0 kills the process, in the middle of a write
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
+
+static long setting(const char *name, long unset) {
+    const char *text = getenv(name);
+    return text ? atol(text) : unset;
+}
+
+// Logs a call, and says whether it is the one to fail.
+static bool is_due(const char *call, const char *path, const char *other) {
+    static atomic_long calls;
+    const char *log = getenv("FAULT_LOG");
+    if (log) {
+        char line[3 * PATH_MAX];
+        int length = snprintf(line, sizeof line, "%s\t%s\t%s\n", call, path, other);
+        int file = open(log, O_WRONLY | O_APPEND | O_CREAT, 0644);
+        syscall(SYS_write, file, line, length);
+        close(file);
+    }
+    return calls++ == setting("FAULT_AT", -1);
+}
+
+// The same for an open file. Pipes and terminals do not count.
+static bool is_due_on(const char *call, int file) {
+    char link[64], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+    return file > STDERR_FILENO && readlink(link, path, sizeof path - 1) > 0 && path[0] == '/' &&
+           is_due(call, path, "");
+}
+
+static int fail(void) {
+    errno = (int)setting("FAULT_ERRNO", 0);
+    if (errno == 0) {
+        raise(SIGKILL);
+    }
+    return -1;
+}
+
+ssize_t write(int file, const void *bytes, size_t count) {
+    bool due = is_due_on("write", file);
+    ssize_t written = REAL(write)(file, bytes, due ? count / 2 : count);
+    return due ? fail() : written;
+}
+
+ssize_t pwrite64(int file, const void *bytes, size_t count, off64_t offset) {
+    bool due = is_due_on("write", file);
+    ssize_t written = REAL(pwrite64)(file, bytes, due ? count / 2 : count, offset);
+    return due ? fail() : written;
+}
+
+int fsync(int file) { return is_due_on("sync", file) ? fail() : REAL(fsync)(file); }
+
+int fdatasync(int file) { return is_due_on("sync", file) ? fail() : REAL(fdatasync)(file); }
+
+int rename(const char *from, const char *to) {
+    return is_due("rename", from, to) ? fail() : REAL(rename)(from, to);
+}
+
+int link(const char *from, const char *to) {
+    return is_due("link", from, to) ? fail() : REAL(link)(from, to);
+}
+
+int unlink(const char *path) { return is_due("unlink", path, "") ? fail() : REAL(unlink)(path); }
+
+int mkdir(const char *path, mode_t mode) {
+    return is_due("mkdir", path, "") ? fail() : REAL(mkdir)(path, mode);
+}
