@@ -94,10 +94,11 @@ fn fraction(progress: &Progress) -> f64 {
 }
 
 fn details(progress: &Progress) -> String {
-    let left = progress.time_left().map_or("?".into(), |left| Time(left).to_string());
+    let left =
+        progress.time_left().map(|left| format!("{} left, ", Time(left))).unwrap_or_default();
     let (percent, rate, disk) =
         (100.0 * fraction(progress), About(progress.rate), Size(progress.disk_bytes));
-    format!("{percent:3.0}%, {rate}/s, {left} left, disk {disk}")
+    format!("{percent:3.0}%, {rate}/s, {left}disk {disk}")
 }
 
 fn outlook(progress: &Progress) -> String {

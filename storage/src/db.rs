@@ -38,6 +38,10 @@ pub(crate) struct Db {
 
 impl Db {
     pub(crate) fn open(path: &Path, access: Access, cache_bytes: usize) -> Result<Db> {
+        // The crate would make the folder, even for a reader.
+        if access != Access::Create && matches!(path.try_exists(), Ok(false)) {
+            return Err(Error::damaged(path, "it is missing"));
+        }
         refuse_strangers(path)?;
         let mut options = options(cache_bytes);
         options.create_if_missing(access == Access::Create);
@@ -201,7 +205,7 @@ fn translate(error: rocksdb::Error, action: &'static str, path: &Path) -> Error 
         let text = io::Error::from(errno).to_string();
         text.split(" (").next().is_some_and(|words| error.as_ref().contains(words))
     };
-    if error.kind() != ErrorKind::IOError || says(Errno::ENOENT) {
+    if !matches!(error.kind(), ErrorKind::IOError | ErrorKind::Unknown) || says(Errno::ENOENT) {
         return Error::damaged(path, error);
     }
     let known = [Errno::ENOSPC, Errno::EDQUOT, Errno::EFBIG].into_iter().find(|&errno| says(errno));
