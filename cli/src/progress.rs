@@ -5,14 +5,14 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use plytree_pipeline::{Control, Progress};
 
 use crate::process;
 use crate::units::{About, Size, Time};
 
 const TICK: Duration = Duration::from_millis(100);
-/// A log gets a line when the phase changes, but no more often than this.
+/// A log gets a line when a new phase has a rate, but no more often than this.
 const LEAST_PAUSE: Duration = Duration::from_secs(1);
 /// It gets one at least this often, even while the job waits for a disk.
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -46,7 +46,7 @@ enum Display {
 
 impl Display {
     fn new() -> Display {
-        if !io::stderr().is_terminal() {
+        if !io::stderr().is_terminal() || ProgressDrawTarget::stderr().is_hidden() {
             return Display::Lines { began: Instant::now(), last: None };
         }
         let style =
@@ -66,10 +66,9 @@ impl Display {
                 bar.set_position(progress.map_or(0, |at| (1000.0 * fraction(at)) as u64));
             }
             Display::Lines { began, last } => {
-                let is_due = last.as_ref().is_none_or(|(printed, last_stage)| {
-                    printed.elapsed()
-                        >= if *last_stage == stage { LONGEST_PAUSE } else { LEAST_PAUSE }
-                });
+                let (printed, last_stage) = last.clone().unwrap_or((*began, String::new()));
+                let is_news = last_stage != stage && progress.is_some_and(|at| at.rate > 0.0);
+                let is_due = printed.elapsed() >= if is_news { LEAST_PAUSE } else { LONGEST_PAUSE };
                 if is_due {
                     let elapsed = indicatif::FormattedDuration(began.elapsed());
                     // A job goes on when its log cannot be written.

@@ -66,7 +66,7 @@ fn deepen<const W: usize>(
     let goal = job.depth.plies().unwrap_or(MAX_DEPTH);
     while writer.store().manifest().levels <= goal && !writer.store().manifest().exhausted {
         let (store, rules) = (writer.store(), &*job.rules);
-        if store.nodes() >= monitor.max_nodes {
+        if store.nodes() > monitor.max_nodes {
             return Err(Stop::Nodes.into());
         }
         monitor.expect(forecast(store).into_iter().filter(|level| level.depth <= goal).collect());

@@ -3,6 +3,7 @@ use std::fmt;
 use plytree_storage::{Dedup, Level, Sampling, Store};
 
 use crate::forecast::forecast;
+use crate::level::WorkFolder;
 use crate::{Forecast, Result};
 
 /// Whether a tree has all that was asked for.
@@ -48,6 +49,8 @@ pub struct Stats {
     pub nodes: u64,
     /// Its size on disk, without unfinished work.
     pub bytes: u64,
+    /// The size of its unfinished work, runs in scratch folders included.
+    pub unfinished_bytes: u64,
     /// The committed levels, from depth 0.
     pub levels: Vec<LevelStats>,
     /// The next few levels, once the tree is large enough to tell.
@@ -94,6 +97,10 @@ impl Stats {
             status,
             nodes: store.nodes(),
             bytes: store.bytes()?,
+            // A reader may not be allowed to see it, and needs none of it.
+            unfinished_bytes: WorkFolder::open(store.folder(), None)
+                .and_then(|work| work.bytes())
+                .unwrap_or(0),
             levels: store.levels().iter().map(level).collect(),
             forecast: forecast(store),
         })

@@ -35,7 +35,8 @@ fn the_disk_budget_counts_scratch_files() {
     stops(&sandbox, &format!("plytree {ENDLESS} --scratch s --max-disk 12M"), "disk budget");
     let size = |folder| sandbox.files(folder).values().map(Vec::len).sum::<usize>();
     assert!(size("s") > 1_000_000 && size("") <= 12_000_000, "{} of {}", size("s"), size(""));
-    sandbox.digest("t");
+    let with_memory = "generate --game russian --depth 11 --out t --memory 1G --max-disk 12M";
+    assert_eq!(sandbox.json(with_memory)["status"], "complete");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //   FAULT_LOG    a file that gets one line for each call: its name, and its one or two paths
 //   FAULT_AT     the number of the call that fails, from 0
 //   FAULT_ERRNO  how it fails; 0 kills the process, in the middle of a write
+//   FAULT_FREE   the blocks that every disk says are free
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -82,4 +84,10 @@ int unlink(const char *path) { return is_due("unlink", path, "") ? fail() : REAL
 
 int mkdir(const char *path, mode_t mode) {
     return is_due("mkdir", path, "") ? fail() : REAL(mkdir)(path, mode);
+}
+
+int statvfs(const char *path, struct statvfs *disk) {
+    int result = REAL(statvfs)(path, disk);
+    disk->f_bavail = setting("FAULT_FREE", (long)disk->f_bavail);
+    return result;
 }

@@ -118,6 +118,15 @@ fn trim_survives_a_failure_at_each_call() {
     fail_each_call(&sandbox, "trim TREE --depth 2", &["unlink", "MANIFEST", "plytree.manifest"]);
 }
 
+#[test]
+fn a_nearly_full_disk_stops_the_job_before_a_write_fails() {
+    let sandbox = Sandbox::new();
+    let job = "generate --game russian --depth 3 --out t";
+    let output = preloaded(&sandbox, job).env("FAULT_FREE", "10").output().unwrap();
+    assert!(output.status.code() == Some(3) && stderr(&output).contains("nearly full"));
+    assert_eq!(sandbox.json(job)["nodes"], 273);
+}
+
 /// A power cut loses whatever was not synced, so the manifest may name only what was.
 #[test]
 fn all_that_a_manifest_promises_is_synced_before_it() {

@@ -98,8 +98,10 @@ fn damaged_or_lost_work_is_made_again() {
     ];
     for part in ["-run-", "-table-", "-receipt-", "-plan"] {
         for spoil in spoilers {
-            sandbox.copy("t0", "t");
-            sandbox.copy("s0", "s");
+            // Into the same folder, since a copy does not own the runs in `s`.
+            assert!(
+                sandbox.shell("rm -r t/* s; cp -r t0/* t; cp -r s0 s").status().unwrap().success()
+            );
             for path in named(&sandbox, part)
                 .into_iter()
                 .filter(|path| ["t", "s"].iter().any(|dir| path.starts_with(sandbox.path(dir))))
@@ -110,6 +112,7 @@ fn damaged_or_lost_work_is_made_again() {
             }
             sandbox.text(&format!("{JOB} --out t --scratch s"));
             assert_eq!(sandbox.digest("t"), expected, "{part}");
+            assert!(sandbox.files("s").is_empty(), "{part}");
         }
     }
 }
@@ -126,11 +129,13 @@ fn a_stopped_tree_can_be_moved_and_its_scratch_wiped() {
 }
 
 #[test]
-fn jobs_share_a_scratch_folder() {
+fn jobs_and_copies_share_a_scratch_folder() {
     let sandbox = Sandbox::new();
     stop_halfway(&sandbox);
     let runs = sandbox.files("s");
     sandbox.text(&format!("{JOB} --out other --scratch s --dedup level"));
+    sandbox.copy("t", "copy");
+    sandbox.text(&format!("{JOB} --out copy --scratch s"));
     assert!(sandbox.files("s") == runs);
 }
 
@@ -138,6 +143,7 @@ fn jobs_share_a_scratch_folder() {
 fn trim_drops_work_and_then_levels() {
     let sandbox = Sandbox::new();
     let expected = stop_halfway(&sandbox);
+    assert!(sandbox.json("stats t")["unfinished_bytes"].as_u64() > Some(1 << 20));
     let stats = sandbox.json("trim t");
     assert_eq!((levels(&stats, "depth").len(), &stats["status"]), (11, &"complete".into()));
     assert!(sandbox.files("s").is_empty() && !sandbox.path("t/plytree.work").exists());

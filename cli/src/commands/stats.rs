@@ -30,6 +30,7 @@ pub(super) struct Report {
     status: String,
     nodes: u64,
     bytes: u64,
+    unfinished_bytes: u64,
     levels: Vec<Level>,
     forecast: Vec<Forecast>,
 }
@@ -78,6 +79,7 @@ impl From<pipeline::Stats> for Report {
             status: stats.status.to_string(),
             nodes: stats.nodes,
             bytes: stats.bytes,
+            unfinished_bytes: stats.unfinished_bytes,
             levels: stats.levels.iter().map(level).collect(),
             game: stats.game,
         }
@@ -110,6 +112,13 @@ impl fmt::Display for Report {
                 f,
                 "\nForecast, with disk and time counted up to each level:\n{}",
                 self.forecast_table()
+            )?;
+        }
+        if self.unfinished_bytes > 0 {
+            writeln!(
+                f,
+                "\nUnfinished work takes {} more. `plytree trim` drops it.",
+                Size(self.unfinished_bytes)
             )?;
         }
         write!(f, "\n{}, {} dedup, ", self.game, self.dedup)?;

@@ -1,7 +1,7 @@
 //! Runs the tasks of a level that is not yet stored, and keeps their results.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
@@ -53,7 +53,7 @@ pub(crate) fn build<const W: usize>(
 ) -> Result<Built> {
     let (began, depth) = (Instant::now(), context.store.levels().len() as u32);
     let mut plan = work.plan_for(depth).map_or_else(|| Plan::new::<W>(&context, depth), Ok)?;
-    let (mut rebuilt, mut earlier_seconds) = (Vec::new(), None);
+    let (mut rebuilt, mut earlier_seconds) = (Vec::<PathBuf>::new(), None);
     loop {
         work.adopt(&plan)?;
         context.monitor.disk.set(context.store.bytes()? + work.bytes()?);
@@ -64,18 +64,37 @@ pub(crate) fn build<const W: usize>(
                 return Ok(built);
             }
             Ok(None) => plan = plan.without_cutoff(),
-            Err(Error::Storage(storage::Error::Damaged { path, .. }))
-                if WorkFolder::is_run(&plan, &path)
-                    && rebuilt.iter().filter(|&other| *other == path).count() < MAX_REBUILDS =>
-            {
-                files::remove(&path)?;
-                rebuilt.push(path);
+            Err(error @ Error::Stopped(Stop::Disk | Stop::NearlyFull(_))) => {
+                plan = plan.in_memory(context.shares).ok_or(error)?;
             }
-            Err(error) => return Err(error),
+            Err(error) => {
+                let is_worth_it = |path: &&Path| {
+                    rebuilt.iter().filter(|other| other == path).count() < MAX_REBUILDS
+                };
+                let Some(path) = lost_run(&error, &plan).filter(is_worth_it) else {
+                    return Err(error);
+                };
+                files::remove(path)?;
+                rebuilt.push(path.to_owned());
+            }
         }
         // What the next attempt takes up includes this job's own work, which `began` counts.
         earlier_seconds = Some(0.0);
     }
+}
+
+/// The run that `error` is about, if it is damaged or its folder was wiped.
+fn lost_run<'a>(error: &'a Error, plan: &Plan) -> Option<&'a Path> {
+    let path = match error {
+        Error::Storage(storage::Error::Damaged { path, .. }) => path,
+        Error::Storage(storage::Error::Io { path, cause, .. })
+            if cause.kind() == ErrorKind::NotFound =>
+        {
+            path
+        }
+        _ => return None,
+    };
+    WorkFolder::is_run(plan, path).then_some(path)
 }
 
 struct Builder<'a> {

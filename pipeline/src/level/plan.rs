@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Context;
 use crate::Result;
 use crate::key::{self, Key};
+use crate::resources::Shares;
 use crate::sort::{Buckets, Records, Scatter};
 
 const SAMPLES_PER_BUCKET: usize = 32;
@@ -31,6 +32,8 @@ pub(crate) struct Plan {
     pub(crate) depth: u32,
     /// Whether a later job can take up its finished tasks.
     pub(crate) is_lasting: bool,
+    /// About the memory that its runs would take.
+    run_bytes: u64,
     /// In a sampled tree, children that hash above this are not likely to be kept, and are
     /// dropped before they are sorted.
     pub(crate) cutoff: Option<u64>,
@@ -70,11 +73,13 @@ impl Plan {
             even.max(short.min(records / shares.task_records)).max(records / MAX_MERGE_RECORDS),
         );
         // Packing leaves less than half of a record.
-        let fits = records * Records::<W>::BYTES as u64 / 2 <= shares.run_bytes as u64;
+        let run_bytes = records * Records::<W>::BYTES as u64 / 2;
         Ok(Plan {
             id: files::unique_number(),
             depth,
-            is_lasting: !fits || seconds > REDO_SECONDS.min(context.monitor.seconds_left() / 2.0),
+            run_bytes,
+            is_lasting: run_bytes > shares.run_bytes as u64
+                || seconds > REDO_SECONDS.min(context.monitor.seconds_left() / 2.0),
             cutoff: passing.map(|share| (share * u64::MAX as f64) as u64),
             floors: buckets.words().to_vec(),
             expansions: cut(parents.pages(), even.max(short)).collect(),
@@ -86,6 +91,12 @@ impl Plan {
     /// what it dropped may have been needed.
     pub(crate) fn without_cutoff(&self) -> Plan {
         Plan { id: files::unique_number(), cutoff: None, ..self.clone() }
+    }
+
+    /// The plan to fall back on when disk is short, if memory can hold what this one puts there.
+    pub(super) fn in_memory(&self, shares: &Shares) -> Option<Plan> {
+        let fits = self.is_lasting && self.run_bytes <= shares.run_bytes as u64;
+        fits.then(|| Plan { id: files::unique_number(), is_lasting: false, ..self.clone() })
     }
 
     pub(crate) fn buckets<const W: usize>(&self) -> Buckets<W> {

@@ -1,9 +1,12 @@
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use plytree_storage::files::{self, Durability};
 use plytree_storage::{Error, Folder, IoContext, Result};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Plan;
 use crate::Phase;
@@ -15,6 +18,8 @@ const PREFIX: &str = "plytree-";
 /// folder that other jobs share.
 pub(crate) struct WorkFolder {
     path: PathBuf,
+    /// Begins the names of this tree's files in a scratch folder.
+    scratch_prefix: String,
     scratch: Option<PathBuf>,
     saved: Option<Saved>,
 }
@@ -23,16 +28,17 @@ pub(crate) struct WorkFolder {
 #[derive(Serialize, Deserialize)]
 struct Saved {
     plan: Plan,
-    /// Every scratch folder that has been given its runs, as bytes since a path need not be text.
+    /// Every scratch folder that has been given its runs. A path need not be text.
     scratches: Vec<std::ffi::OsString>,
 }
 
 impl WorkFolder {
-    /// The work of the tree in `folder`, whose lock the caller holds.
+    /// The work of the tree in `folder`. Only the holder of its lock may change it.
     pub(crate) fn open(folder: &Folder, scratch: Option<&Path>) -> Result<WorkFolder> {
         let absolute = |scratch| std::path::absolute(scratch).context("find", scratch);
         let mut work = WorkFolder {
             path: folder.work(),
+            scratch_prefix: prefix_of(tag(folder.path())?),
             scratch: scratch.map(absolute).transpose()?,
             saved: None,
         };
@@ -80,20 +86,21 @@ impl WorkFolder {
         phase: Phase,
         task: usize,
     ) -> impl Iterator<Item = PathBuf> {
-        let name = format!("{}run-{phase}-{task}", prefix_of(plan.id));
-        let folders = [self.scratch(), &self.path].into_iter().chain(self.old_scratches());
-        folders.map(move |folder| folder.join(&name))
+        let name = format!("run-{phase}-{task}");
+        let shared = format!("{}{:016x}-{name}", self.scratch_prefix, plan.id);
+        let mut paths = Vec::from_iter(self.scratches().map(|folder| folder.join(&shared)));
+        paths.insert(usize::from(self.scratch.is_some()), self.file(plan.id, &name));
+        paths.into_iter()
     }
 
     /// Whether `path` is a run of `plan`.
     pub(super) fn is_run(plan: &Plan, path: &Path) -> bool {
         let name = path.file_name().and_then(|name| name.to_str());
-        name.and_then(|name| name.strip_prefix(&prefix_of(plan.id)))
-            .is_some_and(|rest| rest.starts_with("run-"))
+        name.is_some_and(|name| name.contains(&format!("{:016x}-run-", plan.id)))
     }
 
     /// The size of the level's files.
-    pub(super) fn bytes(&self) -> Result<u64> {
+    pub(crate) fn bytes(&self) -> Result<u64> {
         Ok(files::total_size(&self.files()?))
     }
 
@@ -130,17 +137,19 @@ impl WorkFolder {
 
     fn files(&self) -> Result<Vec<PathBuf>> {
         let mut paths = files_from(&self.path, PREFIX)?;
-        if let Some(saved) = &self.saved {
-            for scratch in self.old_scratches() {
-                // An old scratch folder may be one that this job cannot reach.
-                paths.extend(files_from(scratch, &prefix_of(saved.plan.id)).unwrap_or_default());
-            }
+        for scratch in self.scratches() {
+            // An old scratch folder may be one that this job cannot reach.
+            paths.extend(files_from(scratch, &self.scratch_prefix).unwrap_or_default());
         }
+        paths.sort();
+        paths.dedup();
         Ok(paths)
     }
 
-    fn old_scratches(&self) -> impl Iterator<Item = &Path> {
-        self.saved.iter().flat_map(|saved| &saved.scratches).map(Path::new)
+    /// This job's scratch folder, and those of earlier ones.
+    fn scratches(&self) -> impl Iterator<Item = &Path> {
+        let earlier = self.saved.iter().flat_map(|saved| &saved.scratches).map(Path::new);
+        self.scratch.as_deref().into_iter().chain(earlier)
     }
 
     fn plan_path(&self) -> PathBuf {
@@ -148,11 +157,24 @@ impl WorkFolder {
     }
 }
 
+/// Tells a tree's folder from every other, its own copies included.
+fn tag(folder: &Path) -> Result<u64> {
+    let facts = folder.metadata().context("read", folder)?;
+    // A time of birth outlasts a rename, but not every file system has one.
+    let name = match facts.created().ok().and_then(|born| born.duration_since(UNIX_EPOCH).ok()) {
+        Some(born) => born.as_nanos().to_le_bytes().to_vec(),
+        None => {
+            folder.canonicalize().context("find", folder)?.into_os_string().into_encoded_bytes()
+        }
+    };
+    Ok(xxh3_64_with_seed(&name, facts.ino()))
+}
+
 fn prefix_of(id: u64) -> String {
     format!("{PREFIX}{id:016x}-")
 }
 
-/// The files in `folder` whose names begin with `prefix`, and carry a plan's id.
+/// The files in `folder` whose names begin with `prefix`, and carry an id.
 fn files_from(folder: &Path, prefix: &str) -> Result<Vec<PathBuf>> {
     let is_ours = |name: &str| {
         let id = name

@@ -91,6 +91,7 @@ pub(crate) fn verify_with(
     std::fs::create_dir_all(&scratch).context("create", &scratch)?;
     let (pool, monitor) =
         (&Workers::new(shares.workers)?, &Monitor::new(control, Budget::default()));
+    monitor.disk.set(store.bytes()?);
     let context = Context { store, rules, shares, pool, monitor, scratch: &scratch };
     with_width!(store.key_words(), W => check::<W>(context, depths))
 }
