@@ -5,8 +5,6 @@ use crate::MAX_DEPTH;
 const LEVELS: usize = 6;
 /// Smaller levels are mostly overhead, and say little about size and time.
 const MIN_NODES: u64 = 10_000;
-/// How much larger an edge is in a run than a node is in a page, as measured in draughts.
-const RUN_FACTOR: f64 = 2.5;
 
 /// An estimate of a level that is not yet made, from the growth and cost of those before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,7 +52,8 @@ pub(crate) fn forecast(store: &Store) -> Vec<Forecast> {
             depth,
             nodes: nodes as u64,
             bytes: (nodes * bytes_per_node) as u64,
-            scratch_bytes: (edges.min(2.0 * nodes) * bytes_per_node * RUN_FACTOR) as u64,
+            // An edge in a run takes about as much as a node in a page.
+            scratch_bytes: (edges.min(2.0 * nodes) * bytes_per_node) as u64,
             seconds: edges * seconds_per_edge,
         }
     };
