@@ -97,12 +97,8 @@ impl FromStr for FolderName {
     type Err = &'static str;
 
     fn from_str(name: &str) -> std::result::Result<FolderName, Self::Err> {
-        if name.is_empty()
-            || name.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER)
-        {
-            return Err(
-                "a folder's name is printable UTF-8; in double quotes, \\ begins an escape",
-            );
+        if name.is_empty() || name.contains(char::is_control) {
+            return Err("a folder's name is printable text; in double quotes, \\ begins an escape");
         }
         Ok(FolderName(match (Path::new(name).strip_prefix("~"), std::env::home_dir()) {
             (Ok(rest), Some(home)) => home.join(rest),

@@ -21,6 +21,11 @@ impl Output {
         Output { json }
     }
 
+    /// Prints a line that JSON has as a field.
+    pub(crate) fn remark(&mut self, text: &str) -> Result {
+        if self.json { Ok(()) } else { self.print(&format!("{text}\n")) }
+    }
+
     /// Prints one result. Its text ends in a newline, and its JSON is one line.
     pub(crate) fn print(&mut self, result: &(impl Display + Serialize)) -> Result {
         let mut stdout = io::BufWriter::new(io::stdout().lock());

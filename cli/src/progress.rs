@@ -39,6 +39,25 @@ pub(crate) fn watch<T>(job: impl FnOnce(Control) -> T) -> T {
     })
 }
 
+/// Runs `job`, which has no measure of its progress, and says now and then that it still runs.
+pub(crate) fn wait<T>(doing: &str, job: impl FnOnce() -> T) -> T {
+    let ((running, ended), began) = (mpsc::channel::<()>(), Instant::now());
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while ended.recv_timeout(LONGEST_PAUSE) == Err(RecvTimeoutError::Timeout) {
+                log(began, doing);
+            }
+        });
+        let _running = running;
+        job()
+    })
+}
+
+fn log(began: Instant, text: &str) {
+    // A job goes on when its log cannot be written.
+    let _ = writeln!(io::stderr(), "[{}] {text}", indicatif::FormattedDuration(began.elapsed()));
+}
+
 enum Display {
     Bar(ProgressBar),
     Lines { began: Instant, last: Option<(Instant, String)> },
@@ -70,9 +89,7 @@ impl Display {
                 let is_news = last_stage != stage && progress.is_some_and(|at| at.rate > 0.0);
                 let is_due = printed.elapsed() >= if is_news { LEAST_PAUSE } else { LONGEST_PAUSE };
                 if is_due {
-                    let elapsed = indicatif::FormattedDuration(began.elapsed());
-                    // A job goes on when its log cannot be written.
-                    let _ = writeln!(io::stderr(), "[{elapsed}] {stage} {details}{outlook}");
+                    log(*began, &format!("{stage} {details}{outlook}"));
                     *last = Some((Instant::now(), stage));
                 }
             }

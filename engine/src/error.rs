@@ -11,6 +11,14 @@ pub enum Error {
     /// The rules themselves failed.
     #[error("the rules failed: {0}")]
     Rules(String),
+    /// A tree would outgrow its memory limit, or what the system grants.
+    #[error("level {depth} of the tree does not fit in {limit} bytes of memory")]
+    OutOfMemory {
+        /// The first level that does not fit.
+        depth: u32,
+        /// The limit.
+        limit: u64,
+    },
     /// The system refused a resource, such as a thread.
     #[error("{0}")]
     Resource(String),

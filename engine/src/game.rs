@@ -30,11 +30,11 @@ impl Recurrence {
 ///
 /// A game is a value, so it can carry a board size or a komi. [`Game::into_rules`] turns it into
 /// the form that the rest of plytree works with.
-pub trait Game: Send + Sync + Sized + 'static {
+pub trait Game: Send + Sync + Sized {
     /// All that decides the legal moves, the side to move included, and no history.
-    type Position: Clone + Eq + Debug;
+    type Position: Clone + Eq + Debug + Send + Sync;
     /// One ply.
-    type Move: Clone + Eq + Debug;
+    type Move: Clone + Eq + Debug + Send + Sync;
 
     /// The name that a stored tree records. It includes every setting that changes the rules.
     fn name(&self) -> String;
@@ -61,6 +61,11 @@ pub trait Game: Send + Sync + Sized + 'static {
     /// The result, once the game is over. By default a side with no move has lost.
     fn outcome(&self, position: &Self::Position) -> Result<Option<Outcome>> {
         Ok((self.count_moves(position)? == 0).then_some(Outcome::Loss))
+    }
+
+    /// How good an unfinished game looks for the side to move. By default all look even.
+    fn evaluate(&self, _position: &Self::Position) -> Result<i32> {
+        Ok(0)
     }
 
     /// Whether another move from the same position might lead where `mv` does. Answering `false`
@@ -104,7 +109,10 @@ pub trait Game: Send + Sync + Sized + 'static {
     ///
     /// # Panics
     /// If its keys are wider than the last of [`KEY_WIDTHS`](crate::KEY_WIDTHS).
-    fn into_rules(self) -> Arc<dyn Rules> {
+    fn into_rules(self) -> Arc<dyn Rules>
+    where
+        Self: 'static,
+    {
         rules::erase(self)
     }
 }

@@ -3,6 +3,8 @@
 //! A game is written once against the typed [`Game`] trait. Everything else sees it as
 //! [`Rules`], where a position is a key: a few words that identify it exactly.
 //!
+//! [`generate_moves`] makes the tree of a game that is given as two closures.
+//!
 //! ```
 //! let rules = plytree_engine::games::by_name("russian")?;
 //! let after = rules.play(&rules.start(), "c3-d4")?;
@@ -10,19 +12,27 @@
 //! # Ok::<(), plytree_engine::Error>(())
 //! ```
 
+pub mod callables;
+mod depth_first;
 mod diagram;
 mod error;
+pub mod expansion;
 mod game;
 pub mod games;
+mod memory;
 mod outcome;
+pub mod pdn;
 mod perft;
 mod rules;
 mod side;
+pub mod walk;
 mod workers;
 
+pub use callables::generate_moves;
 pub use diagram::{Cell, Diagram};
 pub use error::{Error, Result};
 pub use game::{Game, Recurrence};
+pub use memory::{default_memory, memory_limit};
 pub use outcome::Outcome;
 pub use perft::{MAX_PERFT_DEPTH, perft};
 pub use rules::{Children, KEY_WIDTHS, Key, Rules, Successor};

@@ -1,9 +1,12 @@
 use std::sync::Arc;
 
+use crate::walk::{self, Tally, Walk};
 use crate::{Diagram, Game, Outcome, Recurrence, Result, Side, perft};
 
 /// The widths, in 64-bit words, that keys are padded to. Jobs are compiled once for each.
 pub const KEY_WIDTHS: [usize; 5] = [1, 2, 3, 6, 12];
+
+pub(crate) const MAX_KEY_WORDS: usize = KEY_WIDTHS[KEY_WIDTHS.len() - 1];
 
 /// A position, exactly, in [`Rules::key_words`] words.
 pub type Key = Vec<u64>;
@@ -57,11 +60,17 @@ pub trait Rules: Send + Sync {
     /// Counts the move sequences of exactly `depth` plies, on the calling thread.
     fn count_lines(&self, key: &[u64], depth: u32) -> Result<u64>;
 
+    /// Searches depth-first from `key`.
+    fn walk(&self, key: &[u64], walk: &Walk) -> Result<Tally>;
+
     /// Whose turn it is.
     fn to_move(&self, key: &[u64]) -> Side;
 
     /// The result, once the game is over.
     fn outcome(&self, key: &[u64]) -> Result<Option<Outcome>>;
+
+    /// How good an unfinished game looks for the side to move.
+    fn evaluate(&self, key: &[u64]) -> Result<i32>;
 
     /// Reads a position in the game's usual text.
     fn parse_position(&self, text: &str) -> Result<Key>;
@@ -73,9 +82,8 @@ pub trait Rules: Send + Sync {
     fn diagram(&self, key: &[u64]) -> Diagram;
 }
 
-pub(crate) fn erase<G: Game>(game: G) -> Arc<dyn Rules> {
-    let widest = KEY_WIDTHS[KEY_WIDTHS.len() - 1];
-    assert!(game.key_words() <= widest, "a key has at most {widest} words");
+pub(crate) fn erase<G: Game + 'static>(game: G) -> Arc<dyn Rules> {
+    assert!(game.key_words() <= MAX_KEY_WORDS, "a key has at most {MAX_KEY_WORDS} words");
     Arc::new(Erased(game))
 }
 
@@ -168,12 +176,20 @@ impl<G: Game> Rules for Erased<G> {
         perft::count_lines(&self.0, &self.position(key), depth)
     }
 
+    fn walk(&self, key: &[u64], settings: &Walk) -> Result<Tally> {
+        walk::run(&self.0, self.position(key), settings)
+    }
+
     fn to_move(&self, key: &[u64]) -> Side {
         self.0.to_move(&self.position(key))
     }
 
     fn outcome(&self, key: &[u64]) -> Result<Option<Outcome>> {
         self.0.outcome(&self.position(key))
+    }
+
+    fn evaluate(&self, key: &[u64]) -> Result<i32> {
+        self.0.evaluate(&self.position(key))
     }
 
     fn parse_position(&self, text: &str) -> Result<Key> {

@@ -23,7 +23,7 @@ mod generate;
 mod job;
 mod key;
 mod level;
-mod memory;
+
 mod monitor;
 mod resources;
 mod sort;

@@ -2,9 +2,9 @@ use std::path::{Path, PathBuf};
 
 use nix::unistd::{AccessFlags, access};
 
-use plytree_engine::Workers;
+use plytree_engine::{Workers, default_memory, memory_limit};
 
-use crate::{Error, Result, memory};
+use crate::{Error, Result};
 
 const MIB: usize = 1 << 20;
 
@@ -58,8 +58,8 @@ impl Resources {
         let threads = self.threads.unwrap_or_else(Workers::available);
         Workers::check(threads)?;
         self.scratch.as_deref().map(check_folder).transpose()?;
-        let limit = memory::limit().unwrap_or(u64::MAX);
-        let memory = self.memory.unwrap_or((limit / 2).max(MIN_MEMORY));
+        let limit = memory_limit().unwrap_or(u64::MAX);
+        let memory = self.memory.unwrap_or_else(|| default_memory().max(MIN_MEMORY));
         if memory < MIN_MEMORY {
             let least = MIN_MEMORY >> 20;
             return Err(Error::Input(format!(

@@ -1,14 +1,13 @@
 use crate::sandbox::{Sandbox, levels};
 
-/// A column of the reference counts, to `depth`.
-fn expected(column: usize, depth: usize) -> Vec<u64> {
-    let rows = include_str!("../data/russian-levels.tsv")
-        .lines()
-        .filter(|row| row.starts_with(char::is_numeric));
+/// A column of a table of reference counts, to `depth`.
+fn column(table: &str, column: usize, depth: usize) -> Vec<u64> {
+    let rows = table.lines().filter(|row| row.starts_with(char::is_numeric));
     rows.take(depth + 1).map(|row| row.split('\t').nth(column).unwrap().parse().unwrap()).collect()
 }
 
 fn check_counts(depth: usize) {
+    let expected = |index, depth| column(include_str!("../data/russian-levels.tsv"), index, depth);
     let sandbox = Sandbox::new();
     let global = sandbox.json(&format!("generate --game russian --depth {depth} --out global"));
     assert_eq!(levels(&global, "nodes"), expected(1, depth));
@@ -20,6 +19,13 @@ fn check_counts(depth: usize) {
         sandbox.json(&format!("generate --game russian --depth {depth} --dedup level --out level"));
     assert_eq!(levels(&level, "nodes"), expected(3, depth));
     assert_ne!(sandbox.digest("global"), sandbox.digest("level"));
+
+    let english = sandbox
+        .json(&format!("generate --game english --depth {depth} --dedup level --out english"));
+    assert_eq!(
+        levels(&english, "nodes"),
+        column(include_str!("../data/english-levels.tsv"), 1, depth)
+    );
 }
 
 #[test]

@@ -28,3 +28,13 @@ fn perft_counts_and_divides() {
     let divided = sandbox.text("perft --game russian --depth 2 --divide");
     assert!(divided.starts_with("a3-b4 7\n") && divided.ends_with("g3-h4 7\n49\n"), "{divided}");
 }
+
+#[test]
+fn walk_counts_why_branches_end() {
+    let sandbox = Sandbox::new();
+    let expected = json!({"visited": 1828, "terminal": 0, "depth_limit": 1469, "cache_hit": 0, "cycle": 0, "stopped": false});
+    assert_eq!(sandbox.json("walk --game russian --depth 4 --cache none"), expected);
+    assert_eq!(sandbox.json("walk --game russian --depth 4 --threads 1")["cache_hit"], 302 - 216);
+    sandbox.fails("walk --game russian --depth 100 --max-time 10ms", 3, "the time is up");
+    sandbox.fails("walk --game russian --depth 10001", 2, "10000 at most");
+}

@@ -7,6 +7,7 @@ mod faults;
 mod generate;
 mod live;
 mod query;
+mod query_file;
 mod readers;
 mod resume;
 mod sampling;

@@ -4,9 +4,11 @@ mod generate;
 mod moves;
 mod perft;
 mod query;
+mod query_file;
 mod stats;
 mod trim;
 mod verify;
+mod walk;
 
 pub(crate) use generate::Generate;
 
@@ -29,6 +31,8 @@ pub(crate) enum Command {
     Moves(moves::Moves),
     /// Count the move sequences of a given length
     Perft(perft::Perft),
+    /// Search depth-first, with no tree on disk, and count why branches end
+    Walk(walk::Walk),
 }
 
 impl Command {
@@ -41,6 +45,7 @@ impl Command {
             Command::Trim(command) => command.run(output),
             Command::Moves(command) => command.run(output),
             Command::Perft(command) => command.run(output),
+            Command::Walk(command) => command.run(output),
         }
     }
 }

@@ -31,7 +31,7 @@ impl Moves {
 /// A position as every command shows it.
 #[derive(Serialize)]
 pub(super) struct Board {
-    position: String,
+    pub(super) position: String,
     outcome: Option<String>,
     #[serde(skip)]
     drawing: String,

@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::failure::Result;
 use crate::options::PositionOptions;
 use crate::output::Output;
+use crate::progress;
 use crate::units::Threads;
 
 #[derive(clap::Args)]
@@ -29,13 +30,16 @@ pub(crate) struct Perft {
 
 impl Perft {
     pub(super) fn run(self, output: &mut Output) -> Result {
+        output.print(&progress::wait("counting", || self.count())?)
+    }
+
+    fn count(&self) -> Result<Report> {
         let rules = &*games::by_name(&self.game)?;
         let key = self.start.key(rules)?;
         let workers =
             Workers::new(self.threads.map_or_else(Workers::available, |threads| threads.0))?;
         if !self.divide || self.depth == 0 {
-            return output
-                .print(&Report { leaves: perft(rules, &key, self.depth, &workers)?, moves: None });
+            return Ok(Report { leaves: perft(rules, &key, self.depth, &workers)?, moves: None });
         }
         let mut moves = Vec::new();
         for mv in rules.moves(&key)? {
@@ -44,10 +48,7 @@ impl Perft {
                 text: mv.text,
             });
         }
-        output.print(&Report {
-            leaves: moves.iter().map(|branch| branch.leaves).sum(),
-            moves: Some(moves),
-        })
+        Ok(Report { leaves: moves.iter().map(|branch| branch.leaves).sum(), moves: Some(moves) })
     }
 }
 

@@ -7,6 +7,7 @@ use plytree_pipeline::{Node, Tree};
 use serde::Serialize;
 
 use super::moves::Board;
+use super::query_file;
 use crate::failure::Result;
 use crate::options::PositionOptions;
 use crate::output::{Align, Output, SAMPLED, table};
@@ -22,11 +23,17 @@ pub(crate) struct Query {
     /// A node's id
     #[arg(long, value_name = "N", conflicts_with = "by_text")]
     id: Option<Count>,
+    /// A file of positions, one to a line, or of PDN games; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["by_text", "id"])]
+    file: Option<PathBuf>,
 }
 
 impl Query {
     pub(super) fn run(self, output: &mut Output) -> Result {
         let tree = Tree::open(&self.dir)?;
+        if let Some(path) = &self.file {
+            return query_file::run(&tree, path, output);
+        }
         let (key, node) = match self.id {
             Some(Count(id)) => tree.node(id)?.map(|node| (node.key.clone(), node)).unzip(),
             None => self.follow(&tree).map(|(key, node)| (Some(key), node))?,
@@ -49,12 +56,17 @@ impl Query {
 }
 
 /// The node of `key`, which lies `plies` after a position whose node is `from`.
-fn find_from(tree: &Tree, from: Option<&Node>, plies: u32, key: &[u64]) -> Result<Option<Node>> {
+pub(super) fn find_from(
+    tree: &Tree,
+    from: Option<&Node>,
+    plies: u32,
+    key: &[u64],
+) -> Result<Option<Node>> {
     Ok(from.map_or_else(|| tree.find(key), |from| tree.find_after(from.depth + plies, key))?)
 }
 
 #[derive(Serialize)]
-struct Answer {
+pub(super) struct Answer {
     found: bool,
     id: Option<u64>,
     depth: Option<u32>,
@@ -86,7 +98,7 @@ struct Move {
 }
 
 impl Answer {
-    fn new(tree: &Tree, key: Option<&[u64]>, node: Option<&Node>) -> Result<Answer> {
+    pub(super) fn new(tree: &Tree, key: Option<&[u64]>, node: Option<&Node>) -> Result<Answer> {
         let rules = &**tree.rules();
         let mut answer = Answer {
             found: node.is_some(),
@@ -131,6 +143,15 @@ impl fmt::Display for Answer {
 }
 
 impl Answer {
+    /// The answer in one line.
+    pub(super) fn summary(&self) -> String {
+        let position = if let Shown::Board(board) = &self.board { &board.position } else { "" };
+        match self.id.zip(self.depth) {
+            Some((id, depth)) => format!("{position} is node {id}, at depth {depth}"),
+            None => format!("{position} is not in the tree"),
+        }
+    }
+
     fn describe(&self, board: &Board, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{board}")?;
         match (self.id.zip(self.depth), self.parent) {

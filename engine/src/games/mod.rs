@@ -7,11 +7,17 @@ use crate::{Error, Game, Result, Rules};
 
 pub mod draughts;
 
-use draughts::{Draughts, Russian};
+use draughts::{Brazilian, Draughts, English, International, Pool, Russian};
 
 /// Every built-in game, with its usual settings.
 pub fn all() -> Vec<Arc<dyn Rules>> {
-    vec![Draughts(Russian).into_rules()]
+    vec![
+        Draughts(Russian).into_rules(),
+        Draughts(English).into_rules(),
+        Draughts(International).into_rules(),
+        Draughts(Brazilian).into_rules(),
+        Draughts(Pool).into_rules(),
+    ]
 }
 
 /// The built-in game of this name, in any letter case.

@@ -3,6 +3,8 @@
 
 mod maze;
 mod reference;
+#[path = "../../../engine/examples/russian/rules.rs"]
+mod russian;
 mod trees;
 mod verdicts;
 

@@ -1,9 +1,10 @@
-use plytree_engine::{Game, games};
+use plytree_engine::callables::{Board, PieceGame, Position, PositionGame, Turn};
+use plytree_engine::{Game, Side, games};
 use proptest::prelude::*;
 
 use super::maze::Maze;
 use super::reference::{assert_stored, search};
-use super::{grow, judge, seeded, tiny};
+use super::{grow, judge, russian, seeded, tiny};
 use crate::{Dedup, Depth, Job, Resources, Sampling, Status, Tree};
 
 fn dedup() -> impl Strategy<Value = Dedup> {
@@ -81,6 +82,27 @@ proptest! {
         let rules = Maze { rooms: rooms + 1, key_words, doors: 7 }.into_rules();
         check(&sized(Job { dedup, ..Job::new(rules, Depth::All) }), workers, 0);
     }
+}
+
+#[test]
+fn both_kinds_of_callables_are_stored_like_any_game() {
+    let pieces =
+        PieceGame::new(russian::initial_board(), Side::White, russian::is_valid, russian::moves_of);
+    let job = Job::new(pieces.into_rules(), Depth::Plies(6));
+    assert_eq!(search(&job)[6].nodes.len(), 9610);
+    check(&job, 2, 0);
+
+    // Three counters that wrap round. Adding to the last keeps the turn.
+    let start = Position::new(Board::new(0, 0).unwrap(), Side::White).with_extra(&[0; 3]).unwrap();
+    let counters = PositionGame::new(start, |position: &Position| {
+        Vec::from_iter((0..3).map(|counter| {
+            let mut next = position.clone();
+            next.extra_mut()[counter] = (position.extra()[counter] + 1) % 9;
+            next.to_move = if counter == 2 { next.to_move } else { !next.to_move };
+            Turn { code: counter as u32, next }
+        }))
+    });
+    check(&Job::new(counters.into_rules(), Depth::All), 2, 0);
 }
 
 #[test]

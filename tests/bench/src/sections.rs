@@ -13,6 +13,8 @@ pub(crate) enum Section {
     Sampled,
     /// Depth 16 in 1 GiB, interrupted once, beside depth 14.
     Overnight,
+    /// Depth-first with each cache, beside breadth-first.
+    Walk,
 }
 
 impl Section {
@@ -21,6 +23,7 @@ impl Section {
             Section::Generate => generate(bench),
             Section::Sampled => sampled(bench),
             Section::Overnight => overnight(bench),
+            Section::Walk => walk(bench),
         }
     }
 }
@@ -102,6 +105,27 @@ fn overnight(bench: &mut Bench) -> Result {
         cost(&deep) / cost(&shallow),
         AtMost(1.5),
     );
+    Ok(())
+}
+
+fn walk(bench: &mut Bench) -> Result {
+    let [breadth_first, walks @ ..] = bench.alternate([
+        Plytree("generate --game russian --depth 12 --memory 256MiB --out tree"),
+        Plytree("walk --game russian --depth 12 --cache none"),
+        Plytree("walk --game russian --depth 12 --cache thread"),
+        Plytree("walk --game russian --depth 12 --cache global"),
+    ])?;
+    describe("breadth-first, depth 12", &breadth_first);
+    for (cache, run) in ["none", "thread", "global"].into_iter().zip(walks) {
+        let (name, visited) = (
+            format!("walk, cache {cache}"),
+            run.result["visited"].as_f64().ok_or("no count")? / 1e6,
+        );
+        println!(
+            "{name:<40}{:>8.2} s{visited:>8.1} M visits{:>12.0} MiB",
+            run.seconds, run.peak_mib
+        );
+    }
     Ok(())
 }
 

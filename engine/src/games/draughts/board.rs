@@ -18,7 +18,7 @@ use crate::Side;
 pub(super) type Squares = u64;
 
 /// A diagonal direction, as a rotation of the bits.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Direction(u32);
 
 impl Direction {

@@ -1,18 +1,32 @@
 //! Captures: who can begin one, and every route that it can take.
 
+use std::cmp::Ordering;
 use std::marker::PhantomData;
 
 use smallvec::SmallVec;
 
 use super::Variant;
-use super::board::{Squares, each};
+use super::board::{Direction, Squares, each};
 use super::position::{Move, Position};
+use super::variant::Crowning;
+use crate::Side;
 
 /// Only composed problems have more captures than fit without allocating.
 pub(super) type Captures = SmallVec<[Move; 32]>;
 
 /// A victim stands off the edge, and a 10x10 board has 32 such squares.
 const LONGEST_ROUTE: usize = 33;
+
+/// The empty squares that a king reaches from `from`.
+#[inline(always)]
+pub(super) fn king_reach<V: Variant>(way: Direction, from: Squares, empty: Squares) -> Squares {
+    if V::LAWS.kings_fly { way.slide(from, empty) } else { way.step(from) & empty }
+}
+
+#[inline(always)]
+fn man_may_capture<V: Variant>(way: Direction, side: Side) -> bool {
+    V::LAWS.men_capture_backwards || V::LAWS.board.forward(side).contains(&way)
+}
 
 /// The pieces of the side to move that can capture.
 #[inline(always)]
@@ -22,8 +36,9 @@ pub(super) fn capturers<V: Variant>(position: &Position) -> Squares {
     let mut capturers = 0;
     for way in board.directions() {
         let victims = way.back(empty) & position.enemy;
-        capturers |= way.back(victims) & position.own;
-        if kings != 0 {
+        capturers |= way.back(victims)
+            & if man_may_capture::<V>(way, position.turn) { position.own } else { kings };
+        if V::LAWS.kings_fly && kings != 0 {
             let run_up = way.reversed().slide(victims, empty);
             capturers |= way.back(run_up) & kings;
         }
@@ -38,6 +53,15 @@ pub(super) fn collect<V: Variant>(
     captures: &mut Captures,
 ) {
     routes::<V>(position, capturers, |mv, _| {
+        if V::LAWS.takes_most
+            && let Some(best) = captures.first()
+        {
+            match mv.captured.count_ones().cmp(&best.captured.count_ones()) {
+                Ordering::Less => return,
+                Ordering::Equal => {}
+                Ordering::Greater => captures.clear(),
+            }
+        }
         if !captures.contains(&mv) {
             captures.push(mv);
         }
@@ -45,7 +69,8 @@ pub(super) fn collect<V: Variant>(
 }
 
 /// Calls `found` with every complete capture by `capturers` and the bit numbers of the squares
-/// that it stands on, once for each route. Nearer landings come first.
+/// that it stands on, once for each route. Nearer landings come first. Where a capture must take
+/// the most pieces, not all of them are legal.
 pub(super) fn routes<V: Variant>(
     position: &Position,
     capturers: Squares,
@@ -56,7 +81,7 @@ pub(super) fn routes<V: Variant>(
         from: 0,
         empty: 0,
         enemy: position.enemy,
-        far_row: board.far_row(position.turn),
+        side: position.turn,
         route: [0; LONGEST_ROUTE],
         found,
         variant: PhantomData::<V>,
@@ -76,7 +101,7 @@ struct Search<V, F> {
     from: Squares,
     empty: Squares,
     enemy: Squares,
-    far_row: Squares,
+    side: Side,
     route: [u8; LONGEST_ROUTE],
     found: F,
     variant: PhantomData<V>,
@@ -91,12 +116,12 @@ impl<V: Variant, F: FnMut(Move, &[u8])> Search<V, F> {
         for way in V::LAWS.board.directions() {
             let victim = way.step(at) & self.enemy & !captured;
             let landing = way.step(victim) & self.empty;
-            if landing == 0 {
+            if landing == 0 || !man_may_capture::<V>(way, self.side) {
                 continue;
             }
             jumped = true;
-            let (captured, crown) = (captured | victim, landing & self.far_row);
-            let went_on = if crown == 0 {
+            let (captured, crown) = (captured | victim, landing & V::LAWS.board.far_row(self.side));
+            let went_on = if crown == 0 || V::LAWS.crowning == Crowning::GoesOnAsMan {
                 self.man(landing, captured, jumps + 1)
             } else {
                 self.king(landing, captured, jumps + 1)
@@ -113,8 +138,9 @@ impl<V: Variant, F: FnMut(Move, &[u8])> Search<V, F> {
         self.route[jumps] = at.trailing_zeros() as u8;
         let mut jumped = false;
         for way in V::LAWS.board.directions() {
-            let victim = way.step(at | way.slide(at, self.empty)) & self.enemy & !captured;
-            let landings = way.slide(victim, self.empty);
+            let run_up = if V::LAWS.kings_fly { way.slide(at, self.empty) } else { 0 };
+            let victim = way.step(at | run_up) & self.enemy & !captured;
+            let landings = king_reach::<V>(way, victim, self.empty);
             if landings == 0 {
                 continue;
             }

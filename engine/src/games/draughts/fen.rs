@@ -13,7 +13,9 @@ const MAX_LENGTH: usize = 4096;
 pub(super) fn text<V: Variant>(position: &Position) -> String {
     let list = |side| {
         let mut pieces: Vec<_> = each(position.pieces(side)).collect();
-        pieces.sort_by_key(|&square| V::LAWS.board.file_and_rank(square));
+        if V::LAWS.naming == Naming::Algebraic {
+            pieces.sort_by_key(|&square| V::LAWS.board.file_and_rank(square));
+        }
         let piece = |at| {
             format!("{}{}", if at & position.kings == 0 { "" } else { "K" }, square::name::<V>(at))
         };
@@ -28,7 +30,7 @@ pub(super) fn parse<V: Variant>(text: &str) -> Result<Position, String> {
     if text.len() > MAX_LENGTH {
         return Err(format!("it is longer than {MAX_LENGTH} bytes"));
     }
-    let text = text.to_lowercase();
+    let text = square::plain(text);
     let text = text.trim().trim_end_matches('.');
     if text.is_empty() {
         return Err("it is empty; write it as W:Wc3,Ka1:Bb6".into());

@@ -54,13 +54,16 @@ fn steps_of_men<V: Variant>(position: &Position, visit: &mut impl FnMut(Move)) {
     }
 }
 
-/// A king slides any distance, in any direction.
+/// A king moves in any direction, and any distance if kings fly.
 #[inline(always)]
 fn steps_of_kings<V: Variant>(position: &Position, visit: &mut impl FnMut(Move)) {
     let board = V::LAWS.board;
     let empty = position.empty(board);
     for from in each(position.own & position.kings) {
-        let reach = board.directions().into_iter().fold(0, |all, way| all | way.slide(from, empty));
+        let reach = board
+            .directions()
+            .into_iter()
+            .fold(0, |all, way| all | capture::king_reach::<V>(way, from, empty));
         for to in each(reach) {
             visit(Move { from, to, captured: 0, crown: to });
         }

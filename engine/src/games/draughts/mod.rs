@@ -10,7 +10,7 @@ mod square;
 mod variant;
 
 pub use position::{Move, Position};
-pub use variant::{Russian, Variant};
+pub use variant::{Brazilian, English, International, Pool, Russian, Variant};
 
 use crate::{Cell, Diagram, Error, Game, Recurrence, Result, Side};
 
@@ -49,6 +49,15 @@ impl<V: Variant> Game for Draughts<V> {
     #[inline]
     fn count_moves(&self, position: &Position) -> Result<u64> {
         Ok(generator::count::<V>(position))
+    }
+
+    /// Material, in hundredths of a man.
+    fn evaluate(&self, position: &Position) -> Result<i32> {
+        let king_bonus = if V::LAWS.kings_fly { 200 } else { 40 };
+        let worth = |pieces: u64| {
+            (100 * pieces.count_ones() + king_bonus * (pieces & position.kings).count_ones()) as i32
+        };
+        Ok(worth(position.own) - worth(position.enemy))
     }
 
     /// Two pieces can take the same victims in a circle, and each end where it began.

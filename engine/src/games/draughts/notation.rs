@@ -1,7 +1,8 @@
-//! Moves as text: `c3-d4`, `c3:e5:g7`.
+//! Moves as text: `c3-d4`, `c3:e5:g7`, `32-28`, `28x19x10`.
 
-use super::board::Squares;
+use super::board::{Board, Squares};
 use super::position::{Move, Position};
+use super::square::Naming;
 use super::{Variant, capture, generator, square};
 
 /// Longer than any route, fully spelt out.
@@ -12,11 +13,14 @@ type Route = Vec<Squares>;
 
 /// Every legal move by every route, each move's usual route first.
 fn routes<V: Variant>(position: &Position) -> Vec<(Move, Route)> {
-    let mut routes = Vec::new();
+    let (mut legal, mut routes) = (Vec::new(), Vec::new());
+    generator::moves::<V>(position, |mv| legal.push(mv));
     match capture::capturers::<V>(position) {
-        0 => generator::moves::<V>(position, |mv| routes.push((mv, vec![mv.from, mv.to]))),
+        0 => routes.extend(legal.iter().map(|&mv| (mv, vec![mv.from, mv.to]))),
         capturers => capture::routes::<V>(position, capturers, |mv, bits| {
-            routes.push((mv, bits.iter().map(|bit| 1 << bit).collect()));
+            if legal.contains(&mv) {
+                routes.push((mv, bits.iter().map(|bit| 1 << bit).collect()));
+            }
         }),
     }
     routes
@@ -33,13 +37,13 @@ pub(super) fn text<V: Variant>(position: &Position, mv: &Move) -> String {
             route.extend(bits.iter().map(|bit| name(1 << bit)));
         }
     });
-    route.join(":")
+    route.join(if V::LAWS.naming == Naming::Numeric { "x" } else { ":" })
 }
 
-/// Reads a legal move. A capture may leave out landing squares while only one move fits. The
+/// Reads a legal move. It may leave out ranks and landing squares while only one move fits. The
 /// error is the cause alone.
 pub(super) fn parse<V: Variant>(position: &Position, typed: &str) -> Result<Move, String> {
-    let written = squares::<V>(typed)?;
+    let written = squares(V::LAWS.board, typed)?;
     let routes = routes::<V>(position);
     let fitting = |fits: &dyn Fn(&Route) -> bool| {
         distinct(routes.iter().filter(|(_, route)| fits(route)).map(|&(mv, _)| mv))
@@ -61,36 +65,51 @@ pub(super) fn parse<V: Variant>(position: &Position, typed: &str) -> Result<Move
     }
 }
 
-/// The squares that a move's text names.
-fn squares<V: Variant>(typed: &str) -> Result<Route, String> {
+/// What a move's text names: squares, and whole files where a rank is left out, as in `cd4`.
+fn squares(board: Board, typed: &str) -> Result<Vec<Squares>, String> {
     if typed.len() > MAX_LENGTH {
         return Err(format!("it is longer than {MAX_LENGTH} bytes"));
     }
-    let text = typed.to_lowercase();
+    let text = square::plain(typed);
     let mut squares = Vec::new();
-    for mut part in text.split(['-', ':', 'x']).map(str::trim) {
-        // Squares may run together, as in `a3b4`.
-        while let Some(at) = part.bytes().skip(1).position(|byte| byte.is_ascii_lowercase())
-            && part.as_bytes()[at].is_ascii_digit()
-        {
-            squares.push(square::parse(V::LAWS.board, &part[..=at])?.0);
-            part = &part[at + 1..];
+    for mut part in text.trim_end_matches(['!', '?', '*']).split(['-', ':', 'x']).map(str::trim) {
+        loop {
+            // Squares may run together, as in `a3b4` and `3228`.
+            let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+            let length = match part.as_bytes() {
+                [b'a'..=b'z', ..] => 1 + digits(&part[1..]),
+                _ if digits(part) >= 4 && part.len().is_multiple_of(2) => 2,
+                _ => part.len(),
+            };
+            let (name, rest) = part.split_at(length);
+            squares.push(match name.as_bytes() {
+                &[letter @ b'a'..=b'z'] if u32::from(letter - b'a') < board.size() => (0..board
+                    .size())
+                    .filter_map(|rank| board.at(u32::from(letter - b'a'), rank))
+                    .sum(),
+                _ => square::parse(board, name)?.0,
+            });
+            part = rest;
+            if part.is_empty() {
+                break;
+            }
         }
-        squares.push(square::parse(V::LAWS.board, part)?.0);
     }
     if squares.len() < 2 {
-        return Err("a move names at least two squares, as in c3-d4".into());
+        return Err("a move names at least two squares, as in c3-d4 or 32-28".into());
     }
     Ok(squares)
 }
 
-/// Whether `written` is `route` with some of its middle left out.
+/// Whether `written` fits `route` with some of its middle left out.
 fn abbreviates(written: &[Squares], route: &[Squares]) -> bool {
     let ([first, middle @ .., last], [start, landings @ .., end]) = (written, route) else {
         return false;
     };
     let mut landings = landings.iter();
-    (first, last) == (start, end) && middle.iter().all(|at| landings.any(|landing| landing == at))
+    first & start != 0
+        && last & end != 0
+        && middle.iter().all(|at| landings.any(|landing| landing & at != 0))
 }
 
 fn distinct(moves: impl Iterator<Item = Move>) -> Vec<Move> {

@@ -12,11 +12,33 @@ pub(super) enum Naming {
 }
 
 pub(super) fn name<V: Variant>(square: Squares) -> String {
+    if V::LAWS.naming == Naming::Numeric {
+        return V::LAWS.board.number(square).to_string();
+    }
     let (file, rank) = V::LAWS.board.file_and_rank(square);
     format!("{}{}", char::from(b'a' + file as u8), rank + 1)
 }
 
-/// Reads a square in lower case, named either way.
+/// Text in lower case, with the Latin letter or plain sign for each that is typed in its place.
+pub(super) fn plain(text: &str) -> String {
+    let latin = |letter| match letter {
+        'а' => 'a',
+        'б' | 'в' | 'ь' => 'b',
+        'с' => 'c',
+        'д' => 'd',
+        'е' => 'e',
+        'ф' => 'f',
+        'г' => 'g',
+        'н' => 'h',
+        'к' => 'k',
+        'х' | '×' => 'x',
+        '‐'..='—' | '−' => '-',
+        other => other,
+    };
+    text.chars().flat_map(char::to_lowercase).map(latin).collect()
+}
+
+/// Reads a square in [`plain`] text, named either way.
 pub(super) fn parse(board: Board, text: &str) -> Result<(Squares, Naming), String> {
     let off_board = || format!("square {text} is off the board");
     match text.as_bytes() {

@@ -1,4 +1,5 @@
 use super::board::Board;
+use super::square::Naming;
 use crate::Side;
 
 /// What sets one kind of draughts apart. They are constants, so each kind compiles to its own
@@ -17,15 +18,69 @@ pub struct Laws {
     pub(super) name: &'static str,
     pub(super) board: Board,
     pub(super) starts: Side,
+    pub(super) men_capture_backwards: bool,
+    pub(super) kings_fly: bool,
+    /// Whether a capture must take as many pieces as any could.
+    pub(super) takes_most: bool,
+    pub(super) crowning: Crowning,
+    pub(super) naming: Naming,
 }
 
-/// Russian draughts: men capture backwards, kings fly, any capture may be chosen, and a man
-/// crowned in mid-capture goes on as a king.
-#[derive(Clone, Copy, Debug)]
-pub struct Russian;
+/// What becomes of a man that reaches the far row in mid-capture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Crowning {
+    GoesOnAsKing,
+    /// It is crowned only if the move ends there. One that cannot capture backwards must stop.
+    GoesOnAsMan,
+}
 
-impl Variant for Russian {}
+const RUSSIAN: Laws = Laws {
+    name: "russian",
+    board: Board::new(8),
+    starts: Side::White,
+    men_capture_backwards: true,
+    kings_fly: true,
+    takes_most: false,
+    crowning: Crowning::GoesOnAsKing,
+    naming: Naming::Algebraic,
+};
+const POOL: Laws = Laws { name: "pool", crowning: Crowning::GoesOnAsMan, ..RUSSIAN };
+const BRAZILIAN: Laws = Laws { name: "brazilian", takes_most: true, ..POOL };
+const INTERNATIONAL: Laws =
+    Laws { name: "international", board: Board::new(10), naming: Naming::Numeric, ..BRAZILIAN };
+const ENGLISH: Laws = Laws {
+    name: "english",
+    starts: Side::Black,
+    men_capture_backwards: false,
+    kings_fly: false,
+    naming: Naming::Numeric,
+    ..POOL
+};
 
-impl sealed::Sealed for Russian {
-    const LAWS: Laws = Laws { name: "russian", board: Board::new(8), starts: Side::White };
+macro_rules! variants {
+    ($($(#[$doc:meta])* $name:ident = $laws:expr;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name;
+
+        impl Variant for $name {}
+
+        impl sealed::Sealed for $name {
+            const LAWS: Laws = $laws;
+        }
+    )*};
+}
+
+variants! {
+    /// Men capture backwards, kings fly, any capture may be chosen, and a man crowned in
+    /// mid-capture goes on as a king.
+    Russian = RUSSIAN;
+    /// As [`Russian`], but a man is crowned only where its move ends.
+    Pool = POOL;
+    /// As [`Pool`], but a capture must take the most pieces.
+    Brazilian = BRAZILIAN;
+    /// As [`Brazilian`], on a 10x10 board.
+    International = INTERNATIONAL;
+    /// Black starts, men capture only forwards, and kings step one square.
+    English = ENGLISH;
 }

@@ -3,14 +3,15 @@
 use std::fs;
 use std::path::Path;
 
-use nix::sys::resource::{Resource, getrlimit};
+/// What a job uses unless it is told otherwise: half of [`memory_limit`].
+pub fn default_memory() -> u64 {
+    memory_limit().map_or(1 << 30, |limit| limit / 2)
+}
 
-/// The least of the machine's memory, the limits of this process's control groups and their
-/// ancestors, and its own limits.
-pub(crate) fn limit() -> Option<u64> {
-    let own =
-        [Resource::RLIMIT_AS, Resource::RLIMIT_DATA].map(|kind| Some(getrlimit(kind).ok()?.0));
-    own.into_iter().flatten().chain(limit_under(Path::new("/"))).min()
+/// The bytes of memory that this process may use: the least of the machine's, the limits of its
+/// control groups and their ancestors, and its own limits.
+pub fn memory_limit() -> Option<u64> {
+    limit_under(Path::new("/"))
 }
 
 fn limit_under(root: &Path) -> Option<u64> {
@@ -20,6 +21,11 @@ fn limit_under(root: &Path) -> Option<u64> {
         Some(kib.trim().parse::<u64>().ok()? << 10)
     });
     let mut limits = Vec::from_iter(machine);
+    limits.extend(read("proc/self/limits").lines().filter_map(|line| {
+        let figures =
+            line.strip_prefix("Max address space").or(line.strip_prefix("Max data size"))?;
+        figures.split_whitespace().next()?.parse::<u64>().ok()
+    }));
     for line in read("proc/self/cgroup").lines() {
         let [_, controllers, group] = line.splitn(3, ':').collect::<Vec<_>>()[..] else { continue };
         let (mount, files): (_, &[_]) = match controllers {
@@ -55,6 +61,12 @@ mod tests {
     #[test]
     fn without_a_group_it_is_the_machines() {
         assert_eq!(limit_with(&[]), Some(1_024_000));
+    }
+
+    #[test]
+    fn the_processs_own_limit_counts() {
+        let limits = "Max data size   unlimited  unlimited  bytes\nMax address space  900  unlimited  bytes\n";
+        assert_eq!(limit_with(&[("proc/self/limits", limits)]), Some(900));
     }
 
     #[test]

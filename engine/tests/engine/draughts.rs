@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use plytree_engine::{Key, Outcome, Rules, Workers, games, perft};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+
+use crate::{VARIANTS, seeded};
 
 /// Deeper rows are left to `make deep`.
 const QUICK_LEAVES: u64 = 150_000_000;
@@ -28,7 +29,7 @@ fn set_up(game: &str, position: &str) -> (Arc<dyn Rules>, Key) {
 fn check_perft(wanted: impl Fn(u64) -> bool) {
     let workers = Workers::new(Workers::available()).unwrap();
     let mut checked = 0;
-    for row in rows(include_str!("../../tests/data/draughts-perft.tsv")) {
+    for row in rows(include_str!("../../../tests/data/draughts-perft.tsv")) {
         let (depth, leaves) = (row[2].parse().unwrap(), row[3].parse().unwrap());
         if wanted(leaves) {
             let (rules, key) = set_up(row[0], row[1]);
@@ -52,7 +53,7 @@ fn deep_perft_equals_the_published_counts() {
 
 #[test]
 fn moves_equal_the_rule_cases() {
-    for row in rows(include_str!("../../tests/data/draughts-moves.tsv")) {
+    for row in rows(include_str!("../../../tests/data/draughts-moves.tsv")) {
         let (rules, key) = set_up(row[0], row[1]);
         let moves = rules.moves(&key).unwrap();
         let listed = row[3].split_whitespace().map(|text| rules.play(&key, text).unwrap());
@@ -72,6 +73,7 @@ fn fens_as_people_write_them_read_like_clean_ones() {
         ("W:WK7-9:B", "W:WKb6,Ke7,Kg7:B"),
         ("W:W:Bd4", "W:W:Bd4"),
         ("W:Wd4", "W:Wd4:B"),
+        ("В:WКа1:Вс3", "B:WKa1:Bc3"),
         ("W::.", "W:W:B"),
         ("?:W29:B4", "W:Wa1:Bh8"),
         ("W:Wb8:Ba1", "W:Wb8:Ba1"),
@@ -115,11 +117,11 @@ fn a_bad_fen_is_refused_with_its_cause() {
 #[test]
 fn moves_are_read_in_every_usual_form() {
     let (rules, start) = set_up("russian", "start");
-    for text in ["c3-d4", "C3-D4", "c3d4", " c3 - d4 ", "22-18"] {
+    for text in ["c3-d4", "C3-D4", "c3d4", " c3 - d4 ", "22-18", "2218", "cd4", "с3–d4!?"] {
         assert_eq!(rules.play(&start, text).unwrap().text, "c3-d4");
     }
     let (_, key) = set_up("russian", "W:Wc3:Bb4,d4,d6,f6");
-    for text in ["c3:e5:g7", "c3xe5xg7", "c3:g7", "c3-g7"] {
+    for text in ["c3:e5:g7", "c3xe5xg7", "c3:g7", "c3-g7", "c:g7", "С3хе5хg7"] {
         assert_eq!(rules.play(&key, text).unwrap().text, "c3:e5:g7");
     }
 }
@@ -128,6 +130,8 @@ fn moves_are_read_in_every_usual_form() {
 fn a_bad_move_is_refused_with_its_cause() {
     for (position, text, cause) in [
         ("start", "c3-c5", "the moves are a3-b4 c3-b4"),
+        ("start", "cd5", "light square"),
+        ("W:Wc3,c5:Bh8", "cd", "several moves: c3-d4 c5-d6"),
         ("start", "c3", "two squares"),
         ("start", "c3-d5", "light square"),
         ("W:W:Bd4", "c3-d4", "over"),
@@ -140,15 +144,11 @@ fn a_bad_move_is_refused_with_its_cause() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(256))]
 
-    #[test]
-    fn text_round_trips_along_random_games(choices in prop::collection::vec(0..1000usize, 120)) {
-        let (rules, mut key) = set_up("russian", "start");
+#[test]
+    fn text_round_trips_along_random_games(game in prop::sample::select(&VARIANTS[..]), choices in prop::collection::vec(0..1000usize, 120)) {
+        let (rules, mut key) = set_up(game, "start");
         for choice in choices {
             prop_assert_eq!(&rules.parse_position(&rules.position_text(&key))?, &key);
             let moves = rules.moves(&key)?;

@@ -1,0 +1,101 @@
+//! Where one game ends and the next begins.
+
+use std::iter::Peekable;
+
+use super::tokens::{Token, Tokens};
+use super::{Fault, MAX_PLIES, MAX_TAGS};
+
+/// One game of a PDN text, not yet checked against any rules.
+#[derive(Clone, Debug, Default)]
+pub struct Record<'a> {
+    pub(super) line: usize,
+    /// Each tag's line, name and value.
+    pub(super) tags: Vec<(usize, &'a str, String)>,
+    /// Moves and resets, with their lines.
+    pub(super) steps: Vec<(usize, Token<'a>)>,
+    pub(super) fault: Option<Fault>,
+}
+
+impl Record<'_> {
+    /// The line that it starts on, from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// Its tags' names and values, in order.
+    pub fn tags(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.tags.iter().map(|(_, name, value)| (*name, &**value))
+    }
+
+    /// The line and value of a tag, in any letter case, unless it is empty.
+    pub(super) fn tag(&self, wanted: &str) -> Option<(usize, &str)> {
+        let (line, _, value) =
+            self.tags.iter().find(|(_, name, _)| name.eq_ignore_ascii_case(wanted))?;
+        Some((*line, &**value)).filter(|_| !value.is_empty())
+    }
+
+    fn fail(&mut self, line: usize, cause: String) {
+        self.fault.get_or_insert(Fault { line, cause });
+    }
+}
+
+/// The games of a PDN text whose lines end in `\n` or `\r\n`. A fault spoils only its own game.
+pub fn read(text: &str) -> impl Iterator<Item = Record<'_>> {
+    let mut tokens = Tokens::new(text).peekable();
+    std::iter::from_fn(move || next_game(&mut tokens))
+}
+
+fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Record<'a>> {
+    let mut game = Record { line: tokens.peek()?.0, ..Record::default() };
+    // There is one once the tags are over.
+    let mut last_number = None;
+    // Games need not end in a result, so a new one also shows by its tags or its numbers.
+    let is_new = |game: &Record, last_number: Option<u32>, token: &Token| match token {
+        Token::Tag(name, _) => {
+            let is_repeat = game.tags.iter().any(|(_, other, _)| other.eq_ignore_ascii_case(name));
+            is_repeat || last_number.is_some() || !game.steps.is_empty()
+        }
+        Token::Number(1) => last_number > Some(1),
+        Token::BadTag(_) => last_number.is_some() || !game.steps.is_empty(),
+        _ => false,
+    };
+    while let Some((line, token)) = tokens.next_if(|(_, token)| !is_new(&game, last_number, token))
+    {
+        match token {
+            Token::Tag(..) if game.tags.len() == MAX_TAGS => {
+                game.fail(line, format!("a game has at most {MAX_TAGS} tags"))
+            }
+            Token::Tag(name, value) => game.tags.push((line, name, value)),
+            Token::Number(number) => last_number = Some(number),
+            Token::Move(_) | Token::Reset(_) if game.steps.len() == MAX_PLIES => {
+                game.fail(line, format!("a game has at most {MAX_PLIES} plies"))
+            }
+            Token::Move(_) => game.steps.push((line, token)),
+            Token::Reset(_) => {
+                game.steps.push((line, token));
+                last_number = Some(0);
+            }
+            Token::BadTag(cause) => game.fail(line, cause),
+            Token::Bad(cause) => {
+                game.fail(line, cause);
+                last_number.get_or_insert(0);
+            }
+            Token::Star if is_a_mark(tokens.peek(), last_number) => {}
+            Token::Star | Token::Result => {
+                // A forced last move has its star, and then the result.
+                tokens.next_if(|(_, token)| matches!(token, Token::Star | Token::Result));
+                break;
+            }
+        }
+    }
+    Some(game)
+}
+
+/// Whether a star before `next` marks a forced move, since the game goes on.
+fn is_a_mark(next: Option<&(usize, Token)>, last_number: Option<u32>) -> bool {
+    match next {
+        Some((_, Token::Move(_))) => true,
+        Some((_, Token::Number(number))) => *number > 1 && last_number.is_some(),
+        _ => false,
+    }
+}

@@ -1,0 +1,48 @@
+//! Draughts games in Portable Draughts Notation, as files really have them.
+//!
+//! ```
+//! let rules = plytree_engine::games::by_name("russian")?;
+//! let game = plytree_engine::pdn::read("1. cd4 ba5 {a comment} 2. bc3 *").next().unwrap();
+//! assert_eq!(game.replay(&*rules).unwrap().plies.len(), 3);
+//! # Ok::<(), plytree_engine::Error>(())
+//! ```
+
+mod games;
+mod replay;
+mod tokens;
+
+pub use games::{Record, read};
+pub use replay::{Ply, Replay};
+
+/// The deepest that variations may nest.
+pub const MAX_NESTING: usize = 64;
+/// The most plies in a game.
+pub const MAX_PLIES: usize = 10_000;
+/// The most tags of a game.
+pub const MAX_TAGS: usize = 256;
+
+/// What is wrong with a game.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+#[non_exhaustive]
+pub struct Fault {
+    /// Where in the text, from 1.
+    pub line: usize,
+    /// What is wrong.
+    pub cause: String,
+}
+
+/// Whether `text` holds games, and not one position to a line.
+pub fn is_pdn(text: &str) -> bool {
+    let lines = || {
+        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['#', '%']))
+    };
+    // A FEN has a colon after one letter. So has a short capture, but then a square follows.
+    let is_fen = |line: &str| {
+        let mut signs = line.chars().filter(|c| !c.is_whitespace() && *c != '"').skip(1);
+        signs.next() == Some(':')
+            && (signs.next().is_some_and(|c| "Ww".contains(c)) || signs.any(|c| c == ':'))
+    };
+    let is_move = |line: &str| line.starts_with('{') || line.contains(|c: char| c.is_ascii_digit());
+    lines().any(tokens::is_tag_line) || !lines().any(is_fen) && lines().any(is_move)
+}

@@ -1,0 +1,113 @@
+use super::tokens::Token;
+use super::{Fault, Record};
+use crate::{Key, Rules};
+
+/// The numbers that the GameType tag gives the variants.
+const GAME_TYPES: [(&str, &str); 5] = [
+    ("20", "international"),
+    ("21", "english"),
+    ("23", "pool"),
+    ("25", "russian"),
+    ("26", "brazilian"),
+];
+
+/// A game, played through.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Replay {
+    /// The first position.
+    pub start: Key,
+    /// The main line.
+    pub plies: Vec<Ply>,
+}
+
+/// One move of a [`Replay`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ply {
+    /// The position that the board was set to just before it, if it was.
+    pub reset: Option<Key>,
+    /// The move's one text.
+    pub text: String,
+    /// The position after it.
+    pub key: Key,
+}
+
+impl Record<'_> {
+    /// Plays the main line by `rules`.
+    pub fn replay(&self, rules: &dyn Rules) -> Result<Replay, Fault> {
+        self.fault.clone().map_or_else(|| self.check_game_type(rules), Err)?;
+        let parse = |line, text| {
+            rules.parse_position(text).map_err(|error| Fault { line, cause: error.to_string() })
+        };
+        let fen = self.tag("FEN");
+        let mut start = fen.map_or_else(|| Ok(rules.start()), |(line, text)| parse(line, text))?;
+        // Pool is begun by either colour, and a FEN may not know whose turn it is.
+        let is_turn_open = fen.map_or(rules.name() == "pool", |(_, text)| text.starts_with('?'));
+        if is_turn_open
+            && let Some((line, Token::Move(first))) = self.steps.first()
+            && rules.play(&start, first).is_err()
+        {
+            let text = rules.position_text(&start);
+            let turned = format!(
+                "{}{}",
+                if text.starts_with('W') { 'B' } else { 'W' },
+                text.get(1..).unwrap_or("")
+            );
+            let other = rules
+                .parse_position(&turned)
+                .map_err(|error| Fault { line: *line, cause: error.to_string() })?;
+            if rules.play(&other, first).is_ok() {
+                start = other;
+            }
+        }
+
+        let (mut plies, mut reset) = (Vec::<Ply>::new(), None);
+        for (place, &(line, ref step)) in self.steps.iter().enumerate() {
+            match *step {
+                Token::Reset(text) => reset = Some(parse(line, text)?),
+                Token::Move(text) => {
+                    let before =
+                        reset.as_ref().or(plies.last().map(|ply| &ply.key)).unwrap_or(&start);
+                    match rules.play(before, text) {
+                        Ok(played) => plies.push(Ply {
+                            reset: reset.take(),
+                            text: played.text,
+                            key: played.key,
+                        }),
+                        Err(_) if place + 1 == self.steps.len() && self.is_score(text) => {}
+                        Err(error) => {
+                            return Err(Fault {
+                                line,
+                                cause: format!("ply {}: {error}", plies.len() + 1),
+                            });
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(Replay { start, plies })
+    }
+
+    /// Only its number is trusted, since the details are often wrong.
+    fn check_game_type(&self, rules: &dyn Rules) -> Result<(), Fault> {
+        let Some((line, value)) = self.tag("GameType") else { return Ok(()) };
+        let number = value.split(',').next().unwrap_or(value).trim();
+        match GAME_TYPES.into_iter().find(|&(known, _)| known == number) {
+            Some((_, name)) if name != rules.name() => Err(Fault {
+                line,
+                cause: format!("GameType {number} is {name}, not {}", rules.name()),
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether a game's last word is its score: the Result tag's, or ten points shared.
+    fn is_score(&self, word: &str) -> bool {
+        let points = word
+            .split_once('-')
+            .and_then(|(a, b)| a.parse::<u8>().ok()?.checked_add(b.parse().ok()?));
+        points == Some(10) || self.tag("Result").is_some_and(|(_, result)| result == word)
+    }
+}

@@ -1,0 +1,62 @@
+//! The engine, through its public interface.
+
+mod callables;
+mod draughts;
+mod expansion;
+mod kalah;
+mod pdn;
+mod plain_draughts;
+mod rule_cases;
+#[path = "../../examples/russian/rules.rs"]
+mod russian;
+mod walk;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proptest::test_runner::{Config, RngSeed};
+
+const VARIANTS: [&str; 5] = ["russian", "english", "international", "brazilian", "pool"];
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// Seeded numbers, for tests that need more cases than proptest makes quickly.
+#[derive(Default)]
+struct Dice(DefaultHasher);
+
+impl Dice {
+    fn below(&mut self, bound: usize) -> usize {
+        bound.hash(&mut self.0);
+        self.0.finish() as usize % bound
+    }
+
+    /// The rows of a draughts board from the top, in the symbols `wWbB.`, from empty to crowded.
+    fn draughts_board(&mut self, size: usize) -> Vec<Vec<u8>> {
+        let (emptiness, symbols) =
+            (1 + self.below(24), [b"wwwbbbWB", b"wWbBwWbB", b"wWbbbbbb"][self.below(3)]);
+        let mut cell = |is_dark: bool| match self.below(8 + emptiness) {
+            drawn @ 0..8 if is_dark => symbols[drawn],
+            _ => b'.',
+        };
+        (0..size)
+            .map(|row| (0..size).map(|column| cell((row + column) % 2 == 1)).collect())
+            .collect()
+    }
+}
+
+/// The FEN of a board's rows from the top, with `turn` to move.
+fn fen(rows: &[Vec<u8>], turn: char) -> String {
+    let side = |man: u8| {
+        let mut pieces = Vec::new();
+        for (row, rank) in rows.iter().rev().zip(1..) {
+            for (symbol, file) in
+                row.iter().zip('a'..).filter(|(symbol, _)| symbol.eq_ignore_ascii_case(&man))
+            {
+                pieces.push(format!("{}{file}{rank}", if *symbol == man { "" } else { "K" }));
+            }
+        }
+        pieces.join(",")
+    };
+    format!("{turn}:W{}:B{}", side(b'w'), side(b'b'))
+}
