@@ -40,7 +40,8 @@ fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// UTF-8, or else Windows-1251, unless accents inside Latin words show it to be Latin-1.
+/// UTF-8, or else Windows-1251, unless accents inside Latin words show a tag to be Latin-1. Other
+/// lines may hold moves, in which only Cyrillic letters mean anything.
 fn decode_line(line: &[u8]) -> Cow<'_, str> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
     str::from_utf8(line).map(Cow::Borrowed).unwrap_or_else(|_| {
@@ -49,7 +50,8 @@ fn decode_line(line: &[u8]) -> Cow<'_, str> {
             let latin = word.iter().filter(|byte| byte.is_ascii_alphabetic()).count();
             latin >= 2 && !word.is_ascii() && !word.iter().any(u8::is_ascii_digit)
         };
-        let encoding = if words.any(is_accented) { WINDOWS_1252 } else { WINDOWS_1251 };
+        let is_tag = line.trim_ascii_start().starts_with(b"[");
+        let encoding = if is_tag && words.any(is_accented) { WINDOWS_1252 } else { WINDOWS_1251 };
         encoding.decode_without_bom_handling(line).0
     })
 }

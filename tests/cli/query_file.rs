@@ -28,7 +28,8 @@ fn every_ply_of_a_game_is_looked_up_in_any_encoding() {
         "game": 1, "input_line": 1, "tags": {"White": "Иванов", "Black": "Н"}, "plies": 4,
         "start_id": 0, "ids": ids, "sampled": false,
     });
-    let text = "[White \"Иванов\"]\n[Black \"Н\"]\n\n1.сd4 ba5 {ход} 2.bс3 (2.ab4) ab6 *\n";
+    let text =
+        "[White \"Иванов\"]\n[Black \"Н\"]\n\n1.сd4 ba5 {ход Kingsrowа} 2.bс3 (2.ab4) ab6 *\n";
     for bytes in [
         text.into(),
         format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),

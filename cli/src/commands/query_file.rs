@@ -27,7 +27,7 @@ pub(super) fn run(tree: &Tree, path: &Path, output: &mut Output) -> Result {
         }
         output.print(&entry)
     };
-    let is_pdn = pdn::is_pdn(&text);
+    let is_pdn = pdn::is_pdn(&text, &**tree.rules());
     if is_pdn {
         (1..)
             .zip(pdn::read(&text))
@@ -36,6 +36,9 @@ pub(super) fn run(tree: &Tree, path: &Path, output: &mut Output) -> Result {
         let lines = (1..).zip(text.lines().map(str::trim));
         let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%']));
         lines.try_for_each(|(number, line)| print(position(tree, number, line)?))?;
+    }
+    if total == 0 {
+        output.remark("The file holds no position and no game.")?;
     }
     if tree.is_sampled() {
         output.remark(SAMPLED)?;

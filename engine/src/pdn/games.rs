@@ -14,6 +14,8 @@ pub struct Record<'a> {
     /// Moves and resets, with their lines.
     pub(super) steps: Vec<(usize, Token<'a>)>,
     pub(super) fault: Option<Fault>,
+    /// Whether it ends in a result or a star.
+    pub(super) is_closed: bool,
 }
 
 impl Record<'_> {
@@ -34,6 +36,18 @@ impl Record<'_> {
         Some((*line, &**value)).filter(|_| !value.is_empty())
     }
 
+    /// Whether a tag on `line` belongs to the next game, though this one has only tags so far.
+    fn is_foreign(&self, line: usize, name: &str) -> bool {
+        // A problem needs no moves, so a blank line ends it, unless all its tags stand so apart.
+        let is_set_off = match self.tags[..] {
+            [.., (before, ..), (last, ..)] => line - last > (last - before).max(1),
+            [(last, ..)] => line - last > 1,
+            [] => false,
+        };
+        is_set_off && self.tag("FEN").is_some()
+            || self.tags.iter().any(|(_, other, _)| other.eq_ignore_ascii_case(name))
+    }
+
     fn fail(&mut self, line: usize, cause: String) {
         self.fault.get_or_insert(Fault { line, cause });
     }
@@ -50,23 +64,23 @@ fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Record<'a>> {
     // There is one once the tags are over.
     let mut last_number = None;
     // Games need not end in a result, so a new one also shows by its tags or its numbers.
-    let is_new = |game: &Record, last_number: Option<u32>, token: &Token| match token {
-        Token::Tag(name, _) => {
-            let is_repeat = game.tags.iter().any(|(_, other, _)| other.eq_ignore_ascii_case(name));
-            is_repeat || last_number.is_some() || !game.steps.is_empty()
+    let is_new = |game: &Record, last_number: Option<u32>, (line, token): &(usize, Token)| {
+        let has_begun = last_number.is_some() || !game.steps.is_empty();
+        match token {
+            Token::Tag(name, _) => has_begun || game.is_foreign(*line, name),
+            Token::BadTag(_) => has_begun,
+            Token::Number(1) => last_number > Some(0) && !game.steps.is_empty(),
+            Token::Reply(1) => last_number > Some(1),
+            _ => false,
         }
-        Token::Number(1) => last_number > Some(1),
-        Token::BadTag(_) => last_number.is_some() || !game.steps.is_empty(),
-        _ => false,
     };
-    while let Some((line, token)) = tokens.next_if(|(_, token)| !is_new(&game, last_number, token))
-    {
+    while let Some((line, token)) = tokens.next_if(|next| !is_new(&game, last_number, next)) {
         match token {
             Token::Tag(..) if game.tags.len() == MAX_TAGS => {
                 game.fail(line, format!("a game has at most {MAX_TAGS} tags"))
             }
             Token::Tag(name, value) => game.tags.push((line, name, value)),
-            Token::Number(number) => last_number = Some(number),
+            Token::Number(number) | Token::Reply(number) => last_number = Some(number),
             Token::Move(_) | Token::Reset(_) if game.steps.len() == MAX_PLIES => {
                 game.fail(line, format!("a game has at most {MAX_PLIES} plies"))
             }
@@ -84,6 +98,7 @@ fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Record<'a>> {
             Token::Star | Token::Result => {
                 // A forced last move has its star, and then the result.
                 tokens.next_if(|(_, token)| matches!(token, Token::Star | Token::Result));
+                game.is_closed = true;
                 break;
             }
         }
@@ -96,6 +111,7 @@ fn is_a_mark(next: Option<&(usize, Token)>, last_number: Option<u32>) -> bool {
     match next {
         Some((_, Token::Move(_))) => true,
         Some((_, Token::Number(number))) => *number > 1 && last_number.is_some(),
+        Some((_, Token::Reply(number))) => last_number == Some(*number),
         _ => false,
     }
 }

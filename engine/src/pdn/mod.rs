@@ -14,6 +14,8 @@ mod tokens;
 pub use games::{Record, read};
 pub use replay::{Ply, Replay};
 
+use crate::Rules;
+
 /// The deepest that variations may nest.
 pub const MAX_NESTING: usize = 64;
 /// The most plies in a game.
@@ -32,17 +34,31 @@ pub struct Fault {
     pub cause: String,
 }
 
-/// Whether `text` holds games, and not one position to a line.
-pub fn is_pdn(text: &str) -> bool {
-    let lines = || {
-        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['#', '%']))
-    };
+/// Whether `text` holds games of `rules`, and not one position to a line. Either may have stray
+/// lines of the other kind, so most of its first lines decide.
+pub fn is_pdn(text: &str, rules: &dyn Rules) -> bool {
+    const VOTERS: usize = 1000;
     // A FEN has a colon after one letter. So has a short capture, but then a square follows.
     let is_fen = |line: &str| {
         let mut signs = line.chars().filter(|c| !c.is_whitespace() && *c != '"').skip(1);
         signs.next() == Some(':')
             && (signs.next().is_some_and(|c| "Ww".contains(c)) || signs.any(|c| c == ':'))
     };
-    let is_move = |line: &str| line.starts_with('{') || line.contains(|c: char| c.is_ascii_digit());
-    lines().any(tokens::is_tag_line) || !lines().any(is_fen) && lines().any(is_move)
+    let is_numbered = |line: &str| {
+        let after = line.trim_start_matches(|c: char| c.is_ascii_digit());
+        after.len() < line.len() && after.trim_start().starts_with('.')
+    };
+    let (mut positions, mut games, mut has_digits) = (0, 0, false);
+    let lines = text.lines().map(str::trim);
+    for line in lines.filter(|line| !line.is_empty() && !line.starts_with(['#', '%'])).take(VOTERS)
+    {
+        if is_fen(line) || rules.parse_position(line).is_ok() {
+            positions += 1;
+        } else if tokens::is_tag_line(line) || line.starts_with('{') || is_numbered(line) {
+            games += 1;
+        } else {
+            has_digits |= line.contains(|c: char| c.is_ascii_digit());
+        }
+    }
+    games >= positions.max(1) || positions == 0 && has_digits
 }

@@ -94,20 +94,23 @@ impl Record<'_> {
     fn check_game_type(&self, rules: &dyn Rules) -> Result<(), Fault> {
         let Some((line, value)) = self.tag("GameType") else { return Ok(()) };
         let number = value.split(',').next().unwrap_or(value).trim();
-        match GAME_TYPES.into_iter().find(|&(known, _)| known == number) {
-            Some((_, name)) if name != rules.name() => Err(Fault {
+        let known = GAME_TYPES.into_iter().find(|&(known, _)| known == number);
+        match known.map_or("another game", |(_, name)| name) {
+            name if name == rules.name() || number.parse::<u32>().is_err() => Ok(()),
+            name => Err(Fault {
                 line,
                 cause: format!("GameType {number} is {name}, not {}", rules.name()),
             }),
-            _ => Ok(()),
         }
     }
 
-    /// Whether a game's last word is its score: the Result tag's, or ten points shared.
+    /// Whether a game's last word is its score: the Result tag's, or ten points shared in
+    /// place of a result.
     fn is_score(&self, word: &str) -> bool {
         let points = word
             .split_once('-')
             .and_then(|(a, b)| a.parse::<u8>().ok()?.checked_add(b.parse().ok()?));
-        points == Some(10) || self.tag("Result").is_some_and(|(_, result)| result == word)
+        points == Some(10) && !self.is_closed
+            || self.tag("Result").is_some_and(|(_, result)| result == word)
     }
 }

@@ -11,8 +11,10 @@ const RESULTS: [&str; 8] = ["1-0", "0-1", "1/2-1/2", "½-½", "2-0", "0-2", "1-1
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
     Tag(&'a str, String),
-    /// A move number.
+    /// A move number, as in `4.`
     Number(u32),
+    /// The number of a move's second half, as in `4...`
+    Reply(u32),
     Move(&'a str),
     /// `/FEN "..."/`
     Reset(&'a str),
@@ -27,6 +29,8 @@ pub(super) enum Token<'a> {
 #[derive(Clone)]
 pub(super) struct Tokens<'a> {
     rest: &'a str,
+    /// Of the whole text.
+    length: usize,
     line: usize,
 }
 
@@ -58,7 +62,7 @@ fn is_blank(c: char) -> bool {
 
 impl<'a> Tokens<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Tokens { rest: text, line: 1 }
+        Tokens { rest: text, length: text.len(), line: 1 }
     }
 
     fn take(&mut self, bytes: usize) -> &'a str {
@@ -179,7 +183,10 @@ impl<'a> Tokens<'a> {
             && self.rest.trim_start_matches(is_blank).starts_with(['.', '…'])
             && digits.len() < 4
         {
-            return Token::Number(digits.parse().unwrap_or(0));
+            let dots = self.take_while(|c| is_blank(c) || ".…".contains(c));
+            let is_reply = dots.contains('…') || dots.matches('.').count() > 1;
+            let number = digits.parse().unwrap_or(0);
+            return if is_reply { Token::Reply(number) } else { Token::Number(number) };
         }
         loop {
             self.take_while(|c| c.is_alphanumeric() || is_separator(c) || c == '/');
@@ -207,12 +214,17 @@ impl<'a> Iterator for Tokens<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            self.take_while(|c| c.is_whitespace() || ".…,!?+#=-–—\u{feff}\u{1a}".contains(c));
+            let is_first = self.rest.len() == self.length;
+            let gap =
+                self.take_while(|c| c.is_whitespace() || ".…,!?+=-–—\u{feff}\u{1a}".contains(c));
             let (line, first) = (self.line, self.rest.chars().next()?);
             let token = match first {
                 '{' => self.comment().err(),
                 '(' => self.variation().err(),
-                '%' | ';' => self.skip(|c| c != '\n'),
+                '%' => self.skip(|c| c != '\n'),
+                // Elsewhere in a line they are punctuation, and moves may follow.
+                '#' | ';' if is_first || gap.contains('\n') => self.skip(|c| c != '\n'),
+                '#' | ';' => self.skip(|c| c == first),
                 '$' => self.skip(|c| c == '$' || c.is_ascii_digit()),
                 '[' => Some(self.tag()),
                 '/' => Some(self.reset()),

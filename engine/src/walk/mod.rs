@@ -105,8 +105,8 @@ pub(crate) fn run<G: Game>(game: &G, root: G::Position, walk: &Walk) -> Result<T
         Cache::Global => SHARDS,
     };
     let bytes = walk.cache_bytes.min(memory_limit().map_or(u64::MAX, |limit| limit / 4 * 3));
-    let table = |_| Shard(Mutex::new(Table::new(bytes / tables as u64, game.key_words())));
-    let shards = Vec::from_iter((0..tables).map(table));
+    let table = |_| Ok(Shard(Mutex::new(Table::new(bytes / tables as u64, game.key_words())?)));
+    let shards = (0..tables).map(table).collect::<Result<Vec<_>>>()?;
     let deadline = walk.max_time.and_then(|time| Instant::now().checked_add(time));
     let walker = |thread| Walker {
         game,

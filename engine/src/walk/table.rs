@@ -1,3 +1,5 @@
+use crate::{Error, Result};
+
 /// The entries that one hash may land in.
 const WAYS: usize = 4;
 
@@ -10,10 +12,12 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub(super) fn new(bytes: u64, key_words: usize) -> Table {
+    pub(super) fn new(bytes: u64, key_words: usize) -> Result<Table> {
         let set_words = WAYS * (1 + key_words);
         let sets = (bytes as usize / size_of::<u64>() / set_words).max(1);
-        Table { words: vec![0; sets * set_words], sets }
+        let refused =
+            |()| Error::Resource("the system has no memory for a cache of this size".into());
+        Ok(Table { words: bytemuck::try_zeroed_vec(sets * set_words).map_err(refused)?, sets })
     }
 
     /// Records that `key` is searched from `depth`. Returns whether it already was, from there or

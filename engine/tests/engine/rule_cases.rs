@@ -166,7 +166,8 @@ fn a_king_captures_many_and_must_land_where_it_can_go_on() {
         |.   .   .   .  |
         |  b   .   b   .|
         |W   .   .   .  |";
-    check(board, 'W', "russian pool brazilian", "a1:d4:g1 a1:e5:g3:e1");
+    check(board, 'W', "russian pool", "a1:d4:g1 a1:e5:g3:e1");
+    check(board, 'W', "brazilian", "a1:e5:g3:e1");
     check(board, 'W', "english", "29x22");
 }
 
