@@ -1,12 +1,34 @@
+PREFIX ?= /usr/local
 PLYTREE := target/release/plytree
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+# The tests use plytree as it is installed, here.
+STAGE := $(CURDIR)/target/stage
 # Runs cargo against the cached RocksDB, which the script obtains on first use.
 CARGO := settings=$$(storage/rocksdb.sh) && eval "$$settings" && cargo
 
-.PHONY: build run example test deep lint bench env help
+# Installs what is built in the folder $(1), for the prefix $(2), under $(3).
+define install_from
+install -D -m 755 $(1)/plytree "$(3)$(2)/bin/plytree"
+install -D -m 755 $(1)/libplytree.so "$(3)$(2)/lib/libplytree.so.$(VERSION)"
+ln -sf libplytree.so.$(VERSION) "$(3)$(2)/lib/libplytree.so.0"
+ln -sf libplytree.so.0 "$(3)$(2)/lib/libplytree.so"
+install -D -m 644 cabi/include/plytree.h "$(3)$(2)/include/plytree.h"
+mkdir -p "$(3)$(2)/lib/pkgconfig"
+{ echo "prefix=$(2)" | sed 's/ /\\ /g'; sed 's/@VERSION@/$(VERSION)/' cabi/plytree.pc.in; } > "$(3)$(2)/lib/pkgconfig/plytree.pc"
+endef
+
+# A pkg-config file needs a whole path.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
+override PREFIX := $(if $(filter /%,$(PREFIX)),,$(CURDIR)/)$(PREFIX)
+
+.PHONY: build install run example test test-rust test-c deep lint header bench env help
 .NOTPARALLEL:
 
-build: ## Build the program, as target/release/plytree
-	@$(CARGO) build --locked --release --package plytree
+build: ## Build the program and the C library, in target/release
+	@$(CARGO) build --locked --release --package plytree --package plytree-cabi
+
+install: build ## Install the program, the library, its header and plytree.pc in PREFIX
+	$(call install_from,target/release,$(PREFIX),$(DESTDIR))
 
 run: build ## Generate Russian draughts to depth 12, and show a query
 	$(PLYTREE) generate configs/russian-12.toml
@@ -15,8 +37,20 @@ run: build ## Generate Russian draughts to depth 12, and show a query
 example: build ## Generate a sample of Russian draughts to depth 100
 	$(PLYTREE) generate configs/russian-100.toml
 
-test: lint ## Run the linters and every test
+test: lint test-rust test-c ## Run the linters and every test
+
+test-rust: ## Run the Rust tests, and those of the program
 	@$(CARGO) test --locked --workspace
+
+target/stage: FORCE
+	@tests/tools.sh
+	@$(CARGO) build --locked --workspace --all-targets
+	@$(call install_from,target/debug,$(STAGE))
+
+FORCE:
+
+test-c: target/stage ## Run the C tests and examples, against an installed library
+	@$(MAKE) --no-print-directory -C tests/c STAGE="$(STAGE)"
 
 deep: ## Run the checks that take too long for `make test`
 	@$(CARGO) test --locked --workspace --lib --tests -- --ignored --test-threads 1
@@ -28,11 +62,17 @@ lint: ## Check formatting, clippy and the API docs
 	@$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	@export RUSTDOCFLAGS="-D warnings" && $(CARGO) doc --locked --workspace --no-deps --quiet
 
+header: ## Make cabi/include/plytree.h again from the Rust source
+	@export PLYTREE_WRITE_HEADER=1 && $(CARGO) test --locked --workspace --lib header
+
 bench: build ## Time plytree beside its baselines; ONLY=name picks sections
+	@$(CC) -O2 -Wall -Wextra -Werror -Icabi/include tests/bench/lookup.c -o target/release/lookup \
+		-Ltarget/release -lplytree -Wl,-rpath,'$$ORIGIN'
+	@ln -sf libplytree.so target/release/libplytree.so.0
 	@ulimit -n 1024 && $(CARGO) run --locked --release --package plytree-bench -- run --plytree $(PLYTREE) $(ONLY)
 
 env: ## Print the settings that let plain cargo use the cached RocksDB
 	@storage/rocksdb.sh
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' Makefile

@@ -19,9 +19,11 @@ const MAX_BYTES: u64 = 1 << 20;
 struct JobFile {
     game: Option<Spanned<String>>,
     #[serde(deserialize_with = "like_flag")]
+    rules: Option<FileName>,
+    #[serde(deserialize_with = "like_flag")]
     depth: Option<Depth>,
     #[serde(deserialize_with = "like_flag")]
-    out: Option<FolderName>,
+    out: Option<FileName>,
     position: Option<Spanned<String>>,
     line: Option<Spanned<String>>,
     #[serde(deserialize_with = "like_flag")]
@@ -41,7 +43,7 @@ struct JobFile {
     #[serde(deserialize_with = "like_flag")]
     memory: Option<Size>,
     #[serde(deserialize_with = "like_flag")]
-    scratch: Option<FolderName>,
+    scratch: Option<FileName>,
 }
 
 /// Where a job file gave the settings that only the game can judge.
@@ -60,9 +62,18 @@ pub(crate) fn fill_in(flags: &mut Generate, path: &Path) -> Result<Places> {
         let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         format!("{}, line {line}", path.display())
     };
-    let file: JobFile = toml::from_str(&text).map_err(|error| {
+    let mut file: JobFile = toml::from_str(&text).map_err(|error| {
         Failure::input(error.message().trim()).at(place(error.span().map_or(0, |span| span.start)))
     })?;
+    if let (Some(game), Some(_)) = (&file.game, &file.rules) {
+        return Err(Failure::input("a job has `game` or `rules`, and not both")
+            .at(place(game.span().start)));
+    }
+    // Either flag overrides both.
+    if flags.game.game.is_some() || flags.game.rules.is_some() {
+        (file.game, file.rules) = (None, None);
+    }
+    fill(&mut flags.game.rules, file.rules.map(|name| name.0));
     fill(&mut flags.depth, file.depth);
     fill(&mut flags.out, file.out.map(|name| name.0));
     fill(&mut flags.dedup, file.dedup);
@@ -80,7 +91,7 @@ pub(crate) fn fill_in(flags: &mut Generate, path: &Path) -> Result<Places> {
         Some(place(value.span().start))
     };
     Ok(Places {
-        game: fill_text(&mut flags.game, file.game),
+        game: fill_text(&mut flags.game.game, file.game),
         position: fill_text(&mut flags.start.position, file.position),
         line: fill_text(&mut flags.start.line, file.line),
     })
@@ -90,17 +101,17 @@ fn fill<T>(flag: &mut Option<T>, value: Option<T>) {
     *flag = flag.take().or(value);
 }
 
-/// A folder, with a leading `~` expanded as a shell would.
-struct FolderName(PathBuf);
+/// A file or folder, with a leading `~` expanded as a shell would.
+struct FileName(PathBuf);
 
-impl FromStr for FolderName {
+impl FromStr for FileName {
     type Err = &'static str;
 
-    fn from_str(name: &str) -> std::result::Result<FolderName, Self::Err> {
+    fn from_str(name: &str) -> std::result::Result<FileName, Self::Err> {
         if name.is_empty() || name.contains(char::is_control) {
-            return Err("a folder's name is printable text; in double quotes, \\ begins an escape");
+            return Err("a path is printable text; in double quotes, \\ begins an escape");
         }
-        Ok(FolderName(match (Path::new(name).strip_prefix("~"), std::env::home_dir()) {
+        Ok(FileName(match (Path::new(name).strip_prefix("~"), std::env::home_dir()) {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => name.into(),
         }))

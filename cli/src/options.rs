@@ -1,13 +1,63 @@
 //! Flags that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
-use plytree_engine::{Key, Rules};
-use plytree_pipeline::Resources;
+use plytree_engine::{Key, Rules, foreign, games};
+use plytree_pipeline::{Resources, Tree};
 
 use crate::failure::{Failure, Result};
 use crate::units::{Size, Threads};
+
+#[derive(Args, Debug, Default)]
+pub(crate) struct GameOptions {
+    /// The game, such as russian
+    #[arg(long)]
+    pub(crate) game: Option<String>,
+    /// A shared object with your own rules, in place of --game
+    #[arg(long, value_name = "LIB", conflicts_with = "game")]
+    pub(crate) rules: Option<PathBuf>,
+}
+
+impl GameOptions {
+    pub(crate) fn rules(&self) -> Result<Arc<dyn Rules>> {
+        match (&self.game, &self.rules) {
+            (Some(name), _) => Ok(games::by_name(name)?),
+            (None, Some(library)) => load(library),
+            (None, None) => Err(Failure::input("this command needs --game or --rules")),
+        }
+    }
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct TreeOptions {
+    /// The tree's folder
+    pub(crate) dir: PathBuf,
+    /// The shared object with the tree's rules, unless its game is built in
+    #[arg(long, value_name = "LIB")]
+    rules: Option<PathBuf>,
+}
+
+impl TreeOptions {
+    pub(crate) fn rules(&self) -> plytree_pipeline::Result<Arc<dyn Rules>> {
+        self.rules.as_deref().map_or_else(|| Tree::built_in_rules(&self.dir), load)
+    }
+
+    pub(crate) fn open(&self) -> Result<Tree> {
+        Ok(Tree::open_with(&self.dir, self.rules()?, None)?)
+    }
+
+    /// For a command that needs no rules: refuses the wrong ones all the same.
+    pub(crate) fn check_rules(&self) -> Result {
+        self.rules.as_ref().map_or(Ok(()), |_| self.open().map(drop))
+    }
+}
+
+fn load<E: From<plytree_engine::Error>>(library: &Path) -> std::result::Result<Arc<dyn Rules>, E> {
+    // SAFETY: the user named this library to have it run. A tree's files never name one.
+    Ok(unsafe { foreign::load(library) }?)
+}
 
 #[derive(Args, Debug, Default)]
 pub(crate) struct PositionOptions {

@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use crate::{Diagram, Outcome, Result, Rules, Side, rules};
+use crate::{Diagram, Error, Outcome, Result, Route, Rules, Side, callables, erased};
 
 /// Which earlier levels can hold a position again. A search from one root checks only those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,16 @@ pub trait Game: Send + Sync + Sized {
 
     /// The name that a stored tree records. It includes every setting that changes the rules.
     fn name(&self) -> String;
+
+    /// The version that a stored tree records. Change it with the moves or the keys.
+    fn version(&self) -> String {
+        String::new()
+    }
+
+    /// Whether jobs may use all cores without being asked to.
+    fn is_parallel(&self) -> bool {
+        true
+    }
 
     /// The usual first position.
     fn start(&self) -> Self::Position;
@@ -93,14 +103,48 @@ pub trait Game: Send + Sync + Sized {
     /// Reads a position in the game's usual text.
     fn parse_position(&self, text: &str) -> Result<Self::Position>;
 
-    /// The one text of a position.
-    fn position_text(&self, position: &Self::Position) -> String;
+    /// Appends the one text of a position.
+    fn write_position(&self, position: &Self::Position, text: &mut String);
+
+    /// What [`Game::write_position`] writes.
+    fn position_text(&self, position: &Self::Position) -> String {
+        let mut text = String::new();
+        self.write_position(position, &mut text);
+        text
+    }
 
     /// Reads a move, and checks that it is legal.
     fn parse_move(&self, position: &Self::Position, text: &str) -> Result<Self::Move>;
 
-    /// The one text of a legal move.
-    fn move_text(&self, position: &Self::Position, mv: &Self::Move) -> String;
+    /// Appends the one text of a legal move, which is one word.
+    fn write_move(&self, position: &Self::Position, mv: &Self::Move, text: &mut String);
+
+    /// What [`Game::write_move`] writes.
+    fn move_text(&self, position: &Self::Position, mv: &Self::Move) -> String {
+        let mut text = String::new();
+        self.write_move(position, mv, &mut text);
+        text
+    }
+
+    /// What a legal move does on the board. By default nothing is told.
+    fn route(&self, _position: &Self::Position, _mv: &Self::Move) -> Route {
+        Route::default()
+    }
+
+    /// A position as plain squares and extra bytes, for callers that want no text.
+    fn to_squares(&self, _position: &Self::Position) -> Result<callables::Position> {
+        Err(no_squares(self))
+    }
+
+    /// The inverse of [`Game::to_squares`]. It checks what it is given.
+    fn set_up(&self, _squares: &callables::Position) -> Result<Self::Position> {
+        Err(no_squares(self))
+    }
+
+    /// Seeks the mistakes in the rules that only they can see, for [`check`](crate::check()).
+    fn audit(&self, _position: &Self::Position) -> Result<()> {
+        Ok(())
+    }
 
     /// The position as something to draw.
     fn diagram(&self, position: &Self::Position) -> Diagram;
@@ -113,6 +157,10 @@ pub trait Game: Send + Sync + Sized {
     where
         Self: 'static,
     {
-        rules::erase(self)
+        erased::erase(self)
     }
+}
+
+fn no_squares(game: &impl Game) -> Error {
+    Error::Input(format!("a position of {} is more than its squares; use its text", game.name()))
 }

@@ -12,29 +12,37 @@
 //! # Ok::<(), plytree_engine::Error>(())
 //! ```
 
+mod any_game;
 pub mod callables;
+mod check;
 mod depth_first;
 mod diagram;
+mod erased;
 mod error;
 pub mod expansion;
+pub mod foreign;
 mod game;
 pub mod games;
 mod memory;
 mod outcome;
 pub mod pdn;
 mod perft;
+mod route;
 mod rules;
 mod side;
 pub mod walk;
 mod workers;
 
+pub use any_game::{AnyGame, AnyMove};
 pub use callables::generate_moves;
+pub use check::{Findings, check};
 pub use diagram::{Cell, Diagram};
 pub use error::{Error, Result};
 pub use game::{Game, Recurrence};
 pub use memory::{default_memory, memory_limit};
 pub use outcome::Outcome;
 pub use perft::{MAX_PERFT_DEPTH, perft};
-pub use rules::{Children, KEY_WIDTHS, Key, Rules, Successor};
+pub use route::Route;
+pub use rules::{Children, KEY_WIDTHS, Key, LegalMove, MAX_KEY_WORDS, Rules, Successor};
 pub use side::Side;
 pub use workers::{MAX_THREADS, Workers};

@@ -3,6 +3,7 @@ use std::path::Path;
 use plytree_engine::Workers;
 use plytree_storage::{Folder, Writer};
 
+use crate::fingerprint::check_rules;
 use crate::forecast::forecast;
 use crate::key::with_width;
 use crate::level::{self, Built, Context, WorkFolder, Worker};
@@ -18,8 +19,13 @@ use crate::{Control, Depth, Error, Job, MAX_DEPTH, Resources, Result, Stats, Sto
 pub fn generate(job: &Job, out: &Path, resources: &Resources, control: Control) -> Result<Stats> {
     job.check()?;
     check_folder(out)?;
-    let generated =
-        generate_with(job, out, &resources.shares()?, resources.scratch.as_deref(), control);
+    let generated = generate_with(
+        job,
+        out,
+        &resources.shares(&*job.rules)?,
+        resources.scratch.as_deref(),
+        control,
+    );
     generated.map_err(|error| match error {
         Error::Storage(cause) if cause.is_lack_of_room() => Stop::NoRoom(cause.to_string()).into(),
         error => error,
@@ -36,6 +42,7 @@ pub(crate) fn generate_with(
     let monitor = Monitor::new(control, job.budget);
     let pool = Workers::new(shares.workers)?;
     let mut writer = Writer::open(&Folder::new(out), &job.identity(), shares.cache_bytes)?;
+    check_rules(writer.store(), &*job.rules)?;
     let mut work = WorkFolder::open(writer.store().folder(), scratch)?;
     writer.set_goal(job.depth.plies())?;
     tidy(&writer, &mut work)?;

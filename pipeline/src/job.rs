@@ -96,6 +96,7 @@ impl Job {
         roots.add(&self.root);
         Identity {
             game: self.rules.name(),
+            version: self.rules.version(),
             key_words: self.rules.key_words(),
             dedup: self.dedup,
             sampling: self.sampling,

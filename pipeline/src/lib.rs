@@ -18,12 +18,13 @@
 
 mod budget;
 mod error;
+mod fingerprint;
 mod forecast;
 mod generate;
 mod job;
+mod join;
 mod key;
 mod level;
-
 mod monitor;
 mod resources;
 mod sort;
@@ -42,7 +43,7 @@ pub use job::{Depth, Job, MAX_DEPTH, MAX_WIDTH};
 pub use monitor::{Control, Phase, Progress};
 pub use plytree_storage::{Dedup, Sampling};
 pub use resources::{MIN_MEMORY, Resources};
-pub use stats::{LevelStats, Stats, Status};
-pub use tree::{Node, Tree};
+pub use stats::{LevelStats, Stats, Status, stats};
+pub use tree::{Edge, Node, StoredNode, Tree};
 pub use trim::trim;
 pub use verify::{Digest, Verdict, verify};

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use nix::unistd::{AccessFlags, access};
 
-use plytree_engine::{Workers, default_memory, memory_limit};
+use plytree_engine::{Rules, Workers, default_memory, memory_limit};
 
 use crate::{Error, Result};
 
@@ -24,7 +24,8 @@ const AMPLE_WORKER: usize = 160 * MIB;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Resources {
-    /// The most threads. The default is one for each core, and fewer run if memory is short.
+    /// The most threads. The default is one for each core, unless the rules say otherwise. Fewer
+    /// run if memory is short.
     pub threads: Option<usize>,
     /// The most resident memory of the whole process, in bytes. The default is half of what the
     /// process may use, control groups and resource limits considered.
@@ -54,8 +55,8 @@ pub(crate) struct Shares {
 }
 
 impl Resources {
-    pub(crate) fn shares(&self) -> Result<Shares> {
-        let threads = self.threads.unwrap_or_else(Workers::available);
+    pub(crate) fn shares(&self, rules: &dyn Rules) -> Result<Shares> {
+        let threads = self.threads.unwrap_or_else(|| rules.default_threads());
         Workers::check(threads)?;
         self.scratch.as_deref().map(check_folder).transpose()?;
         let limit = memory_limit().unwrap_or(u64::MAX);

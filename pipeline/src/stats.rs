@@ -1,6 +1,7 @@
 use std::fmt;
+use std::path::Path;
 
-use plytree_storage::{Dedup, Level, Sampling, Store};
+use plytree_storage::{Dedup, Folder, Level, Sampling, Store};
 
 use crate::forecast::forecast;
 use crate::level::WorkFolder;
@@ -37,6 +38,8 @@ impl fmt::Display for Status {
 pub struct Stats {
     /// The name of the rules.
     pub game: String,
+    /// Their version, which may be empty.
+    pub version: String,
     /// How transpositions are merged.
     pub dedup: Dedup,
     /// How levels are thinned if they grow too wide.
@@ -73,6 +76,24 @@ pub struct LevelStats {
     pub seconds: f64,
 }
 
+/// The figures of the tree at `path`, for which no rules are needed.
+pub fn stats(path: &Path) -> Result<Stats> {
+    let (store, is_running) = open_noting_writer(path, |folder| Store::open(folder, 1 << 20))?;
+    Stats::of(&store, is_running)
+}
+
+/// What `open` returns, and whether a job is writing the tree.
+pub(crate) fn open_noting_writer(
+    path: &Path,
+    open: impl FnOnce(&Folder) -> plytree_storage::Result<Store>,
+) -> Result<(Store, bool)> {
+    // Asked on both sides, so that a job that starts or ends meanwhile is not called stopped.
+    let folder = Folder::new(path);
+    let (was_running, store) = (folder.is_being_written(), open(&folder)?);
+    let is_running = was_running || folder.is_being_written();
+    Ok((store, is_running))
+}
+
 impl Stats {
     pub(crate) fn of(store: &Store, is_running: bool) -> Result<Stats> {
         let manifest = store.manifest();
@@ -91,6 +112,7 @@ impl Stats {
         };
         Ok(Stats {
             game: manifest.identity.game.clone(),
+            version: manifest.identity.version.clone(),
             dedup: manifest.identity.dedup,
             sampling: manifest.identity.sampling,
             sampled: store.is_sampled(),

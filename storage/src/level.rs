@@ -15,6 +15,7 @@ pub struct Range {
     pub(crate) bytes: u64,
     /// The first key of each group of pages.
     pub(crate) fences: Vec<u64>,
+    pub(crate) last_key: Vec<u64>,
 }
 
 impl Range {
@@ -35,7 +36,9 @@ impl Range {
     /// Whether its fences fit its size.
     pub(crate) fn is_sound(&self, key_words: usize) -> bool {
         let groups = self.pages().div_ceil(GROUP_PAGES as u64);
-        self.nodes > 0 && self.fences.len() as u64 == groups * key_words as u64
+        self.nodes > 0
+            && self.last_key.len() == key_words
+            && self.fences.len() as u64 == groups * key_words as u64
     }
 }
 
@@ -46,6 +49,8 @@ pub struct LevelFacts {
     pub edges_in: u64,
     /// If new positions were dropped, the hash of the last that was kept.
     pub cut: Option<u64>,
+    /// A hash of the moves of some nodes of the level before.
+    pub fingerprint: Option<u64>,
     /// How long it took to make.
     pub seconds: f64,
 }
@@ -132,6 +137,12 @@ impl Level {
         start.page + (rank - start.rank) / PAGE_NODES as u64
     }
 
+    /// The page of one of its [`ids`](Level::ids), and its place there.
+    pub fn locate(&self, id: u64) -> (u64, usize) {
+        let (rank, page) = (id - self.first_id, self.page_of(id - self.first_id));
+        (page, (rank - self.ranks_of(page).start) as usize)
+    }
+
     /// The ranks in a page below [`Level::pages`].
     pub fn ranks_of(&self, page: u64) -> std::ops::Range<u64> {
         let index = self.range_of(page);
@@ -154,6 +165,11 @@ impl Level {
         let index = self.range_of(page);
         let first = page - (page - self.starts[index].page) % GROUP_PAGES as u64;
         first..(first + GROUP_PAGES as u64).min(self.starts[index + 1].page)
+    }
+
+    /// Whether `key` is past the last of the level.
+    pub fn ends_before(&self, key: &[u64]) -> bool {
+        self.record.ranges.last().is_none_or(|range| *range.last_key < *key)
     }
 
     /// The first page of the only group that could hold `key`.

@@ -15,6 +15,7 @@ mod folder;
 mod level;
 mod lock;
 mod manifest;
+mod page_cache;
 mod range_writer;
 mod reader;
 mod store;

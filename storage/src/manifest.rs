@@ -51,6 +51,8 @@ pub struct Sampling {
 pub struct Identity {
     /// The name of the rules.
     pub game: String,
+    /// Their version.
+    pub version: String,
     /// The words in a key.
     pub key_words: usize,
     /// How transpositions are merged.
@@ -62,10 +64,21 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// How the rules of this, a stored tree, differ from these.
+    pub fn other_rules(&self, game: &str, version: &str, key_words: usize) -> Option<String> {
+        if self.game != game {
+            Some(format!("its game is {}, not {game}", self.game))
+        } else if self.version != version {
+            Some(format!("its rules are version {:?}, not {version:?}", self.version))
+        } else {
+            (self.key_words != key_words).then(|| "its positions have another size".into())
+        }
+    }
+
     /// The first way in which this, a stored tree, differs from what was `asked` for.
     pub(crate) fn difference(&self, asked: &Identity) -> Option<String> {
-        if (&self.game, self.key_words) != (&asked.game, asked.key_words) {
-            Some(format!("its game is {}, not {}", self.game, asked.game))
+        if let Some(difference) = self.other_rules(&asked.game, &asked.version, asked.key_words) {
+            Some(difference)
         } else if self.dedup != asked.dedup {
             Some(format!("its dedup is {}, not {}", self.dedup, asked.dedup))
         } else if self.sampling != asked.sampling {
@@ -138,6 +151,7 @@ mod tests {
     fn the_format_is_fixed() {
         let identity = Identity {
             game: "go".into(),
+            version: "3".into(),
             key_words: 2,
             dedup: Dedup::Level,
             sampling: Some(Sampling { width: 9, seed: 7 }),
@@ -152,7 +166,7 @@ mod tests {
         };
         let bytes = files::seal(&manifest);
         let body =
-            b"plytree\0\x01\0\0\0\x02go\x02\x01\x01\x09\x07\xfb\x2c\x01\x0d\x01\x0c\x00\x01\x01";
+            b"plytree\0\x01\0\0\0\x02go\x013\x02\x01\x01\x09\x07\xfb\x2c\x01\x0d\x01\x0c\x00\x01\x01";
         assert_eq!(
             bytes,
             [body.as_slice(), &xxhash_rust::xxh3::xxh3_64(body).to_le_bytes()].concat()

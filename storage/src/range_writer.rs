@@ -76,7 +76,7 @@ impl RangeWriter {
             encoder: Encoder::new(),
             depth,
             key_words,
-            range: Range { number, nodes: 0, bytes: 0, fences: Vec::new() },
+            range: Range { number, nodes: 0, bytes: 0, fences: Vec::new(), last_key: Vec::new() },
             encoded: 0,
             keys: Vec::new(),
             parents: Vec::new(),
@@ -128,6 +128,8 @@ impl RangeWriter {
         self.group.parents.push(|page| self.encoder.numbers(&self.parents, page));
         self.encoded += (self.group.bytes() - held + PAGE_OVERHEAD) as u64;
         self.range.nodes += self.parents.len() as u64;
+        self.range.last_key.clear();
+        self.range.last_key.extend_from_slice(&self.keys[self.keys.len() - self.key_words..]);
         self.keys.clear();
         self.parents.clear();
         if self.group.keys.ends.len() == GROUP_PAGES { self.end_group() } else { Ok(()) }

@@ -61,6 +61,13 @@ impl Reader {
         })
     }
 
+    /// Both [`Reader::keys`] and [`Reader::parents`].
+    pub fn nodes(&mut self, store: &Store, level: &Level, page: u64) -> Result<(&[u64], &[u64])> {
+        self.keys(store, level, page)?;
+        self.parents(store, level, page)?;
+        Ok((&self.keys.words, &self.parents.words))
+    }
+
     /// The first key of a page, without reading the page.
     pub fn fence(&mut self, store: &Store, level: &Level, page: u64) -> Result<&[u64]> {
         let (place, words) = ((page - level.group_of(page).start) as usize, store.key_words());
@@ -75,11 +82,30 @@ impl Reader {
 
     /// The rank of `key`, if the level has it.
     pub fn find(&mut self, store: &Store, level: &Level, key: &[u64]) -> Result<Option<u64>> {
-        let Some(page) = self.page_for(store, level, key)? else { return Ok(None) };
-        let nodes = nodes_in(level, page);
-        let place =
-            fetch(store, level, page, Column::Keys, |bytes| self.decoder.find(bytes, nodes, key))?;
-        Ok(place.map(|place| level.ranks_of(page).start + place as u64))
+        let mut rank = None;
+        if !level.ends_before(key)
+            && let Some(page) = self.page_for(store, level, key)?
+        {
+            self.find_in(store, level, page, key, |_, found| rank = Some(found))?;
+        }
+        Ok(rank)
+    }
+
+    /// Calls `found` with the place and the rank of each of `keys` that `page` has, in order.
+    pub fn find_in(
+        &mut self,
+        store: &Store,
+        level: &Level,
+        page: u64,
+        keys: &[u64],
+        mut found: impl FnMut(usize, u64),
+    ) -> Result<()> {
+        let (first, wanted) = (level.ranks_of(page).start, (keys, store.key_words()));
+        fetch(store, level, page, Column::Keys, |bytes| {
+            self.decoder.find(bytes, nodes_in(level, page), wanted, |place, at| {
+                found(place, first + at as u64)
+            })
+        })
     }
 
     /// The fences of the group that holds `page`.
@@ -108,7 +134,10 @@ fn fetch<T>(
         let cause = format!("{column} page {page} of level {} is {state}", level.depth());
         Error::damaged(store.db().path(), cause)
     };
-    let bytes = store.db().get(&address::page(level.place(page), column))?;
-    decode(bytes.ok_or_else(|| damaged("missing"))?.as_ref())
-        .map_err(|Malformed| damaged("malformed"))
+    let address = address::page(level.place(page), column);
+    let decoded = match &store.pages {
+        Some(cache) => cache.get(store.db(), &address)?.map(|bytes| decode(&bytes)),
+        None => store.db().get(&address)?.map(|bytes| decode(bytes.as_ref())),
+    };
+    decoded.ok_or_else(|| damaged("missing"))?.map_err(|Malformed| damaged("malformed"))
 }

@@ -3,6 +3,7 @@ use std::fs;
 use crate::db::{Access, Db};
 use crate::level::Record;
 use crate::lock::Lock;
+use crate::page_cache::PageCache;
 use crate::{Error, Folder, Level, Manifest, Result, address, files};
 
 /// A tree as it stood when it was opened. Many threads may share one.
@@ -12,6 +13,7 @@ pub struct Store {
     /// A tree with no level yet may have no database either.
     pub(crate) db: Option<Db>,
     pub(crate) levels: Vec<Level>,
+    pub(crate) pages: Option<PageCache>,
 }
 
 impl Store {
@@ -30,6 +32,14 @@ impl Store {
         }
     }
 
+    /// [`Store::open`] for look-ups at random, and not for a job that reads each page once.
+    pub fn open_for_queries(folder: &Folder, cache_bytes: usize) -> Result<Store> {
+        // RocksDB's share holds its index.
+        let (store, pages) =
+            (Store::open(folder, cache_bytes / 8)?, PageCache::new(cache_bytes / 8 * 7));
+        Ok(Store { pages: Some(pages), ..store })
+    }
+
     /// `lock` is the caller's own, if it is the writer.
     pub(crate) fn open_once(
         folder: &Folder,
@@ -37,7 +47,8 @@ impl Store {
         lock: Option<&Lock>,
     ) -> Result<Store> {
         let manifest = Manifest::read(folder)?;
-        let mut store = Store { folder: folder.clone(), manifest, db: None, levels: Vec::new() };
+        let mut store =
+            Store { folder: folder.clone(), manifest, db: None, levels: Vec::new(), pages: None };
         if store.manifest.levels > 0 {
             store.db = Some(Db::open(&folder.db(), Access::Read, cache_bytes)?);
         }

@@ -6,6 +6,7 @@ mod damage;
 mod faults;
 mod generate;
 mod live;
+mod plug_in;
 mod query;
 mod query_file;
 mod readers;

@@ -1,12 +1,11 @@
 use std::path::PathBuf;
 
-use plytree_engine::games;
-use plytree_pipeline::{Dedup, Error, Job, Sampling, Tree, generate};
+use plytree_pipeline::{Dedup, Error, Job, Sampling, generate, stats};
 
 use super::stats::Report;
 use crate::failure::{Failure, Result};
 use crate::job_file::Places;
-use crate::options::{PositionOptions, ResourceOptions};
+use crate::options::{GameOptions, PositionOptions, ResourceOptions};
 use crate::output::Output;
 use crate::units::{Count, Depth, Size, Time};
 use crate::{job_file, progress, stopped};
@@ -16,9 +15,8 @@ pub(crate) struct Generate {
     /// A job file, which holds these flags under the same names; flags override it
     #[arg(value_name = "JOB.toml")]
     job: Option<PathBuf>,
-    /// The game, such as russian
-    #[arg(long)]
-    pub(crate) game: Option<String>,
+    #[command(flatten)]
+    pub(crate) game: GameOptions,
     /// The last level, or `all` to go on until no new position is left
     #[arg(long, value_name = "N|all")]
     pub(crate) depth: Option<Depth>,
@@ -57,7 +55,7 @@ impl Generate {
         match progress::watch(|control| generate(&job, out, &self.resources.resources(), control)) {
             Err(Error::Stopped(stop)) => {
                 // On a full disk there may be no tree to show, or nowhere to print it.
-                let stats = Tree::open_with(out, job.rules, 0).and_then(|tree| tree.stats()).ok();
+                let stats = stats(out).ok();
                 let failure = stopped::explain(&stop, job.budget, stats.as_ref());
                 let _ = stats.map(|stats| output.print(&Report::from(stats)));
                 Err(failure)
@@ -67,7 +65,7 @@ impl Generate {
     }
 
     fn job(&self, places: Places) -> Result<Job> {
-        let rules = games::by_name(required(&self.game, "game")?).map_err(at(places.game))?;
+        let rules = self.game.rules().map_err(at(places.game))?;
         let start = self.start.start(&*rules).map_err(at(places.position))?;
         let (root, _) = self
             .start

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod check;
 mod generate;
 mod moves;
 mod perft;
@@ -33,6 +34,8 @@ pub(crate) enum Command {
     Perft(perft::Perft),
     /// Search depth-first, with no tree on disk, and count why branches end
     Walk(walk::Walk),
+    /// Test a game's rules for the usual mistakes
+    Check(check::Check),
 }
 
 impl Command {
@@ -46,6 +49,7 @@ impl Command {
             Command::Moves(command) => command.run(output),
             Command::Perft(command) => command.run(output),
             Command::Walk(command) => command.run(output),
+            Command::Check(command) => command.run(output),
         }
     }
 }

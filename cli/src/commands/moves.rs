@@ -1,24 +1,23 @@
 use std::fmt;
 
-use plytree_engine::{Outcome, Rules, games};
+use plytree_engine::{Outcome, Rules};
 use serde::Serialize;
 
 use crate::failure::Result;
-use crate::options::PositionOptions;
+use crate::options::{GameOptions, PositionOptions};
 use crate::output::{Align::Left, Output, table};
 
 #[derive(clap::Args)]
 pub(crate) struct Moves {
-    /// The game, such as russian
-    #[arg(long)]
-    game: String,
+    #[command(flatten)]
+    game: GameOptions,
     #[command(flatten)]
     start: PositionOptions,
 }
 
 impl Moves {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        let rules = &*games::by_name(&self.game)?;
+        let rules = &*self.game.rules()?;
         let key = self.start.key(rules)?;
         let moves = rules
             .moves(&key)?

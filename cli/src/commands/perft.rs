@@ -1,19 +1,18 @@
 use std::fmt;
 
-use plytree_engine::{MAX_PERFT_DEPTH, Workers, games, perft};
+use plytree_engine::{MAX_PERFT_DEPTH, Workers, perft};
 use serde::Serialize;
 
 use crate::failure::Result;
-use crate::options::PositionOptions;
+use crate::options::{GameOptions, PositionOptions};
 use crate::output::Output;
 use crate::progress;
 use crate::units::Threads;
 
 #[derive(clap::Args)]
 pub(crate) struct Perft {
-    /// The game, such as russian
-    #[arg(long)]
-    game: String,
+    #[command(flatten)]
+    game: GameOptions,
     /// The length of the sequences, in plies
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(0..=i64::from(MAX_PERFT_DEPTH)))]
@@ -34,10 +33,10 @@ impl Perft {
     }
 
     fn count(&self) -> Result<Report> {
-        let rules = &*games::by_name(&self.game)?;
+        let rules = &*self.game.rules()?;
         let key = self.start.key(rules)?;
         let workers =
-            Workers::new(self.threads.map_or_else(Workers::available, |threads| threads.0))?;
+            Workers::new(self.threads.map_or(rules.default_threads(), |threads| threads.0))?;
         if !self.divide || self.depth == 0 {
             return Ok(Report { leaves: perft(rules, &key, self.depth, &workers)?, moves: None });
         }

@@ -9,15 +9,15 @@ use serde::Serialize;
 use super::moves::Board;
 use super::query_file;
 use crate::failure::Result;
-use crate::options::PositionOptions;
+use crate::options::{PositionOptions, TreeOptions};
 use crate::output::{Align, Output, SAMPLED, table};
 use crate::units::Count;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("by_text").args(["position", "line"]).multiple(true))]
 pub(crate) struct Query {
-    /// The tree's folder
-    dir: PathBuf,
+    #[command(flatten)]
+    tree: TreeOptions,
     #[command(flatten)]
     start: PositionOptions,
     /// A node's id
@@ -30,7 +30,7 @@ pub(crate) struct Query {
 
 impl Query {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        let tree = Tree::open(&self.dir)?;
+        let tree = self.tree.open()?;
         if let Some(path) = &self.file {
             return query_file::run(&tree, path, output);
         }
@@ -115,7 +115,7 @@ impl Answer {
         };
         if let Some(node) = node {
             answer.parent = tree.parent(node)?.map(|parent| parent.id);
-            answer.line = tree.line(node)?;
+            answer.line = tree.line(node)?.1.into_iter().map(|edge| edge.successor.text).collect();
         }
         if let Some(key) = key {
             answer.board = Shown::Board(Board::new(rules, key)?);

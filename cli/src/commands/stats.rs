@@ -1,28 +1,30 @@
 use std::fmt;
-use std::path::PathBuf;
 
-use plytree_pipeline::{self as pipeline, Tree};
+use plytree_pipeline as pipeline;
 use serde::Serialize;
 
 use crate::failure::Result;
+use crate::options::TreeOptions;
 use crate::output::{Align::Right, Output, SAMPLED, table};
 use crate::units::{About, Count, Size, Time};
 
 #[derive(clap::Args)]
 pub(crate) struct Stats {
-    /// The tree's folder
-    dir: PathBuf,
+    #[command(flatten)]
+    tree: TreeOptions,
 }
 
 impl Stats {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        output.print(&Report::from(Tree::open(&self.dir)?.stats()?))
+        self.tree.check_rules()?;
+        output.print(&Report::from(pipeline::stats(&self.tree.dir)?))
     }
 }
 
 #[derive(Serialize)]
 pub(super) struct Report {
     game: String,
+    version: Option<String>,
     dedup: String,
     sampled: bool,
     width: Option<u64>,
@@ -82,6 +84,7 @@ impl From<pipeline::Stats> for Report {
             unfinished_bytes: stats.unfinished_bytes,
             levels: stats.levels.iter().map(level).collect(),
             game: stats.game,
+            version: Some(stats.version).filter(|version| !version.is_empty()),
         }
     }
 }
@@ -121,7 +124,9 @@ impl fmt::Display for Report {
                 Size(self.unfinished_bytes)
             )?;
         }
-        write!(f, "\n{}, {} dedup, ", self.game, self.dedup)?;
+        let version =
+            self.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+        write!(f, "\n{}{version}, {} dedup, ", self.game, self.dedup)?;
         if let Some((width, seed)) = self.width.zip(self.seed) {
             write!(f, "width {}, seed {seed}, ", Count(width))?;
         }

@@ -1,15 +1,14 @@
-use std::path::PathBuf;
-
 use plytree_pipeline::trim;
 
 use super::stats::Report;
 use crate::failure::Result;
+use crate::options::TreeOptions;
 use crate::output::Output;
 
 #[derive(clap::Args)]
 pub(crate) struct Trim {
-    /// The tree's folder
-    dir: PathBuf,
+    #[command(flatten)]
+    tree: TreeOptions,
     /// Also drop the levels past this one
     #[arg(long, value_name = "N")]
     depth: Option<u32>,
@@ -17,6 +16,7 @@ pub(crate) struct Trim {
 
 impl Trim {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        output.print(&Report::from(trim(&self.dir, self.depth)?))
+        self.tree.check_rules()?;
+        output.print(&Report::from(trim(&self.tree.dir, self.depth)?))
     }
 }

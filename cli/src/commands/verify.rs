@@ -1,19 +1,18 @@
 use std::fmt;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 
-use plytree_pipeline::{Budget, Error, ErrorKind, Tree, Verdict, verify};
+use plytree_pipeline::{Budget, Error, ErrorKind, Verdict, verify};
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
-use crate::options::ResourceOptions;
+use crate::options::{ResourceOptions, TreeOptions};
 use crate::output::{Align, Output, SAMPLED, table};
 use crate::{progress, stopped, units};
 
 #[derive(clap::Args)]
 pub(crate) struct Verify {
-    /// The tree's folder
-    dir: PathBuf,
+    #[command(flatten)]
+    tree: TreeOptions,
     /// The levels to check, both ends included [default: all]
     #[arg(long, value_name = "A..B", value_parser = units::depths)]
     depths: Option<RangeInclusive<u32>>,
@@ -24,8 +23,8 @@ pub(crate) struct Verify {
 impl Verify {
     pub(super) fn run(self, output: &mut Output) -> Result {
         let verdict = progress::watch(|control| {
-            let rules = Tree::built_in_rules(&self.dir)?;
-            verify(&self.dir, &*rules, self.depths, &self.resources.resources(), control)
+            let rules = self.tree.rules()?;
+            verify(&self.tree.dir, &*rules, self.depths, &self.resources.resources(), control)
         });
         let verdict = match verdict {
             Err(error) if error.kind() == ErrorKind::Damaged => {

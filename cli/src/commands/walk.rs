@@ -1,20 +1,18 @@
 use std::fmt;
 
-use plytree_engine::games;
 use plytree_engine::walk::{self, Tally};
 use serde::Serialize;
 
 use crate::failure::{Failure, Result, Status};
-use crate::options::PositionOptions;
+use crate::options::{GameOptions, PositionOptions};
 use crate::output::{Align, Output, table};
 use crate::units::{Count, Size, Threads, Time};
 use crate::{process, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Walk {
-    /// The game, such as russian
-    #[arg(long)]
-    game: String,
+    #[command(flatten)]
+    game: GameOptions,
     /// The greatest depth, in plies
     #[arg(long, value_name = "N")]
     depth: u32,
@@ -43,7 +41,7 @@ enum Cache {
 
 impl Walk {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        let rules = &*games::by_name(&self.game)?;
+        let rules = &*self.game.rules()?;
         let key = self.start.key(rules)?;
         let mut settings = walk::Walk::new(self.depth);
         settings.cache = match self.cache {
@@ -52,7 +50,7 @@ impl Walk {
             Cache::Global => walk::Cache::Global,
         };
         settings.cache_bytes = self.memory.map_or(settings.cache_bytes, |size| size.0);
-        settings.threads = self.threads.map_or(settings.threads, |threads| threads.0);
+        settings.threads = self.threads.map_or(rules.default_threads(), |threads| threads.0);
         settings.max_time = self.max_time.map(|time| time.0);
         settings.cancel = Some(process::cancel_on_signals());
 

@@ -4,12 +4,14 @@
 //! position. Both are a [`Game`], so everything else in plytree works on them.
 
 mod board;
+mod label;
 mod piece_game;
 mod piece_move;
 mod position;
 mod position_game;
 
 pub use board::{Board, MAX_KINDS, MAX_SQUARES, Piece, Square};
+pub(crate) use label::Label;
 pub use piece_game::{PieceGame, Validity};
 pub use piece_move::Move;
 pub use position::{MAX_EXTRA_BYTES, Position};
@@ -80,7 +82,7 @@ where
 }
 
 /// The legal move whose text is `typed`, or else the only one whose `short` text is, in any case.
-fn pick<G: Game>(
+pub(crate) fn pick<G: Game>(
     game: &G,
     position: &G::Position,
     typed: &str,

@@ -1,5 +1,5 @@
-use super::{Answer, Board, Move, Position, Square, pick};
-use crate::{Diagram, Error, Game, Recurrence, Result, Side};
+use super::{Answer, Board, Label, Move, Position, Square, pick};
+use crate::{Diagram, Error, Game, Recurrence, Result, Route, Side};
 
 /// The validity callable, as the generator of a piece's moves is handed it: whether the piece on
 /// the first square may end its move on the second.
@@ -13,7 +13,7 @@ pub type Validity<'a> = &'a dyn Fn(&Board, Square, Square) -> bool;
 /// are one move, whatever their routes.
 #[derive(Clone, Debug)]
 pub struct PieceGame<V, M> {
-    name: String,
+    pub(crate) label: Label,
     start: Position,
     is_valid: V,
     moves_of: M,
@@ -27,13 +27,26 @@ where
 {
     /// The game that starts from `board` with `first` to move.
     pub fn new(board: Board, first: Side, is_valid: V, moves_of: M) -> Self {
-        PieceGame { name: "custom".into(), start: Position::new(board, first), is_valid, moves_of }
+        PieceGame {
+            label: Label::default(),
+            start: Position::new(board, first),
+            is_valid,
+            moves_of,
+        }
     }
 
     /// Sets the name that a stored tree records.
     #[must_use]
-    pub fn named(self, name: impl Into<String>) -> Self {
-        PieceGame { name: name.into(), ..self }
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.label.name = name.into();
+        self
+    }
+
+    /// Sets the version that a stored tree records.
+    #[must_use]
+    pub fn versioned(mut self, version: impl Into<String>) -> Self {
+        self.label.version = version.into();
+        self
     }
 }
 
@@ -47,7 +60,15 @@ where
     type Move = Move;
 
     fn name(&self) -> String {
-        self.name.clone()
+        self.label.name.clone()
+    }
+
+    fn version(&self) -> String {
+        self.label.version.clone()
+    }
+
+    fn is_parallel(&self) -> bool {
+        self.label.is_parallel
     }
 
     fn start(&self) -> Position {
@@ -101,8 +122,8 @@ where
         self.start.parse(text)
     }
 
-    fn position_text(&self, position: &Position) -> String {
-        position.to_string()
+    fn write_position(&self, position: &Position, text: &mut String) {
+        text.push_str(&position.to_string());
     }
 
     /// The victims and the promotion may be left out while only one move fits.
@@ -110,8 +131,32 @@ where
         pick(self, position, text, |full| full.split(['(', '=']).next().unwrap_or(full))
     }
 
-    fn move_text(&self, position: &Position, mv: &Move) -> String {
-        mv.text(&position.board)
+    fn write_move(&self, position: &Position, mv: &Move, text: &mut String) {
+        text.push_str(&mv.text(&position.board));
+    }
+
+    fn route(&self, _: &Position, mv: &Move) -> Route {
+        Route::new(mv.path().iter().copied(), mv.captures().iter().copied(), mv.promotion())
+    }
+
+    fn audit(&self, position: &Position) -> Result<()> {
+        let mut refused = None;
+        self.moves(position, |mv| {
+            if !(self.is_valid)(&position.board, mv.from(), mv.to()) {
+                refused = Some(mv.text(&position.board));
+            }
+        })?;
+        refused.map_or(Ok(()), |mv| {
+            Err(Error::Rules(format!("{mv} is generated, but the validity callable refuses it")))
+        })
+    }
+
+    fn to_squares(&self, position: &Position) -> Result<Position> {
+        Ok(position.clone())
+    }
+
+    fn set_up(&self, squares: &Position) -> Result<Position> {
+        self.start.accept(squares.clone(), &squares.to_string())
     }
 
     fn diagram(&self, position: &Position) -> Diagram {

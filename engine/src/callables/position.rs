@@ -3,8 +3,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::Board;
-use crate::rules::MAX_KEY_WORDS;
-use crate::{Error, Result, Side};
+use crate::{Error, MAX_KEY_WORDS, Result, Side};
 
 /// The most extra bytes in a [`Position`]. A board of over 52 squares leaves room for fewer:
 /// 55 beside 64 squares, and 15 beside 128.
@@ -64,6 +63,17 @@ impl Position {
     pub(super) fn is_shaped_like(&self, other: &Position) -> bool {
         let shape = |it: &Position| (it.board.columns(), it.board.rows(), it.extra.len());
         shape(self) == shape(other)
+    }
+
+    /// Refuses a position with another board, or another number of extra bytes.
+    pub(crate) fn expect_shape(&self, columns: usize, rows: usize, extra: usize) -> Result<()> {
+        let wanted = Position::new(Board::new(columns, rows)?, self.to_move)
+            .with_extra(&[0; MAX_EXTRA_BYTES][..extra])?;
+        if !self.is_shaped_like(&wanted) {
+            let (found, wanted) = (self.describe_shape(), wanted.describe_shape());
+            return Err(Error::Input(format!("bad board: it has {found}, and the game {wanted}")));
+        }
+        Ok(())
     }
 
     pub(super) fn describe_shape(&self) -> String {

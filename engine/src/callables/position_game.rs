@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Answer, Position, pick};
+use super::{Answer, Label, Position, pick};
 use crate::{Diagram, Error, Game, Outcome, Result, Side};
 
 /// A move of a [`PositionGame`].
@@ -42,7 +42,7 @@ type PrintMove = Arc<dyn Fn(&Position, u32) -> String + Send + Sync>;
 #[derive(Clone)]
 #[must_use]
 pub struct PositionGame {
-    name: String,
+    pub(crate) label: Label,
     start: Position,
     is_one_sided: bool,
     turns: Callable<Vec<Turn>>,
@@ -63,7 +63,7 @@ impl PositionGame {
         turns: impl Fn(&Position) -> A + Send + Sync + 'static,
     ) -> Self {
         PositionGame {
-            name: "custom".into(),
+            label: Label::default(),
             start,
             is_one_sided: false,
             turns: callable(turns),
@@ -75,8 +75,15 @@ impl PositionGame {
     }
 
     /// Sets the name that a stored tree records.
-    pub fn named(self, name: impl Into<String>) -> Self {
-        PositionGame { name: name.into(), ..self }
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.label.name = name.into();
+        self
+    }
+
+    /// Sets the version that a stored tree records.
+    pub fn versioned(mut self, version: impl Into<String>) -> Self {
+        self.label.version = version.into();
+        self
     }
 
     /// Says that the callables for moves, outcome and evaluation are written for White alone.
@@ -142,7 +149,15 @@ impl Game for PositionGame {
     type Move = Turn;
 
     fn name(&self) -> String {
-        self.name.clone()
+        self.label.name.clone()
+    }
+
+    fn version(&self) -> String {
+        self.label.version.clone()
+    }
+
+    fn is_parallel(&self) -> bool {
+        self.label.is_parallel
     }
 
     fn start(&self) -> Position {
@@ -219,20 +234,26 @@ impl Game for PositionGame {
         }
     }
 
-    fn position_text(&self, position: &Position) -> String {
-        self.position_text
-            .as_ref()
-            .map_or_else(|| position.to_string(), |(print, _)| print(position))
+    fn write_position(&self, position: &Position, text: &mut String) {
+        let own = self.position_text.as_ref().map(|(print, _)| print(position));
+        text.push_str(&own.unwrap_or_else(|| position.to_string()));
     }
 
     fn parse_move(&self, position: &Position, text: &str) -> Result<Turn> {
         pick(self, position, text, |full| full)
     }
 
-    fn move_text(&self, position: &Position, turn: &Turn) -> String {
-        self.move_text
-            .as_ref()
-            .map_or_else(|| turn.code.to_string(), |print| print(position, turn.code))
+    fn write_move(&self, position: &Position, turn: &Turn, text: &mut String) {
+        let own = self.move_text.as_ref().map(|print| print(position, turn.code));
+        text.push_str(&own.unwrap_or_else(|| turn.code.to_string()));
+    }
+
+    fn to_squares(&self, position: &Position) -> Result<Position> {
+        Ok(position.clone())
+    }
+
+    fn set_up(&self, squares: &Position) -> Result<Position> {
+        self.start.accept(squares.clone(), &squares.to_string())
     }
 
     fn diagram(&self, position: &Position) -> Diagram {

@@ -42,7 +42,8 @@ pub struct Coverage {
 impl<G: Game> Expansion<G> {
     /// Every move sequence from the game's start, on all cores, in [`default_memory`].
     pub fn new(game: G) -> Self {
-        let (root, threads) = (game.start(), Workers::available());
+        let (root, threads) =
+            (game.start(), if game.is_parallel() { Workers::available() } else { 1 });
         Expansion { game, root, threads, memory_limit: default_memory(), merges: false }
     }
 

@@ -148,7 +148,7 @@ impl<G: Game> Walker<'_, G> {
     }
 
     fn with_key<T>(&self, node: &Visit<G>, using: impl FnOnce(&[u64]) -> T) -> T {
-        let key = &mut [0; crate::rules::MAX_KEY_WORDS][..self.game.key_words()];
+        let key = &mut [0; crate::MAX_KEY_WORDS][..self.game.key_words()];
         self.game.encode(node.position(), key);
         using(key)
     }

@@ -52,7 +52,10 @@ pub(crate) fn build<const W: usize>(
     workers: &mut [Worker<W>],
 ) -> Result<Built> {
     let (began, depth) = (Instant::now(), context.store.levels().len() as u32);
-    let mut plan = work.plan_for(depth).map_or_else(|| Plan::new::<W>(&context, depth), Ok)?;
+    let fresh = Plan::new::<W>(&context, depth)?;
+    // Work that other rules left is of no use, though they agree on every stored level.
+    let mut plan =
+        work.plan_for(depth).filter(|kept| kept.fingerprint == fresh.fingerprint).unwrap_or(fresh);
     let (mut rebuilt, mut earlier_seconds) = (Vec::<PathBuf>::new(), None);
     loop {
         work.adopt(&plan)?;
@@ -136,7 +139,8 @@ impl Builder<'_> {
         let located = |Receipt { task, table, .. }| {
             table.map(|(range, hash)| (range, self.table_path(task, hash)))
         };
-        let facts = LevelFacts { edges_in: nodes.edges, cut: nodes.cut(), seconds };
+        let fingerprint = Some(self.plan.fingerprint);
+        let facts = LevelFacts { edges_in: nodes.edges, cut: nodes.cut(), fingerprint, seconds };
         Ok(Some(Built { facts, ranges: receipts.into_iter().filter_map(located).collect() }))
     }
 

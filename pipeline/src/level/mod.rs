@@ -6,7 +6,6 @@
 //! ```
 
 mod build;
-mod join;
 mod new_nodes;
 mod plan;
 mod sample;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Context;
 use crate::Result;
+use crate::fingerprint::fingerprint;
 use crate::key::{self, Key};
 use crate::resources::Shares;
 use crate::sort::{Buckets, Records, Scatter};
@@ -30,6 +31,8 @@ pub(crate) struct Plan {
     pub(crate) id: u64,
     /// The level that it makes.
     pub(crate) depth: u32,
+    /// Of the moves that it was made with.
+    pub(crate) fingerprint: u64,
     /// Whether a later job can take up its finished tasks.
     pub(crate) is_lasting: bool,
     /// About the memory that its runs would take.
@@ -77,6 +80,7 @@ impl Plan {
         Ok(Plan {
             id: files::unique_number(),
             depth,
+            fingerprint: fingerprint(context.store, parents, context.rules)?,
             run_bytes,
             is_lasting: run_bytes > shares.run_bytes as u64
                 || seconds > REDO_SECONDS.min(context.monitor.seconds_left() / 2.0),

@@ -5,9 +5,9 @@ use plytree_engine::{Children, Rules, Workers};
 use plytree_storage::{Dedup, Level, Reader, Store};
 
 use super::Plan;
-use super::join::join;
 use super::sample::Lottery;
 use crate::Result;
+use crate::join::join;
 use crate::key::{self, Key};
 use crate::monitor::Monitor;
 use crate::resources::Shares;
@@ -147,7 +147,7 @@ impl<'a, const W: usize> Step<'a, W> {
         sorter.drain(runs, self.plan.merges[task].clone(), (scratch, monitor), &mut |children| {
             known.clear();
             for level in &earlier {
-                join(reader, (store, level), &children.keys, |place| known.push(place))?;
+                join(reader, (store, level), &children.keys, |place, _| known.push(place))?;
                 monitor.advance(0)?;
             }
             known.sort();

@@ -59,16 +59,16 @@ impl Game for Maze {
         text.parse().map_err(|_| Error::Input("not a number".into()))
     }
 
-    fn position_text(&self, room: &u64) -> String {
-        room.to_string()
+    fn write_position(&self, room: &u64, text: &mut String) {
+        *text += &room.to_string();
     }
 
     fn parse_move(&self, _: &u64, text: &str) -> Result<u64> {
         self.parse_position(text)
     }
 
-    fn move_text(&self, _: &u64, door: &u64) -> String {
-        door.to_string()
+    fn write_move(&self, _: &u64, door: &u64, text: &mut String) {
+        *text += &door.to_string();
     }
 
     fn diagram(&self, _: &u64) -> Diagram {

@@ -6,7 +6,7 @@ use std::path::Path;
 use plytree_engine::Key;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Dedup, Job, Sampling, Tree};
+use crate::{Dedup, Edge, Job, Sampling, Tree};
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Level {
@@ -56,7 +56,8 @@ pub(super) fn search(job: &Job) -> Vec<Level> {
 
 /// Checks every node of the tree in `out` by id, and some by position and by line.
 pub(super) fn assert_stored(job: &Job, out: &Path) {
-    let (tree, levels) = (Tree::open_with(out, job.rules.clone(), 1 << 20).unwrap(), search(job));
+    let (tree, levels) =
+        (Tree::open_with(out, job.rules.clone(), Some(1 << 20)).unwrap(), search(job));
     let stored: Vec<_> =
         tree.stats().unwrap().levels.iter().map(|at| (at.nodes, at.edges_in)).collect();
     assert_eq!(
@@ -72,9 +73,10 @@ pub(super) fn assert_stored(job: &Job, out: &Path) {
             assert_eq!(tree.parent(&node).unwrap().map(|parent| parent.id), parent);
             if id % 61 == 0 {
                 assert_eq!(tree.find_after(depth, key).unwrap().as_ref(), Some(&node));
-                let play = |key: Key, text: String| job.rules.play(&key, &text).unwrap().key;
+                let play =
+                    |key: Key, edge: Edge| job.rules.play(&key, &edge.successor.text).unwrap().key;
                 assert_eq!(
-                    &tree.line(&node).unwrap().into_iter().fold(job.root.clone(), play),
+                    &tree.line(&node).unwrap().1.into_iter().fold(job.root.clone(), play),
                     key
                 );
             }
@@ -82,4 +84,25 @@ pub(super) fn assert_stored(job: &Job, out: &Path) {
         }
     }
     assert_eq!(tree.node(id).unwrap(), None);
+
+    let mut scanned = Vec::new();
+    tree.scan(0..u64::MAX, |node| scanned.push((node.key.to_vec(), node.parent))).unwrap();
+    assert!(
+        scanned
+            .iter()
+            .map(|(key, parent)| (key, parent))
+            .eq(levels.iter().flat_map(|level| &level.nodes))
+    );
+    // Every key twice, and each with a stranger beside it.
+    let shallowest = BTreeMap::from_iter(
+        (0..id).zip(&scanned).map(|(id, (key, _))| (key, id)).collect::<Vec<_>>().into_iter().rev(),
+    );
+    let asked = Vec::from_iter(scanned.iter().flat_map(|(key, _)| {
+        [key.clone(), key.iter().map(|word| word ^ 2).collect(), key.clone()]
+    }));
+    let expected = Vec::from_iter(asked.iter().map(|key| shallowest.get(key).copied()));
+    assert_eq!(tree.find_ids(&asked.concat()).unwrap(), expected);
+    assert!(
+        asked.iter().zip(expected).step_by(37).all(|(key, id)| tree.find_id(key).unwrap() == id)
+    );
 }

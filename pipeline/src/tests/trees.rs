@@ -126,7 +126,7 @@ fn a_reader_keeps_its_view_until_it_is_refreshed() {
 
     grow(&job(6), out.path(), &tiny(2, 0));
     assert_eq!((tree.stats().unwrap().nodes, tree.find(&child).unwrap()), (273, None));
-    assert_eq!(tree.line(&node).unwrap().len(), 3);
+    assert_eq!(tree.line(&node).unwrap().1.len(), 3);
     tree.refresh().unwrap();
     assert_eq!(tree.find(&child).unwrap().map(|child| child.depth), Some(4));
     assert_eq!(tree.node(272).unwrap(), Some(node));
@@ -139,7 +139,7 @@ fn a_reader_keeps_its_view_until_it_is_refreshed() {
 #[test]
 fn a_range_of_many_groups_is_found_by_id_and_by_position() {
     let job = Job::new(games::by_name("russian").unwrap(), Depth::Plies(9));
-    let mut shares = Resources::default().shares().unwrap();
+    let mut shares = Resources::default().shares(&*job.rules).unwrap();
     shares.task_records = u64::MAX;
     let out = tempfile::tempdir().unwrap();
     grow(&job, out.path(), &shares);

@@ -8,15 +8,15 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use plytree_engine::{Rules, Workers};
-use plytree_storage::IoContext;
+use plytree_storage::{Folder, IoContext, Store};
 
 pub use digest::Digest;
 
+use crate::fingerprint::check_rules;
 use crate::key::with_width;
 use crate::level::{Context, Worker};
 use crate::monitor::Monitor;
 use crate::resources::{Shares, check_folder};
-use crate::tree::open_store;
 use crate::{Budget, Control, Error, ErrorKind, Resources, Result};
 
 /// What [`verify`] found.
@@ -66,7 +66,7 @@ pub fn verify(
         None if check_folder(path).is_ok() => path.into(),
         None => std::env::temp_dir(),
     };
-    verify_with(path, rules, depths, &resources.shares()?, scratch, control)
+    verify_with(path, rules, depths, &resources.shares(rules)?, scratch, control)
 }
 
 pub(crate) fn verify_with(
@@ -77,7 +77,8 @@ pub(crate) fn verify_with(
     scratch: PathBuf,
     control: Control,
 ) -> Result<Verdict> {
-    let store = &open_store(path, rules, shares.cache_bytes)?;
+    let store = &Store::open(&Folder::new(path), shares.cache_bytes)?;
+    check_rules(store, rules)?;
     let levels = store.manifest().levels;
     let (first, last) =
         depths.map_or((None, u32::MAX), |depths| (Some(*depths.start()), *depths.end()));

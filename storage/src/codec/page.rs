@@ -67,12 +67,14 @@ pub(crate) struct Decoder {
     raw: Vec<u8>,
     limb: Vec<u64>,
     keys: Vec<u64>,
+    wanted: Vec<u64>,
 }
 
 impl Decoder {
     pub(crate) fn new() -> Decoder {
         let raw = Vec::with_capacity(MAX_RAW_BYTES);
-        Decoder { zstd: Decompressor::default(), raw, limb: Vec::new(), keys: Vec::new() }
+        let [limb, keys, wanted] = Default::default();
+        Decoder { zstd: Decompressor::default(), raw, limb, keys, wanted }
     }
 
     /// Replaces `keys` with the `count` keys of `page`.
@@ -104,21 +106,46 @@ impl Decoder {
         if raw.is_empty() { Ok(()) } else { Err(Malformed) }
     }
 
-    /// The place of `key` among the `count` keys of `page`.
+    /// Calls `found` for each of the `wanted` keys that is among the `count` keys of `page`, with
+    /// its place in both.
     pub(crate) fn find(
         &mut self,
         page: &[u8],
         count: usize,
-        key: &[u64],
-    ) -> Result<Option<usize>, Malformed> {
-        if !Template::read(&mut &*page, key.len())?.admits(key) {
-            return Ok(None);
+        (wanted, key_words): (&[u64], usize),
+        mut found: impl FnMut(usize, usize),
+    ) -> Result<(), Malformed> {
+        let mut frame = page;
+        let template = Template::read(&mut frame, key_words)?;
+        let candidates = wanted.chunks_exact(key_words).enumerate();
+        let mut candidates = candidates.filter(|(_, key)| template.admits(key)).peekable();
+        if candidates.peek().is_none() {
+            return Ok(());
         }
-        let mut keys = std::mem::take(&mut self.keys);
-        self.keys(page, count, key.len(), &mut keys)?;
-        self.keys = keys;
-        let place = crate::level::last_at_most(&self.keys, key);
-        Ok(place.filter(|place| self.keys[place * key.len()..].starts_with(key)))
+        if (1..=u64::BITS).contains(&template.varying.bits()) {
+            // One limb tells the keys apart, so they need not be unpacked.
+            self.zstd.decompress_to_buffer(frame, &mut self.raw).map_err(|_| Malformed)?;
+            self.limb.resize(count, 0);
+            varint::read_sums(&self.raw, &mut self.limb)?;
+            self.wanted.resize(wanted.len() / key_words, 0);
+            template.varying.gather(wanted, &mut self.wanted);
+            for (place, _) in candidates {
+                self.limb
+                    .binary_search(&self.wanted[place])
+                    .into_iter()
+                    .for_each(|at| found(place, at));
+            }
+        } else {
+            let mut keys = std::mem::take(&mut self.keys);
+            self.keys(page, count, key_words, &mut keys)?;
+            for (place, key) in candidates {
+                let at = crate::level::last_at_most(&keys, key);
+                at.filter(|at| keys[at * key_words..].starts_with(key))
+                    .inspect(|&at| found(place, at));
+            }
+            self.keys = keys;
+        }
+        Ok(())
     }
 
     /// Replaces `numbers` with the `count` numbers of `page`.
@@ -180,12 +207,14 @@ mod tests {
             Encoder::new().keys(&keys.concat(), keys[0].len(), &mut page);
             decoder.keys(&page, keys.len(), keys[0].len(), &mut decoded).unwrap();
             prop_assert_eq!(decoded, keys.concat());
+            let mut wanted = keys.clone();
             for (place, key) in keys.iter().enumerate() {
-                prop_assert_eq!(decoder.find(&page, keys.len(), key), Ok(Some(place)));
-                let mut other = key.clone();
-                other[place % key.len()] ^= 1u64 << bit;
-                prop_assert_eq!(decoder.find(&page, keys.len(), &other), Ok(keys.binary_search(&other).ok()));
+                wanted.push(key.clone());
+                wanted[place][place % key.len()] ^= 1u64 << bit;
             }
+            let mut places = vec![None; wanted.len()];
+            decoder.find(&page, keys.len(), (&wanted.concat(), keys[0].len()), |place, at| places[place] = Some(at)).unwrap();
+            prop_assert_eq!(places, Vec::from_iter(wanted.iter().map(|key| keys.binary_search(key).ok())));
         }
 
         #[test]

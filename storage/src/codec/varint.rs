@@ -26,6 +26,20 @@ pub fn read(bytes: &mut &[u8]) -> Result<u64, Malformed> {
     Err(Malformed)
 }
 
+/// Fills `sums` with the running sums of the numbers in `bytes`, of which there must be as many.
+///
+/// A sum does not care where one number ends, so no branch depends on the bytes.
+pub(super) fn read_sums(bytes: &[u8], sums: &mut [u64]) -> Result<(), Malformed> {
+    let (mut sum, mut shift, mut count) = (0u64, 0u32, 0);
+    for &byte in bytes {
+        sum = sum.wrapping_add(u64::from(byte & 0x7f).wrapping_shl(shift));
+        *sums.get_mut(count).ok_or(Malformed)? = sum;
+        count += usize::from(byte < 0x80);
+        shift = std::hint::select_unpredictable(byte < 0x80, 0, shift + 7);
+    }
+    if count == sums.len() { Ok(()) } else { Err(Malformed) }
+}
+
 /// The step from `from` to `to`, as a number that is small when the step is, in either direction.
 #[inline]
 pub fn zigzag(from: u64, to: u64) -> u64 {

@@ -20,6 +20,8 @@ const MIB: f64 = 1_048_576.0;
 pub(crate) enum Subject<'a> {
     Plytree(&'a str),
     Baseline(&'a str),
+    /// `lookup.c`, which is built beside plytree.
+    Lookup(&'a str),
 }
 
 /// One run of a program.
@@ -93,6 +95,7 @@ impl Bench {
     pub(crate) fn run(&self, subject: Subject) -> Result<Measured> {
         let (program, args) = match subject {
             Subject::Plytree(args) => (self.plytree.clone(), format!("{args} --json")),
+            Subject::Lookup(args) => (self.plytree.with_file_name("lookup"), args.into()),
             Subject::Baseline(args) => (std::env::current_exe()?, format!("baseline {args}")),
         };
         let mut command = Command::new(program);

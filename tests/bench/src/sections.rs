@@ -1,7 +1,7 @@
 //! What is measured, and what it must reach.
 
 use crate::Result;
-use crate::measure::Subject::{Baseline, Plytree};
+use crate::measure::Subject::{Baseline, Lookup, Plytree};
 use crate::measure::Target::{AtLeast, AtMost};
 use crate::measure::{Bench, Measured, report};
 
@@ -15,6 +15,8 @@ pub(crate) enum Section {
     Overnight,
     /// Depth-first with each cache, beside breadth-first.
     Walk,
+    /// Finding positions from C, in the trees of depth 14 and depth 100.
+    Lookup,
 }
 
 impl Section {
@@ -24,6 +26,7 @@ impl Section {
             Section::Sampled => sampled(bench),
             Section::Overnight => overnight(bench),
             Section::Walk => walk(bench),
+            Section::Lookup => lookup(bench),
         }
     }
 }
@@ -125,6 +128,25 @@ fn walk(bench: &mut Bench) -> Result {
             "{name:<40}{:>8.2} s{visited:>8.1} M visits{:>12.0} MiB",
             run.seconds, run.peak_mib
         );
+    }
+    Ok(())
+}
+
+fn lookup(bench: &mut Bench) -> Result {
+    bench.empty_folder()?;
+    bench.run(Plytree("generate --game russian --depth 14 --out 14"))?;
+    bench.run(Plytree("generate --game russian --depth 100 --width 1M --out 100"))?;
+    let (complete, sampled) = (bench.run(Lookup("14"))?, bench.run(Lookup("100"))?);
+    for (field, what, target) in [
+        ("open", "milliseconds to open", AtMost(100.0)),
+        ("single_hit", "microseconds for a hit", AtMost(50.0)),
+        ("single_miss", "microseconds for a miss", AtMost(50.0)),
+        ("batch_hit", "million hits a second, in a batch", AtLeast(1.0)),
+        ("batch_miss", "million misses a second, in a batch", AtLeast(1.0)),
+    ] {
+        let figure = |run: &Measured| run.result[field].as_f64().ok_or("no figure");
+        bench.judge(&format!("depth 14: {what}"), figure(&complete)?, target);
+        report(&format!("depth 100: {what}"), figure(&sampled)?);
     }
     Ok(())
 }

@@ -91,6 +91,22 @@ impl Board {
         bit + 1 - bit / (self.size() + 1)
     }
 
+    /// The squares without the unused bits between them, so that bit `n - 1` is square `n`.
+    #[inline]
+    pub(super) fn numbered(self, squares: Squares) -> u64 {
+        (0..self.row).map(|pair| squares >> pair & self.two_rows(pair)).sum()
+    }
+
+    /// The inverse of [`Board::numbered`].
+    pub(super) fn unnumbered(self, bits: u64) -> Squares {
+        (0..self.row).map(|pair| (bits & self.two_rows(pair)) << pair).sum()
+    }
+
+    /// The numbered bits of a pair of rows.
+    const fn two_rows(self, pair: u32) -> u64 {
+        ((1 << self.size()) - 1) << (pair * self.size())
+    }
+
     /// The square at a file and rank, both from 0 at a1, unless it is light.
     pub(super) fn at(self, file: u32, rank: u32) -> Option<Squares> {
         let dark = (file + rank).is_multiple_of(2);

@@ -10,19 +10,38 @@ use crate::error::quoted;
 /// Several times the text of a full board.
 const MAX_LENGTH: usize = 4096;
 
-pub(super) fn text<V: Variant>(position: &Position) -> String {
-    let list = |side| {
-        let mut pieces: Vec<_> = each(position.pieces(side)).collect();
-        if V::LAWS.naming == Naming::Algebraic {
-            pieces.sort_by_key(|&square| V::LAWS.board.file_and_rank(square));
+pub(super) fn write<V: Variant>(position: &Position, text: &mut String) {
+    text.push(if position.turn == Side::White { 'W' } else { 'B' });
+    for (side, field) in [(Side::White, ":W"), (Side::Black, ":B")] {
+        text.push_str(field);
+        let start = text.len();
+        for square in in_text_order::<V>(position.pieces(side)) {
+            if text.len() > start {
+                text.push(',');
+            }
+            if square & position.kings != 0 {
+                text.push('K');
+            }
+            square::write::<V>(square, text);
         }
-        let piece = |at| {
-            format!("{}{}", if at & position.kings == 0 { "" } else { "K" }, square::name::<V>(at))
-        };
-        pieces.into_iter().map(piece).collect::<Vec<_>>().join(",")
+    }
+}
+
+/// Numbered squares go by number, and algebraic ones, which only 8x8 has, by file and then rank.
+fn in_text_order<V: Variant>(squares: Squares) -> impl Iterator<Item = Squares> {
+    let (board, is_numeric) = (V::LAWS.board, V::LAWS.naming == Naming::Numeric);
+    let by_file = |square| {
+        let (file, rank) = board.file_and_rank(square);
+        1 << (8 * file + rank)
     };
-    let turn = if position.turn == Side::White { 'W' } else { 'B' };
-    format!("{turn}:W{}:B{}", list(Side::White), list(Side::Black))
+    let ordered = if is_numeric { squares } else { each(squares).map(by_file).sum() };
+    each(ordered).filter_map(move |bit| {
+        if is_numeric {
+            Some(bit)
+        } else {
+            board.at(bit.trailing_zeros() / 8, bit.trailing_zeros() % 8)
+        }
+    })
 }
 
 /// Reads a FEN as files really have them. The error is the cause alone.

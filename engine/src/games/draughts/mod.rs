@@ -1,5 +1,6 @@
 //! Draughts, on bitboards.
 
+mod bitboards;
 mod board;
 mod capture;
 mod fen;
@@ -7,12 +8,15 @@ mod generator;
 mod notation;
 mod position;
 mod square;
+mod squares;
 mod variant;
 
+pub use bitboards::Bitboards;
 pub use position::{Move, Position};
+pub use squares::{KING, MAN};
 pub use variant::{Brazilian, English, International, Pool, Russian, Variant};
 
-use crate::{Cell, Diagram, Error, Game, Recurrence, Result, Side};
+use crate::{Cell, Diagram, Error, Game, Recurrence, Result, Route, Side, callables};
 
 /// A kind of draughts, as in `Draughts(Russian)`.
 #[derive(Clone, Copy, Debug)]
@@ -89,16 +93,31 @@ impl<V: Variant> Game for Draughts<V> {
         fen::parse::<V>(text).map_err(|cause| Error::position(text, cause))
     }
 
-    fn position_text(&self, position: &Position) -> String {
-        fen::text::<V>(position)
+    fn write_position(&self, position: &Position, text: &mut String) {
+        fen::write::<V>(position, text);
     }
 
     fn parse_move(&self, position: &Position, text: &str) -> Result<Move> {
         notation::parse::<V>(position, text).map_err(|cause| Error::bad_move(text, cause))
     }
 
-    fn move_text(&self, position: &Position, mv: &Move) -> String {
-        notation::text::<V>(position, mv)
+    fn write_move(&self, position: &Position, mv: &Move, text: &mut String) {
+        notation::write::<V>(position, mv, text);
+    }
+
+    fn route(&self, position: &Position, mv: &Move) -> Route {
+        let plain = |square| squares::plain(V::LAWS.board, square);
+        let is_crowned = mv.crown != 0 && position.kings & mv.from == 0;
+        let path = notation::route::<V>(position, mv).into_iter().map(plain);
+        Route::new(path, board::each(mv.captured).map(plain), is_crowned.then_some(KING))
+    }
+
+    fn to_squares(&self, position: &Position) -> Result<callables::Position> {
+        squares::spread(V::LAWS.board, position)
+    }
+
+    fn set_up(&self, squares: &callables::Position) -> Result<Position> {
+        squares::gather(V::LAWS.board, squares)
     }
 
     fn diagram(&self, position: &Position) -> Diagram {

@@ -1,5 +1,7 @@
 //! Moves as text: `c3-d4`, `c3:e5:g7`, `32-28`, `28x19x10`.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::board::{Board, Squares};
 use super::position::{Move, Position};
 use super::square::Naming;
@@ -9,14 +11,14 @@ use super::{Variant, capture, generator, square};
 const MAX_LENGTH: usize = 256;
 
 /// The squares that a move stands on, from its first to its last.
-type Route = Vec<Squares>;
+type Route = SmallVec<[Squares; 8]>;
 
 /// Every legal move by every route, each move's usual route first.
 fn routes<V: Variant>(position: &Position) -> Vec<(Move, Route)> {
     let (mut legal, mut routes) = (Vec::new(), Vec::new());
     generator::moves::<V>(position, |mv| legal.push(mv));
     match capture::capturers::<V>(position) {
-        0 => routes.extend(legal.iter().map(|&mv| (mv, vec![mv.from, mv.to]))),
+        0 => routes.extend(legal.iter().map(|&mv| (mv, smallvec![mv.from, mv.to]))),
         capturers => capture::routes::<V>(position, capturers, |mv, bits| {
             if legal.contains(&mv) {
                 routes.push((mv, bits.iter().map(|bit| 1 << bit).collect()));
@@ -26,18 +28,31 @@ fn routes<V: Variant>(position: &Position) -> Vec<(Move, Route)> {
     routes
 }
 
-pub(super) fn text<V: Variant>(position: &Position, mv: &Move) -> String {
-    let name = square::name::<V>;
-    if mv.captured == 0 {
-        return format!("{}-{}", name(mv.from), name(mv.to));
+/// The usual route of a legal move.
+pub(super) fn route<V: Variant>(position: &Position, mv: &Move) -> Route {
+    if mv.captured.count_ones() <= 1 {
+        return smallvec![mv.from, mv.to];
     }
-    let mut route = Vec::new();
+    let mut route = Route::new();
     capture::routes::<V>(position, mv.from, |other, bits| {
         if route.is_empty() && other == *mv {
-            route.extend(bits.iter().map(|bit| name(1 << bit)));
+            route.extend(bits.iter().map(|bit| 1 << bit));
         }
     });
-    route.join(if V::LAWS.naming == Naming::Numeric { "x" } else { ":" })
+    route
+}
+
+pub(super) fn write<V: Variant>(position: &Position, mv: &Move, text: &mut String) {
+    let sign = match V::LAWS.naming {
+        _ if mv.captured == 0 => '-',
+        Naming::Numeric => 'x',
+        Naming::Algebraic => ':',
+    };
+    for &square in &route::<V>(position, mv) {
+        square::write::<V>(square, text);
+        text.push(sign);
+    }
+    text.pop();
 }
 
 /// Reads a legal move. It may leave out ranks and landing squares while only one move fits. The
@@ -48,12 +63,13 @@ pub(super) fn parse<V: Variant>(position: &Position, typed: &str) -> Result<Move
     let fitting = |fits: &dyn Fn(&Route) -> bool| {
         distinct(routes.iter().filter(|(_, route)| fits(route)).map(|&(mv, _)| mv))
     };
-    let mut moves = fitting(&|route| *route == written);
+    let mut moves = fitting(&|route| **route == *written);
     if moves.is_empty() {
         moves = fitting(&|route| abbreviates(&written, route));
     }
     let list = |moves: &[Move]| {
-        let mut texts: Vec<_> = moves.iter().map(|mv| text::<V>(position, mv)).collect();
+        let mut texts = vec![String::new(); moves.len()];
+        moves.iter().zip(&mut texts).for_each(|(mv, text)| write::<V>(position, mv, text));
         texts.sort();
         texts.join(" ")
     };

@@ -11,12 +11,18 @@ pub(super) enum Naming {
     Numeric,
 }
 
-pub(super) fn name<V: Variant>(square: Squares) -> String {
-    if V::LAWS.naming == Naming::Numeric {
-        return V::LAWS.board.number(square).to_string();
+#[inline]
+pub(super) fn write<V: Variant>(square: Squares, text: &mut String) {
+    let mut number = V::LAWS.board.number(square);
+    if V::LAWS.naming == Naming::Algebraic {
+        let (file, rank) = V::LAWS.board.file_and_rank(square);
+        text.push(char::from(b'a' + file as u8));
+        number = rank + 1;
     }
-    let (file, rank) = V::LAWS.board.file_and_rank(square);
-    format!("{}{}", char::from(b'a' + file as u8), rank + 1)
+    if number >= 10 {
+        text.push(char::from(b'0' + (number / 10) as u8));
+    }
+    text.push(char::from(b'0' + (number % 10) as u8));
 }
 
 /// Text in lower case, with the Latin letter or plain sign for each that is typed in its place.

@@ -58,7 +58,9 @@ const ENGLISH: Laws = Laws {
 };
 
 macro_rules! variants {
-    ($($(#[$doc:meta])* $name:ident = $laws:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident = $laws:expr;)*) => {
+    pub(super) const ALL: &[Laws] = &[$($laws),*];
+    $(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         pub struct $name;

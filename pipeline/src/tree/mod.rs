@@ -1,13 +1,17 @@
-use std::ops::RangeInclusive;
+mod view;
+
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use plytree_engine::{Key, Rules, games};
-use plytree_storage::{self as storage, Dedup, Folder, Level, Manifest, Reader, Store};
+use plytree_engine::{Key, Rules, Successor, games};
+use plytree_storage::{self as storage, Dedup, Folder, Manifest};
 
+use self::view::View;
+use crate::key::with_width;
 use crate::{Error, Result, Stats};
 
-/// Enough for the index of a tree of some billion nodes.
+/// Enough for the index of a tree of a billion nodes, and the keys of its first 80 million.
 const CACHE_BYTES: usize = 64 << 20;
 
 /// A stored position.
@@ -22,6 +26,30 @@ pub struct Node {
     pub key: Key,
 }
 
+/// A node as [`Tree::scan`] shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StoredNode<'a> {
+    /// Its id.
+    pub id: u64,
+    /// Its level.
+    pub depth: u32,
+    /// The position.
+    pub key: &'a [u64],
+    /// The id of its parent, unless it is a root.
+    pub parent: Option<u64>,
+}
+
+/// A legal move, and the node that it leads to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edge {
+    /// The move.
+    pub successor: Successor,
+    /// The node's id, if the tree has one.
+    pub id: Option<u64>,
+}
+
 /// A stored tree, open for reading. Many threads may share one.
 ///
 /// It shows the levels that were committed when it was opened or last refreshed.
@@ -29,55 +57,43 @@ pub struct Tree {
     rules: Arc<dyn Rules>,
     cache_bytes: usize,
     view: RwLock<Arc<View>>,
-}
-
-/// The tree at one moment.
-struct View {
-    store: Store,
-    is_running: bool,
-    /// Buffers that no query is using now.
-    readers: Mutex<Vec<Reader>>,
-}
-
-impl View {
-    fn open(path: &Path, rules: &dyn Rules, cache_bytes: usize) -> Result<Arc<View>> {
-        // Asked on both sides, so that a job that starts or ends meanwhile is not called stopped.
-        let was_running = Folder::new(path).is_being_written();
-        let store = open_store(path, rules, cache_bytes)?;
-        let is_running = was_running || store.folder().is_being_written();
-        Ok(Arc::new(View { store, is_running, readers: Mutex::default() }))
-    }
-
-    fn read<T>(&self, query: impl FnOnce(&Store, &mut Reader) -> storage::Result<T>) -> Result<T> {
-        let idle = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
-        let reader = idle().pop();
-        let mut reader = reader.unwrap_or_default();
-        let answer = query(&self.store, &mut reader);
-        idle().push(reader);
-        Ok(answer?)
-    }
+    /// Held by a refresh, so that a slow one cannot put an older view over a newer.
+    refreshing: Mutex<()>,
 }
 
 impl Tree {
     /// Opens the tree of a built-in game. This changes no file, and is safe beside a running job.
     pub fn open(path: &Path) -> Result<Tree> {
-        Tree::open_with(path, Tree::built_in_rules(path)?, CACHE_BYTES)
+        Tree::open_with(path, Tree::built_in_rules(path)?, None)
     }
 
     /// The built-in game of the tree at `path`.
     pub fn built_in_rules(path: &Path) -> Result<Arc<dyn Rules>> {
-        Ok(games::by_name(&Manifest::read(&Folder::new(path))?.identity.game)?)
+        let game = Manifest::read(&Folder::new(path))?.identity.game;
+        games::by_name(&game).map_err(|_| {
+            Error::Input(format!(
+                "{} holds a tree of {game:?}, which is not built in; give its rules",
+                path.display()
+            ))
+        })
     }
 
-    /// Opens a tree of `rules`, with a cache of `cache_bytes`.
-    pub fn open_with(path: &Path, rules: Arc<dyn Rules>, cache_bytes: usize) -> Result<Tree> {
+    /// Opens a tree of `rules`, with a cache of `cache_bytes` or else 64 MiB. Rules that differ
+    /// from the tree's are refused.
+    pub fn open_with(
+        path: &Path,
+        rules: Arc<dyn Rules>,
+        cache_bytes: Option<usize>,
+    ) -> Result<Tree> {
+        let cache_bytes = cache_bytes.unwrap_or(CACHE_BYTES);
         let view = RwLock::new(View::open(path, &*rules, cache_bytes)?);
-        Ok(Tree { rules, cache_bytes, view })
+        Ok(Tree { rules, cache_bytes, view, refreshing: Mutex::default() })
     }
 
     /// Catches up with a job, or with [`trim`](crate::trim()). Ids stay what they were, and queries
     /// on other threads go on meanwhile.
     pub fn refresh(&self) -> Result<()> {
+        let _alone = self.refreshing.lock().unwrap_or_else(PoisonError::into_inner);
         let old = self.view();
         let new = View::open(old.store.folder().path(), &*self.rules, self.cache_bytes)?;
         if new.store.manifest().identity != old.store.manifest().identity {
@@ -114,6 +130,28 @@ impl Tree {
         self.find_among(key, 0..=u32::MAX)
     }
 
+    /// The id of what [`Tree::find`] finds. It builds no node, and reuses its buffers.
+    pub fn find_id(&self, key: &[u64]) -> Result<Option<u64>> {
+        self.check_width(key.len() == self.rules.key_words())?;
+        Ok(self.view().find(key, 0..=u32::MAX)?.map(|(id, _)| id))
+    }
+
+    /// [`Tree::find_id`] for a batch of keys laid end to end. It sorts them, and reads each page once.
+    pub fn find_ids(&self, keys: &[u64]) -> Result<Vec<Option<u64>>> {
+        self.check_width(keys.len().is_multiple_of(self.rules.key_words()))?;
+        with_width!(self.rules.key_words(), W => self.view().find_all::<W>(keys))
+    }
+
+    /// The ids of the nodes at `depth`, if the tree has that level.
+    pub fn level(&self, depth: u32) -> Option<Range<u64>> {
+        self.view().store.levels().get(depth as usize).map(|level| level.ids())
+    }
+
+    /// Visits those of `ids` that the tree has, in order.
+    pub fn scan(&self, ids: Range<u64>, visit: impl FnMut(StoredNode)) -> Result<()> {
+        self.view().scan(ids, visit)
+    }
+
     /// The node that a line of `plies` moves from a root ends at, given its last position. Under
     /// level dedup it is the one at that depth.
     pub fn find_after(&self, plies: u32, key: &[u64]) -> Result<Option<Node>> {
@@ -127,7 +165,7 @@ impl Tree {
     pub fn node(&self, id: u64) -> Result<Option<Node>> {
         self.view().read(|store, reader| {
             let Some(level) = store.level_of(id) else { return Ok(None) };
-            let ((page, place), words) = (locate(level, id), store.key_words());
+            let ((page, place), words) = (level.locate(id), store.key_words());
             let key = reader.keys(store, level, page)?[place * words..][..words].to_vec();
             Ok(Some(Node { id, depth: level.depth(), key }))
         })
@@ -140,7 +178,7 @@ impl Tree {
             return Err(Error::Input(format!("the tree has no node {}", node.id)));
         };
         let Some(before) = level.depth().checked_sub(1) else { return Ok(None) };
-        let (page, place) = locate(level, node.id);
+        let (page, place) = level.locate(node.id);
         let rank = view.read(|store, reader| Ok(reader.parents(store, level, page)?[place]))?;
         let before = &view.store.levels()[before as usize];
         if rank >= before.nodes() {
@@ -149,34 +187,41 @@ impl Tree {
         self.node(before.ids().start + rank)
     }
 
-    /// The moves from a root to `node`, through stored parents.
-    pub fn line(&self, node: &Node) -> Result<Vec<String>> {
+    /// The legal moves of `node`, in the order of their texts.
+    pub fn children(&self, node: &Node) -> Result<Vec<Edge>> {
+        let edge = |successor: Successor| {
+            let id = self.find_after(node.depth + 1, &successor.key)?.map(|child| child.id);
+            Ok(Edge { successor, id })
+        };
+        self.rules.moves(&node.key)?.into_iter().map(edge).collect()
+    }
+
+    /// The root of `node`, and the moves from there through stored parents.
+    pub fn line(&self, node: &Node) -> Result<(Node, Vec<Edge>)> {
         let (mut line, mut child) = (Vec::new(), node.clone());
         while let Some(parent) = self.parent(&child)? {
             let played = self.rules.moves(&parent.key)?.into_iter().find(|mv| mv.key == child.key);
-            line.push(played.ok_or_else(|| self.astray(&child))?.text);
+            line.push(Edge {
+                successor: played.ok_or_else(|| self.astray(&child))?,
+                id: Some(child.id),
+            });
             child = parent;
         }
         line.reverse();
-        Ok(line)
+        Ok((child, line))
     }
 
     fn find_among(&self, key: &[u64], depths: RangeInclusive<u32>) -> Result<Option<Node>> {
-        if key.len() != self.rules.key_words() {
-            return Err(Error::Input(format!("the key is no position of {}", self.rules.name())));
+        self.check_width(key.len() == self.rules.key_words())?;
+        Ok(self.view().find(key, depths)?.map(|(id, depth)| Node { id, depth, key: key.into() }))
+    }
+
+    fn check_width(&self, fits: bool) -> Result<()> {
+        if fits {
+            Ok(())
+        } else {
+            Err(Error::Input(format!("the key is no position of {}", self.rules.name())))
         }
-        self.view().read(|store, reader| {
-            for level in store.levels().iter().filter(|level| depths.contains(&level.depth())) {
-                if let Some(rank) = reader.find(store, level, key)? {
-                    return Ok(Some(Node {
-                        id: level.ids().start + rank,
-                        depth: level.depth(),
-                        key: key.into(),
-                    }));
-                }
-            }
-            Ok(None)
-        })
     }
 
     fn view(&self) -> Arc<View> {
@@ -187,24 +232,4 @@ impl Tree {
         let cause = format!("no move leads to node {} from its stored parent", node.id);
         storage::Error::damaged(self.view().store.folder().path(), cause).into()
     }
-}
-
-/// Opens the store of a tree, if `rules` are its rules.
-pub(crate) fn open_store(path: &Path, rules: &dyn Rules, cache_bytes: usize) -> Result<Store> {
-    let store = Store::open(&Folder::new(path), cache_bytes)?;
-    let (game, given) = (&store.manifest().identity.game, rules.name());
-    if *game != given || store.key_words() != rules.key_words() {
-        return Err(Error::Input(format!(
-            "{} holds a tree of {game}, not of {given}",
-            path.display()
-        )));
-    }
-    Ok(store)
-}
-
-/// The page of a node of `level`, and its place there.
-fn locate(level: &Level, id: u64) -> (u64, usize) {
-    let rank = id - level.ids().start;
-    let page = level.page_of(rank);
-    (page, (rank - level.ranks_of(page).start) as usize)
 }

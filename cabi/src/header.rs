@@ -1,0 +1,30 @@
+//! Keeps `plytree.h` equal to what cbindgen makes.
+
+/// In the order of the header.
+const SOURCES: [&str; 10] = [
+    "src/status.rs",
+    "../engine/src/foreign/abi.rs",
+    "src/game.rs",
+    "src/position.rs",
+    "src/moves.rs",
+    "src/node.rs",
+    "src/expansion.rs",
+    "src/generate.rs",
+    "src/tree.rs",
+    "src/stats.rs",
+];
+const HEADER: &str = "include/plytree.h";
+
+#[test]
+fn the_header_is_up_to_date() {
+    let config = cbindgen::Config::from_file("cbindgen.toml").unwrap();
+    let builder = SOURCES
+        .iter()
+        .fold(cbindgen::Builder::new().with_config(config), cbindgen::Builder::with_src);
+    let mut made = Vec::new();
+    builder.generate().unwrap().write(&mut made);
+    if std::env::var_os("PLYTREE_WRITE_HEADER").is_some() {
+        std::fs::write(HEADER, &made).unwrap();
+    }
+    assert!(std::fs::read(HEADER).unwrap() == made, "the header is stale: run `make header`");
+}

@@ -1,0 +1,134 @@
+//! Result codes and their messages.
+
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use plytree_engine as engine;
+use plytree_pipeline::{Error, ErrorKind};
+
+/// How a call went. A later release may add codes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlytreeStatus {
+    /// It succeeded.
+    PlytreeOk = 0,
+    /// A pointer that must not be NULL is.
+    PlytreeNullPointer = 1,
+    /// A text, a board or a setting is wrong, or a folder holds no tree of this game.
+    PlytreeBadInput = 2,
+    /// An array or a text does not fit.
+    PlytreeShortBuffer = 3,
+    /// No node has this id, or no level this depth.
+    PlytreeOutOfRange = 4,
+    /// A callable failed, or gave an impossible answer.
+    PlytreeRulesFailed = 5,
+    /// An expansion does not fit in its memory.
+    PlytreeOutOfMemory = 6,
+    /// A job was cancelled or met a budget. The same call resumes it.
+    PlytreeStopped = 7,
+    /// Another job is writing the tree.
+    PlytreeBusy = 8,
+    /// A file of the tree is missing or damaged.
+    PlytreeDamaged = 9,
+    /// The system refused something, such as a read or a write.
+    PlytreeFailed = 10,
+    /// plytree has a bug, or was given a position that it did not make.
+    PlytreeInternal = 11,
+}
+
+pub(crate) struct Failure(pub(crate) PlytreeStatus, pub(crate) String);
+
+pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
+
+impl Failure {
+    pub(crate) fn input(message: impl Into<String>) -> Failure {
+        Failure(PlytreeStatus::PlytreeBadInput, message.into())
+    }
+
+    pub(crate) fn no_node(id: u64) -> Failure {
+        Failure(PlytreeStatus::PlytreeOutOfRange, format!("the tree has no node {id}"))
+    }
+
+    pub(crate) fn no_level(depth: u32) -> Failure {
+        Failure(PlytreeStatus::PlytreeOutOfRange, format!("the tree has no level {depth}"))
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        let status = match (&error, error.kind()) {
+            (Error::Engine(engine::Error::Rules(_)), _) => PlytreeStatus::PlytreeRulesFailed,
+            (Error::Engine(engine::Error::OutOfMemory { .. }), _) => {
+                PlytreeStatus::PlytreeOutOfMemory
+            }
+            (_, ErrorKind::Input) => PlytreeStatus::PlytreeBadInput,
+            (_, ErrorKind::Stopped) => PlytreeStatus::PlytreeStopped,
+            (_, ErrorKind::Busy) => PlytreeStatus::PlytreeBusy,
+            (_, ErrorKind::Damaged) => PlytreeStatus::PlytreeDamaged,
+            _ => PlytreeStatus::PlytreeFailed,
+        };
+        Failure(status, error.to_string())
+    }
+}
+
+impl From<engine::Error> for Failure {
+    fn from(error: engine::Error) -> Failure {
+        Error::from(error).into()
+    }
+}
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+}
+
+/// Runs the body of a function of the library, and turns a failure or a panic into a code.
+pub(crate) fn guard(body: impl FnOnce() -> Result) -> PlytreeStatus {
+    let Err(Failure(status, message)) = catch(body) else { return PlytreeStatus::PlytreeOk };
+    let message = CString::new(message.replace('\0', " ")).unwrap_or_default();
+    // It is gone if the thread is ending.
+    let _ = LAST_ERROR.try_with(|last| last.replace(message));
+    status
+}
+
+pub(crate) fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    // The library has its own copy of the runtime, so this silences no one else's panics.
+    static SILENCE: Once = Once::new();
+    SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
+    panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
+        let cause = payload
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(payload.downcast_ref().copied());
+        Err(Failure(
+            PlytreeStatus::PlytreeInternal,
+            format!("internal error: {}", cause.unwrap_or("a panic")),
+        ))
+    })
+}
+
+/// Why this thread's last failed call failed, or "". The text is good until its next failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn plytree_last_error() -> *const c_char {
+    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+/// The library's version, such as "1.2.0". The text is good for ever.
+#[unsafe(no_mangle)]
+pub extern "C" fn plytree_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_code_and_a_message() {
+        let status = guard(|| panic!("{} broke", "it"));
+        drop(panic::take_hook());
+        assert_eq!(status, PlytreeStatus::PlytreeInternal);
+        assert_eq!(LAST_ERROR.take().as_c_str(), c"internal error: it broke");
+    }
+}

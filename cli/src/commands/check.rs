@@ -1,0 +1,58 @@
+use std::fmt;
+
+use plytree_engine::{Findings, check};
+use serde::Serialize;
+
+use crate::failure::{Failure, Result};
+use crate::options::GameOptions;
+use crate::output::Output;
+use crate::progress;
+use crate::units::Count;
+
+/// Every position that is tried stays in memory.
+const MAX_PLIES: u64 = 1_000_000;
+
+#[derive(clap::Args)]
+pub(crate) struct Check {
+    #[command(flatten)]
+    game: GameOptions,
+    /// How many random moves to play in all
+    #[arg(long, value_name = "N", default_value = "20000")]
+    plies: Count,
+    /// Chooses the moves
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+}
+
+impl Check {
+    pub(super) fn run(self, output: &mut Output) -> Result {
+        if !(1..=MAX_PLIES).contains(&self.plies.0) {
+            return Err(Failure::input(format!("--plies is 1 to {}", Count(MAX_PLIES))));
+        }
+        let rules = self.game.rules()?;
+        let Findings { positions, problems, .. } =
+            progress::wait("checking", || check(&*rules, self.plies.0, self.seed))?;
+        let report = Report { ok: problems.is_empty(), game: rules.name(), positions, problems };
+        output.print(&report)?;
+        report
+            .problems
+            .first()
+            .map_or(Ok(()), |problem| Err(Failure::failed(format!("the check failed: {problem}"))))
+    }
+}
+
+#[derive(Serialize)]
+struct Report {
+    ok: bool,
+    game: String,
+    positions: usize,
+    problems: Vec<String>,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.problems.iter().try_for_each(|problem| writeln!(f, "{problem}"))?;
+        let verdict = if self.ok { "no mistake found" } else { "mistakes found" };
+        writeln!(f, "{}: {verdict} in {} positions", self.game, Count(self.positions as u64))
+    }
+}

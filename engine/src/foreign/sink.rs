@@ -1,0 +1,81 @@
+use std::ffi::{CStr, c_char, c_int};
+
+use super::abi::{PlytreeBoard, PlytreeRoute, PlytreeSink};
+use crate::callables::{Move, Position, Turn};
+
+/// More than this is a callable that loops.
+const MAX_ANSWERS: usize = 1 << 16;
+
+/// What one call of a callable has answered.
+#[repr(C)]
+pub(super) struct Answers {
+    /// First, so that a pointer to it is one to the whole.
+    sink: PlytreeSink,
+    pub(super) moves: Vec<Move>,
+    pub(super) turns: Vec<Turn>,
+    failure: Option<String>,
+}
+
+impl Answers {
+    /// Runs `call`, which calls the callable of this `name`. The error is the cause alone.
+    pub(super) fn of(
+        name: &str,
+        call: impl FnOnce(*mut PlytreeSink) -> c_int,
+    ) -> Result<Answers, String> {
+        let sink = PlytreeSink { add_move, add_turn, fail_with };
+        let mut answers = Answers { sink, moves: Vec::new(), turns: Vec::new(), failure: None };
+        match (call((&raw mut answers).cast()), answers.failure.take()) {
+            (_, Some(cause)) => Err(cause),
+            (0, None) => Ok(answers),
+            (code, None) => Err(format!("{name} returned {code}")),
+        }
+    }
+}
+
+/// Adds to the answers behind `sink`, unless they have failed.
+///
+/// # Safety
+/// `sink` is from [`Answers::of`], whose call is still running on this thread.
+unsafe fn amend(sink: *mut PlytreeSink, change: impl FnOnce(&mut Answers) -> Result<(), String>) {
+    // SAFETY: it points to a whole `Answers`, which nothing else uses during the call.
+    let answers = unsafe { sink.cast::<Answers>().as_mut() };
+    if let Some(answers @ Answers { failure: None, .. }) = answers {
+        answers.failure = match answers.moves.len() + answers.turns.len() {
+            MAX_ANSWERS => Some(format!("one call added more than {MAX_ANSWERS} moves")),
+            _ => change(answers).err(),
+        };
+    }
+}
+
+unsafe extern "C" fn add_move(sink: *mut PlytreeSink, route: *const PlytreeRoute) {
+    // SAFETY: a callable passes the sink that it was handed, and its own route or null.
+    unsafe {
+        amend(sink, |answers| {
+            answers.moves.push(route.as_ref().ok_or("a route is NULL")?.to_move()?);
+            Ok(())
+        });
+    }
+}
+
+unsafe extern "C" fn add_turn(sink: *mut PlytreeSink, code: u32, next: *const PlytreeBoard) {
+    // SAFETY: a callable passes the sink that it was handed, and its own board or null.
+    unsafe {
+        amend(sink, |answers| {
+            let next = Position::try_from(next.as_ref().ok_or("a board is NULL")?);
+            answers
+                .turns
+                .push(Turn { code, next: next.map_err(|error| format!("move {code}: {error}"))? });
+            Ok(())
+        });
+    }
+}
+
+unsafe extern "C" fn fail_with(sink: *mut PlytreeSink, message: *const c_char) -> c_int {
+    // SAFETY: a callable passes the sink that it was handed, and a C string or null.
+    unsafe {
+        let message =
+            if message.is_null() { c"a callable failed" } else { CStr::from_ptr(message) };
+        amend(sink, |_| Err(message.to_string_lossy().into()));
+    }
+    -1
+}

@@ -1,0 +1,59 @@
+use super::board::Board;
+use super::position::{self, Position};
+use super::variant;
+use crate::{Error, Key, Result, Rules, Side};
+
+/// A draughts position as engines keep it. Bit `n - 1` is square `n`, in the numbering of PDN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bitboards {
+    /// White's men and kings.
+    pub white: u64,
+    /// Black's men and kings.
+    pub black: u64,
+    /// The kings of both sides.
+    pub kings: u64,
+    /// Whose turn it is.
+    pub to_move: Side,
+}
+
+impl Bitboards {
+    /// The position of a key, if `rules` are a built-in kind of draughts.
+    pub fn from_key(rules: &dyn Rules, key: &[u64]) -> Result<Bitboards> {
+        let board = board_of(rules)?;
+        let position = Position::decode(board, key);
+        let [white, black, kings] =
+            [position.pieces(Side::White), position.pieces(Side::Black), position.kings]
+                .map(|squares| board.numbered(squares));
+        Ok(Bitboards { white, black, kings, to_move: position.turn })
+    }
+
+    /// The inverse of [`Bitboards::from_key`].
+    pub fn to_key(self, rules: &dyn Rules) -> Result<Key> {
+        let (board, Bitboards { white, black, kings, to_move }) = (board_of(rules)?, self);
+        for (squares, cause) in [
+            ((white | black | kings) & !board.numbered(board.squares), "is off the board"),
+            (white & black, "is both White's and Black's"),
+            (kings & !(white | black), "has a king of neither side"),
+        ] {
+            if squares != 0 {
+                return Err(Error::Input(format!(
+                    "bad bitboards: square {} {cause}",
+                    squares.trailing_zeros() + 1
+                )));
+            }
+        }
+        let [white, black, kings] = [white, black, kings].map(|bits| board.unnumbered(bits));
+        let mut key = vec![0; position::key_words(board)];
+        Position::new(white, black, kings, to_move).encode(board, &mut key);
+        Ok(key)
+    }
+}
+
+fn board_of(rules: &dyn Rules) -> Result<Board> {
+    let name = rules.name();
+    let boards = variant::ALL.iter().filter(|laws| laws.name == name).map(|laws| laws.board);
+    let board = boards.into_iter().find(|&board| position::key_words(board) == rules.key_words());
+    board.ok_or_else(|| {
+        Error::Input(format!("bitboards are for the built-in draughts, and not for {name}"))
+    })
+}

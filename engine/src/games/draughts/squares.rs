@@ -1,0 +1,47 @@
+//! Draughts on a plain board of squares.
+
+use super::board::{Board, Squares, each};
+use super::position::Position;
+use crate::callables::{self, Piece, Square};
+use crate::{Error, Result, Side};
+
+/// The kind of a man on a plain [`Board`](callables::Board).
+pub const MAN: u8 = 0;
+/// The kind of a king.
+pub const KING: u8 = 1;
+
+pub(super) fn plain(board: Board, square: Squares) -> Square {
+    let (file, rank) = board.file_and_rank(square);
+    (rank * board.size() + file) as Square
+}
+
+pub(super) fn spread(board: Board, position: &Position) -> Result<callables::Position> {
+    let mut squares = callables::Board::new(board.size() as usize, board.size() as usize)?;
+    for side in [Side::White, Side::Black] {
+        for square in each(position.pieces(side)) {
+            let kind = if square & position.kings == 0 { MAN } else { KING };
+            squares.set(plain(board, square), Some(Piece::new(side, kind)));
+        }
+    }
+    Ok(callables::Position::new(squares, position.turn))
+}
+
+pub(super) fn gather(board: Board, given: &callables::Position) -> Result<Position> {
+    let (size, squares) = (board.size() as usize, &given.board);
+    given.expect_shape(size, size, 0)?;
+    let (mut pieces, mut kings) = ([0; 2], 0);
+    for (square, piece) in squares.squares().filter_map(|at| Some((at, squares.get(at)?))) {
+        let bad = |cause| {
+            Error::Input(format!("bad board: the piece on {} {cause}", squares.name(square)))
+        };
+        let (file, rank) = squares.coordinates(square);
+        let bit = board.at(file as u32, rank as u32).ok_or_else(|| bad("is on a light square"))?;
+        pieces[piece.side() as usize] |= bit;
+        match piece.kind() {
+            MAN => {}
+            KING => kings |= bit,
+            _ => return Err(bad("is neither a man nor a king")),
+        }
+    }
+    Ok(Position::new(pieces[0], pieces[1], kings, given.to_move))
+}

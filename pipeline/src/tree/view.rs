@@ -1,0 +1,120 @@
+use std::ops::{Range, RangeInclusive};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use plytree_engine::Rules;
+use plytree_storage::{self as storage, Dedup, Level, Reader, Store};
+
+use super::StoredNode;
+use crate::Result;
+use crate::fingerprint::check_rules;
+use crate::join::join;
+use crate::key::{self, Key};
+use crate::stats::open_noting_writer;
+
+/// A tree at one moment.
+pub(super) struct View {
+    pub(super) store: Store,
+    pub(super) is_running: bool,
+    /// Buffers that no query is using now.
+    readers: Mutex<Vec<Reader>>,
+}
+
+impl View {
+    pub(super) fn open(path: &Path, rules: &dyn Rules, cache_bytes: usize) -> Result<Arc<View>> {
+        let (store, is_running) =
+            open_noting_writer(path, |folder| Store::open_for_queries(folder, cache_bytes))?;
+        check_rules(&store, rules)?;
+        Ok(Arc::new(View { store, is_running, readers: Mutex::default() }))
+    }
+
+    pub(super) fn read<T>(
+        &self,
+        query: impl FnOnce(&Store, &mut Reader) -> storage::Result<T>,
+    ) -> Result<T> {
+        let idle = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        let reader = idle().pop();
+        let mut reader = reader.unwrap_or_default();
+        let answer = query(&self.store, &mut reader);
+        idle().push(reader);
+        Ok(answer?)
+    }
+
+    /// The levels in the order to search them. Where a position has only one node, the deepest
+    /// level is the likeliest.
+    fn search_order(&self) -> impl Iterator<Item = &Level> {
+        let (levels, dedup) = (self.store.levels(), self.store.manifest().identity.dedup);
+        (0..levels.len()).map(move |turn| {
+            &levels[if dedup == Dedup::Global { levels.len() - 1 - turn } else { turn }]
+        })
+    }
+
+    /// The id and depth of the shallowest node of `key` at one of `depths`.
+    pub(super) fn find(
+        &self,
+        key: &[u64],
+        depths: RangeInclusive<u32>,
+    ) -> Result<Option<(u64, u32)>> {
+        self.read(|store, reader| {
+            for level in self.search_order().filter(|level| depths.contains(&level.depth())) {
+                if let Some(rank) = reader.find(store, level, key)? {
+                    return Ok(Some((level.ids().start + rank, level.depth())));
+                }
+            }
+            Ok(None)
+        })
+    }
+
+    /// The id of the shallowest node of each of `keys`.
+    pub(super) fn find_all<const W: usize>(&self, keys: &[u64]) -> Result<Vec<Option<u64>>> {
+        let mut sorted = Vec::from_iter(key::split::<W>(keys).iter().copied().zip(0usize..));
+        sorted.sort_unstable_by_key(|&(key, _)| key);
+        let mut ids = vec![None; sorted.len()];
+        let (mut keys, mut places): (Vec<Key<W>>, Vec<usize>) = sorted.into_iter().unzip();
+        self.read(|store, reader| {
+            for level in self.search_order() {
+                let mut hits = Vec::new();
+                join(reader, (store, level), &keys, |at, rank| {
+                    ids[places[at]] = Some(level.ids().start + rank);
+                    hits.push(at);
+                })?;
+                remove(&mut keys, &hits);
+                remove(&mut places, &hits);
+            }
+            Ok(())
+        })?;
+        Ok(ids)
+    }
+
+    /// Visits the nodes that have `ids`, in order.
+    pub(super) fn scan(&self, ids: Range<u64>, mut visit: impl FnMut(StoredNode)) -> Result<()> {
+        self.read(|store, reader| {
+            let (mut id, words) = (ids.start, store.key_words());
+            while let Some(level) = store.level_of(id).filter(|_| id < ids.end) {
+                let ((page, first), depth) = (level.locate(id), level.depth());
+                let (keys, ranks) = reader.nodes(store, level, page)?;
+                let before = depth.checked_sub(1).map(|depth| store.levels()[depth as usize].ids());
+                for (key, &rank) in
+                    keys.chunks_exact(words).zip(ranks).skip(first).take((ids.end - id) as usize)
+                {
+                    visit(StoredNode {
+                        id,
+                        depth,
+                        key,
+                        parent: before.as_ref().map(|ids| ids.start + rank),
+                    });
+                    id += 1;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Removes the items at `places`, which ascend.
+fn remove<T>(items: &mut Vec<T>, places: &[usize]) {
+    if !places.is_empty() {
+        let (mut all, mut gone) = (0.., places.iter().copied().peekable());
+        items.retain(|_| all.next().and_then(|place| gone.next_if_eq(&place)).is_none());
+    }
+}

@@ -1,0 +1,9 @@
+// The unit tests, which run under valgrind.
+#include "support.h"
+
+static int run(void) {
+    return test_game() + test_position() + test_moves() + test_callables() + test_expansion() +
+           test_generate() + test_tree();
+}
+
+int main(void) { return with_fixtures(run); }

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Installs the system packages that the tests need and this machine lacks.
+set -euo pipefail
+
+have() { command -v "$1" >/dev/null; }
+
+debian=() fedora=()
+lacks() { debian+=("$1") fedora+=("$2"); }
+have pkg-config || lacks pkg-config pkgconf-pkg-config
+have valgrind || lacks valgrind valgrind
+pkg-config --exists cmocka 2>/dev/null || lacks libcmocka-dev libcmocka-devel
+((${#debian[@]})) || exit 0
+
+root=()
+((EUID == 0)) || root=(sudo)
+echo "plytree: the tests need ${debian[*]}" >&2
+if have apt-get; then
+  "${root[@]}" apt-get update -qq
+  "${root[@]}" apt-get install -y -qq --no-install-recommends "${debian[@]}"
+else
+  "${root[@]}" dnf install -y "${fedora[@]}"
+fi
