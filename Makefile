@@ -3,6 +3,7 @@ PLYTREE := target/release/plytree
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 # The tests use plytree as it is installed, here.
 STAGE := $(CURDIR)/target/stage
+VENV := target/venv/bin
 # Runs cargo against the cached RocksDB, which the script obtains on first use.
 CARGO := settings=$$(storage/rocksdb.sh) && eval "$$settings" && cargo
 
@@ -21,7 +22,7 @@ endef
 override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 override PREFIX := $(if $(filter /%,$(PREFIX)),,$(CURDIR)/)$(PREFIX)
 
-.PHONY: build install run example test test-rust test-c deep lint header bench env help
+.PHONY: build install run example test test-rust test-c test-python deep lint header bench env help
 .NOTPARALLEL:
 
 build: ## Build the program and the C library, in target/release
@@ -37,7 +38,7 @@ run: build ## Generate Russian draughts to depth 12, and show a query
 example: build ## Generate a sample of Russian draughts to depth 100
 	$(PLYTREE) generate configs/russian-100.toml
 
-test: lint test-rust test-c ## Run the linters and every test
+test: lint test-rust test-c test-python ## Run the linters and every test
 
 test-rust: ## Run the Rust tests, and those of the program
 	@$(CARGO) test --locked --workspace
@@ -52,10 +53,20 @@ FORCE:
 test-c: target/stage ## Run the C tests and examples, against an installed library
 	@$(MAKE) --no-print-directory -C tests/c STAGE="$(STAGE)"
 
+target/venv/installed: tests/python/requirements.txt
+	@tests/tools.sh
+	@python3 -m venv target/venv && $(VENV)/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+test-python: target/stage target/venv/installed ## Run the tests that use plytree from Python
+	@$(VENV)/pytest --quiet -p no:cacheprovider tests/python
+
 deep: ## Run the checks that take too long for `make test`
 	@$(CARGO) test --locked --workspace --lib --tests -- --ignored --test-threads 1
 
-lint: ## Check formatting, clippy and the API docs
+lint: target/venv/installed ## Check formatting, lints, types and the API docs
+	$(VENV)/ruff format --check --quiet && $(VENV)/ruff check --quiet
+	$(VENV)/mypy --strict --cache-dir target/mypy docs/plot.py
 	@cargo fmt --version >/dev/null 2>&1 && cargo clippy --version >/dev/null 2>&1 || \
 		{ echo "plytree: installing rustfmt and clippy"; rustup component add rustfmt clippy; }
 	cargo fmt --all --check

@@ -23,6 +23,41 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Arrow's C data and stream interfaces, under the guards that its specification gives them.
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+#define ARROW_FLAG_DICTIONARY_ORDERED 1
+#define ARROW_FLAG_NULLABLE 2
+#define ARROW_FLAG_MAP_KEYS_SORTED 4
+
+struct ArrowSchema {
+    const char *format, *name, *metadata;
+    int64_t flags, n_children;
+    struct ArrowSchema **children, *dictionary;
+    void (*release)(struct ArrowSchema *);
+    void *private_data;
+};
+
+struct ArrowArray {
+    int64_t length, null_count, offset, n_buffers, n_children;
+    const void **buffers;
+    struct ArrowArray **children, *dictionary;
+    void (*release)(struct ArrowArray *);
+    void *private_data;
+};
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+struct ArrowArrayStream {
+    int (*get_schema)(struct ArrowArrayStream *, struct ArrowSchema *);
+    int (*get_next)(struct ArrowArrayStream *, struct ArrowArray *);
+    const char *(*get_last_error)(struct ArrowArrayStream *);
+    void (*release)(struct ArrowArrayStream *);
+    void *private_data;
+};
+#endif
+
 // The most squares on a board.
 #define PLYTREE_MAX_SQUARES 128
 
@@ -53,6 +88,12 @@
 
 // As a tree's depth: until no new position is left.
 #define PLYTREE_ALL_DEPTHS 4294967295
+
+// The table with a row for each node.
+#define PLYTREE_NODES 0
+
+// The table with a row for each pair of nodes that a move joins.
+#define PLYTREE_EDGES 1
 
 // How a call went. A later release may add codes.
 typedef enum PlytreeStatus {
@@ -373,6 +414,26 @@ typedef struct PlytreeLevel {
     double seconds;
 } PlytreeLevel;
 
+// Which part of a tree is exported. The fields mean what the flags of `plytree export` do.
+typedef struct PlytreeExportOptions {
+    // `sizeof(PlytreeExportOptions)`.
+    size_t size;
+    // The first level.
+    uint32_t first_depth;
+    // How many levels. The default is all from the first on.
+    uint32_t levels;
+    // Points to an id, to export only what that node leads to.
+    const uint64_t *root;
+    // The names of columns, with commas between them. The default is all.
+    const char *columns;
+    // The most threads, or `PLYTREE_ALL_CORES`. The default is the one that reads the stream.
+    uint32_t threads;
+    // The most bytes of memory, from 64 MiB. The default is half of what the process may use.
+    uint64_t memory;
+    // A folder for temporary files. The default is the tree's.
+    const char *scratch;
+} PlytreeExportOptions;
+
 // The player at the bottom of the board, and the sign of that player's pieces.
 #define PLYTREE_WHITE 1
 
@@ -630,6 +691,14 @@ enum PlytreeStatus plytree_tree_stats(const struct PlytreeTree *tree, struct Ply
 enum PlytreeStatus plytree_tree_level(const struct PlytreeTree *tree,
                                       uint32_t depth,
                                       struct PlytreeLevel *level);
+
+// Opens `PLYTREE_NODES` or `PLYTREE_EDGES` as a stream of Arrow batches, which are made as they
+// are read. It may outlive the tree, serves one thread at a time, and is freed by its own
+// `release`. `options` may be NULL.
+enum PlytreeStatus plytree_tree_export(const struct PlytreeTree *tree,
+                                       int table,
+                                       const struct PlytreeExportOptions *options,
+                                       struct ArrowArrayStream *stream);
 
 #ifdef __cplusplus
 }  // extern "C"

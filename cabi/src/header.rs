@@ -1,7 +1,7 @@
 //! Keeps `plytree.h` equal to what cbindgen makes.
 
 /// In the order of the header.
-const SOURCES: [&str; 10] = [
+const SOURCES: [&str; 11] = [
     "src/status.rs",
     "../engine/src/foreign/abi.rs",
     "src/game.rs",
@@ -12,6 +12,7 @@ const SOURCES: [&str; 10] = [
     "src/generate.rs",
     "src/tree.rs",
     "src/stats.rs",
+    "src/export.rs",
 ];
 const HEADER: &str = "include/plytree.h";
 

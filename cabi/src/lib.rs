@@ -6,6 +6,7 @@
 #![expect(clippy::missing_safety_doc, reason = "the header states the conventions once")]
 
 pub mod expansion;
+pub mod export;
 pub mod game;
 pub mod generate;
 #[cfg(test)]

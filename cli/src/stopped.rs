@@ -34,6 +34,15 @@ pub(crate) fn explain(stop: &Stop, budget: Budget, stats: Option<&Stats>) -> Fai
     if let Some((name, millions)) = flag {
         set_flag(&mut args, name, &format!("{millions}M"));
     }
+    failure(stop, advice, &args)
+}
+
+/// The same for a job that keeps nothing of its work.
+pub(crate) fn start_again(stop: &Stop) -> Failure {
+    failure(stop, "Nothing was kept. To start again", &Vec::from_iter(std::env::args_os()))
+}
+
+fn failure(stop: &Stop, advice: &str, args: &[OsString]) -> Failure {
     let reason = match process::caught_signal() {
         Some(signal) if *stop == Stop::Cancelled => format!("received {signal}"),
         _ => stop.to_string(),

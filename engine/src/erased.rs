@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::walk::{self, Tally, Walk};
 use crate::{
-    Children, Diagram, Error, Game, KEY_WIDTHS, Key, LegalMove, MAX_KEY_WORDS, Outcome, Recurrence,
-    Result, Route, Rules, Side, Successor, Workers, callables, perft,
+    Children, Columns, Diagram, Error, Game, KEY_WIDTHS, Key, LegalMove, MAX_KEY_WORDS, Outcome,
+    Recurrence, Result, Route, Rules, Side, Successor, Workers, callables, perft,
 };
 
 pub(crate) fn erase<G: Game + 'static>(game: G) -> Arc<dyn Rules> {
@@ -135,6 +135,10 @@ impl<G: Game> Rules for Erased<G> {
         self.0.to_move(&self.position(key))
     }
 
+    fn side_name(&self, side: Side) -> &'static str {
+        self.0.side_name(side)
+    }
+
     fn outcome(&self, key: &[u64]) -> Result<Option<Outcome>> {
         self.0.outcome(&self.position(key))
     }
@@ -161,6 +165,14 @@ impl<G: Game> Rules for Erased<G> {
 
     fn audit(&self, key: &[u64]) -> Result<()> {
         self.0.audit(&self.position(key))
+    }
+
+    fn columns(&self) -> Columns {
+        self.0.columns()
+    }
+
+    fn measure(&self, key: &[u64], values: &mut Vec<u64>) {
+        self.0.measure(&self.position(key), values);
     }
 
     fn diagram(&self, key: &[u64]) -> Diagram {

@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use crate::{Diagram, Error, Outcome, Result, Route, Rules, Side, callables, erased};
+use crate::{Columns, Diagram, Error, Outcome, Result, Route, Rules, Side, callables, erased};
 
 /// Which earlier levels can hold a position again. A search from one root checks only those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +54,11 @@ pub trait Game: Send + Sync + Sized {
 
     /// Whose turn it is.
     fn to_move(&self, position: &Self::Position) -> Side;
+
+    /// What the players call a side.
+    fn side_name(&self, side: Side) -> &'static str {
+        side.name()
+    }
 
     /// Calls `visit` once for each legal move. A finished game has none.
     fn moves(&self, position: &Self::Position, visit: impl FnMut(Self::Move)) -> Result<()>;
@@ -145,6 +150,14 @@ pub trait Game: Send + Sync + Sized {
     fn audit(&self, _position: &Self::Position) -> Result<()> {
         Ok(())
     }
+
+    /// What it adds to exported tables.
+    fn columns(&self) -> Columns {
+        Columns::default()
+    }
+
+    /// Appends a position's value for each of [`Columns::counts`], and then of [`Columns::bitboards`].
+    fn measure(&self, _position: &Self::Position, _values: &mut Vec<u64>) {}
 
     /// The position as something to draw.
     fn diagram(&self, position: &Self::Position) -> Diagram;

@@ -15,6 +15,7 @@
 mod any_game;
 pub mod callables;
 mod check;
+mod columns;
 mod depth_first;
 mod diagram;
 mod erased;
@@ -36,6 +37,7 @@ mod workers;
 pub use any_game::{AnyGame, AnyMove};
 pub use callables::generate_moves;
 pub use check::{Findings, check};
+pub use columns::Columns;
 pub use diagram::{Cell, Diagram};
 pub use error::{Error, Result};
 pub use game::{Game, Recurrence};

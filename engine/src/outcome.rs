@@ -11,12 +11,19 @@ pub enum Outcome {
     Win,
 }
 
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
+impl Outcome {
+    /// `loss`, `draw` or `win`.
+    pub fn name(self) -> &'static str {
+        match self {
             Outcome::Loss => "loss",
             Outcome::Draw => "draw",
             Outcome::Win => "win",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }

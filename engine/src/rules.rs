@@ -1,5 +1,5 @@
 use crate::walk::{Tally, Walk};
-use crate::{Diagram, Outcome, Recurrence, Result, Route, Side, callables};
+use crate::{Columns, Diagram, Outcome, Recurrence, Result, Route, Side, callables};
 
 /// The widths, in 64-bit words, that keys are padded to. Jobs are compiled once for each.
 pub const KEY_WIDTHS: [usize; 5] = [1, 2, 3, 6, 12];
@@ -88,6 +88,9 @@ pub trait Rules: Send + Sync {
     /// Whose turn it is.
     fn to_move(&self, key: &[u64]) -> Side;
 
+    /// What the players call a side.
+    fn side_name(&self, side: Side) -> &'static str;
+
     /// The result, once the game is over.
     fn outcome(&self, key: &[u64]) -> Result<Option<Outcome>>;
 
@@ -115,6 +118,12 @@ pub trait Rules: Send + Sync {
 
     /// Seeks the mistakes in the rules that only they can see.
     fn audit(&self, key: &[u64]) -> Result<()>;
+
+    /// What it adds to exported tables.
+    fn columns(&self) -> Columns;
+
+    /// Appends a position's value for each of [`Columns::counts`], and then of [`Columns::bitboards`].
+    fn measure(&self, key: &[u64], values: &mut Vec<u64>);
 
     /// The position as something to draw.
     fn diagram(&self, key: &[u64]) -> Diagram;

@@ -18,6 +18,7 @@
 
 mod budget;
 mod error;
+pub mod export;
 mod fingerprint;
 mod forecast;
 mod generate;
@@ -26,6 +27,7 @@ mod join;
 mod key;
 mod level;
 mod monitor;
+mod paged;
 mod resources;
 mod sort;
 mod stats;

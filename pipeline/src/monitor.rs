@@ -32,6 +32,12 @@ pub enum Phase {
     /// Reading stored pages. It counts nodes.
     #[default]
     Read,
+    /// Finding all that one node leads to. It counts the nodes found.
+    Reach,
+    /// Exporting nodes. It counts them.
+    Nodes,
+    /// Exporting edges. It counts the nodes that they leave.
+    Edges,
 }
 
 impl fmt::Display for Phase {
@@ -41,6 +47,9 @@ impl fmt::Display for Phase {
             Phase::Merge => "merge",
             Phase::Sample => "sample",
             Phase::Read => "read",
+            Phase::Reach => "reach",
+            Phase::Nodes => "nodes",
+            Phase::Edges => "edges",
         })
     }
 }
@@ -129,6 +138,13 @@ impl<'a> Monitor<'a> {
             self.report(&mut state);
         }
         self.advance(0)
+    }
+
+    /// Moves on to another level, in a phase that spans several.
+    pub(crate) fn at_depth(&self, depth: u32) {
+        if let Ok(mut state) = self.state.lock() {
+            state.progress.depth = depth;
+        }
     }
 
     /// Counts work done, and fails if the job must stop. Workers call it every few milliseconds.

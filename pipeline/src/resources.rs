@@ -54,7 +54,23 @@ pub(crate) struct Shares {
     pub(crate) task_records: u64,
 }
 
+impl Shares {
+    /// All of one worker's buffers, for a job that does not sort.
+    pub(crate) fn worker_bytes(&self) -> usize {
+        self.scatter_bytes + self.section_bytes + self.sort_bytes
+    }
+}
+
 impl Resources {
+    /// Where a job that only reads the tree at `path` spills.
+    pub(crate) fn scratch_for_reading(&self, path: &Path) -> PathBuf {
+        match &self.scratch {
+            Some(scratch) => scratch.clone(),
+            None if check_folder(path).is_ok() => path.into(),
+            None => std::env::temp_dir(),
+        }
+    }
+
     pub(crate) fn shares(&self, rules: &dyn Rules) -> Result<Shares> {
         let threads = self.threads.unwrap_or_else(|| rules.default_threads());
         Workers::check(threads)?;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { BATCH = 1000000, SINGLES = 100000 };
+enum { BATCH = 1000000, SINGLES = 20000 };
 
 static PlytreePosition hits[BATCH], misses[BATCH];
 static uint64_t ids[BATCH];

@@ -6,7 +6,8 @@ WARNINGS := -Wall -Wextra -Werror -pedantic
 COMPILE := $(CC) -std=c99 -O2 -g $(WARNINGS) $$($(PKG_CONFIG) --cflags plytree cmocka)
 PLYTREE := $$($(PKG_CONFIG) --libs plytree)
 CMOCKA := $$($(PKG_CONFIG) --libs cmocka) -pthread
-UNITS := main.c support.c game.c position.c moves.c callables.c expansion.c generate.c tree.c
+UNITS := main.c support.c game.c position.c moves.c callables.c expansion.c generate.c tree.c \
+	export.c
 
 .PHONY: all interface units slow examples
 .NOTPARALLEL:

@@ -3,6 +3,7 @@
 mod bad_input;
 mod budgets;
 mod damage;
+mod export;
 mod faults;
 mod generate;
 mod live;

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod check;
+mod export;
 mod generate;
 mod moves;
 mod perft;
@@ -28,6 +29,8 @@ pub(crate) enum Command {
     Verify(verify::Verify),
     /// Drop a tree's unfinished work, and deeper levels on request
     Trim(trim::Trim),
+    /// Write a tree's nodes and edges as Arrow or Parquet tables, or as a graph
+    Export(export::Export),
     /// List the legal moves of a position
     Moves(moves::Moves),
     /// Count the move sequences of a given length
@@ -46,6 +49,7 @@ impl Command {
             Command::Query(command) => command.run(output),
             Command::Verify(command) => command.run(output),
             Command::Trim(command) => command.run(output),
+            Command::Export(command) => command.run(output),
             Command::Moves(command) => command.run(output),
             Command::Perft(command) => command.run(output),
             Command::Walk(command) => command.run(output),

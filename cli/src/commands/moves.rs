@@ -39,7 +39,7 @@ pub(super) struct Board {
 impl Board {
     pub(super) fn new(rules: &dyn Rules, key: &[u64]) -> Result<Board> {
         let (position, outcome, side) =
-            (rules.position_text(key), rules.outcome(key)?, rules.to_move(key));
+            (rules.position_text(key), rules.outcome(key)?, rules.side_name(rules.to_move(key)));
         let state = match outcome {
             None => format!("{side} to move"),
             Some(Outcome::Win) => format!("The game is over: {side} has won"),

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use plytree_pipeline::{Budget, Error, ErrorKind, Verdict, verify};
+use plytree_pipeline::{Error, ErrorKind, Verdict, verify};
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
@@ -33,7 +33,7 @@ impl Verify {
                 verdict
             }
             Err(Error::Stopped(stop)) => {
-                return Err(stopped::explain(&stop, Budget::default(), None));
+                return Err(stopped::start_again(&stop));
             }
             verdict => verdict?,
         };

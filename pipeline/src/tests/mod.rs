@@ -5,6 +5,7 @@ mod maze;
 mod reference;
 #[path = "../../../engine/examples/russian/rules.rs"]
 mod russian;
+mod tables;
 mod trees;
 mod verdicts;
 

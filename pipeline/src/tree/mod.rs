@@ -1,3 +1,4 @@
+mod batch;
 mod view;
 
 use std::ops::{Range, RangeInclusive};
@@ -7,8 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use plytree_engine::{Key, Rules, Successor, games};
 use plytree_storage::{self as storage, Dedup, Folder, Manifest};
 
-use self::view::View;
-use crate::key::with_width;
+pub(crate) use self::view::{View, depths_within};
 use crate::{Error, Result, Stats};
 
 /// Enough for the index of a tree of a billion nodes, and the keys of its first 80 million.
@@ -139,7 +139,7 @@ impl Tree {
     /// [`Tree::find_id`] for a batch of keys laid end to end. It sorts them, and reads each page once.
     pub fn find_ids(&self, keys: &[u64]) -> Result<Vec<Option<u64>>> {
         self.check_width(keys.len().is_multiple_of(self.rules.key_words()))?;
-        with_width!(self.rules.key_words(), W => self.view().find_all::<W>(keys))
+        self.view().find_all(keys)
     }
 
     /// The ids of the nodes at `depth`, if the tree has that level.
@@ -224,7 +224,7 @@ impl Tree {
         }
     }
 
-    fn view(&self) -> Arc<View> {
+    pub(crate) fn view(&self) -> Arc<View> {
         Arc::clone(&self.view.read().unwrap_or_else(PoisonError::into_inner))
     }
 

@@ -6,15 +6,13 @@ use plytree_engine::Rules;
 use plytree_storage::{self as storage, Dedup, Level, Reader, Store};
 
 use super::StoredNode;
-use crate::Result;
 use crate::fingerprint::check_rules;
-use crate::join::join;
-use crate::key::{self, Key};
 use crate::stats::open_noting_writer;
+use crate::{Error, Result};
 
 /// A tree at one moment.
-pub(super) struct View {
-    pub(super) store: Store,
+pub(crate) struct View {
+    pub(crate) store: Store,
     pub(super) is_running: bool,
     /// Buffers that no query is using now.
     readers: Mutex<Vec<Reader>>,
@@ -28,7 +26,7 @@ impl View {
         Ok(Arc::new(View { store, is_running, readers: Mutex::default() }))
     }
 
-    pub(super) fn read<T>(
+    pub(crate) fn read<T>(
         &self,
         query: impl FnOnce(&Store, &mut Reader) -> storage::Result<T>,
     ) -> Result<T> {
@@ -42,7 +40,7 @@ impl View {
 
     /// The levels in the order to search them. Where a position has only one node, the deepest
     /// level is the likeliest.
-    fn search_order(&self) -> impl Iterator<Item = &Level> {
+    pub(super) fn search_order(&self) -> impl Iterator<Item = &Level> {
         let (levels, dedup) = (self.store.levels(), self.store.manifest().identity.dedup);
         (0..levels.len()).map(move |turn| {
             &levels[if dedup == Dedup::Global { levels.len() - 1 - turn } else { turn }]
@@ -63,27 +61,6 @@ impl View {
             }
             Ok(None)
         })
-    }
-
-    /// The id of the shallowest node of each of `keys`.
-    pub(super) fn find_all<const W: usize>(&self, keys: &[u64]) -> Result<Vec<Option<u64>>> {
-        let mut sorted = Vec::from_iter(key::split::<W>(keys).iter().copied().zip(0usize..));
-        sorted.sort_unstable_by_key(|&(key, _)| key);
-        let mut ids = vec![None; sorted.len()];
-        let (mut keys, mut places): (Vec<Key<W>>, Vec<usize>) = sorted.into_iter().unzip();
-        self.read(|store, reader| {
-            for level in self.search_order() {
-                let mut hits = Vec::new();
-                join(reader, (store, level), &keys, |at, rank| {
-                    ids[places[at]] = Some(level.ids().start + rank);
-                    hits.push(at);
-                })?;
-                remove(&mut keys, &hits);
-                remove(&mut places, &hits);
-            }
-            Ok(())
-        })?;
-        Ok(ids)
     }
 
     /// Visits the nodes that have `ids`, in order.
@@ -111,10 +88,20 @@ impl View {
     }
 }
 
-/// Removes the items at `places`, which ascend.
-fn remove<T>(items: &mut Vec<T>, places: &[usize]) {
-    if !places.is_empty() {
-        let (mut all, mut gone) = (0.., places.iter().copied().peekable());
-        items.retain(|_| all.next().and_then(|place| gone.next_if_eq(&place)).is_none());
+/// The levels at `depths`, which the tree must have, or all of them. A range that ends at
+/// `u32::MAX` goes to the last level.
+pub(crate) fn depths_within(
+    store: &Store,
+    depths: Option<RangeInclusive<u32>>,
+) -> Result<Range<u32>> {
+    let levels = store.manifest().levels;
+    let (first, last) =
+        depths.map_or((None, u32::MAX), |depths| (Some(*depths.start()), *depths.end()));
+    let last = (last < u32::MAX).then_some(last);
+    if let Some(absent) = first.max(last).filter(|&depth| depth >= levels) {
+        return Err(Error::Input(format!(
+            "the tree has {levels} levels, so none at depth {absent}"
+        )));
     }
+    Ok(first.unwrap_or(0)..last.map_or(levels, |last| last + 1))
 }

@@ -16,8 +16,9 @@ use crate::fingerprint::check_rules;
 use crate::key::with_width;
 use crate::level::{Context, Worker};
 use crate::monitor::Monitor;
-use crate::resources::{Shares, check_folder};
-use crate::{Budget, Control, Error, ErrorKind, Resources, Result};
+use crate::resources::Shares;
+use crate::tree::depths_within;
+use crate::{Budget, Control, ErrorKind, Resources, Result};
 
 /// What [`verify`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -61,11 +62,7 @@ pub fn verify(
     resources: &Resources,
     control: Control,
 ) -> Result<Verdict> {
-    let scratch = match &resources.scratch {
-        Some(scratch) => scratch.clone(),
-        None if check_folder(path).is_ok() => path.into(),
-        None => std::env::temp_dir(),
-    };
+    let scratch = resources.scratch_for_reading(path);
     verify_with(path, rules, depths, &resources.shares(rules)?, scratch, control)
 }
 
@@ -79,16 +76,7 @@ pub(crate) fn verify_with(
 ) -> Result<Verdict> {
     let store = &Store::open(&Folder::new(path), shares.cache_bytes)?;
     check_rules(store, rules)?;
-    let levels = store.manifest().levels;
-    let (first, last) =
-        depths.map_or((None, u32::MAX), |depths| (Some(*depths.start()), *depths.end()));
-    let last = (last < u32::MAX).then_some(last);
-    if let Some(absent) = first.max(last).filter(|&depth| depth >= levels) {
-        return Err(Error::Input(format!(
-            "the tree has {levels} levels, so none at depth {absent}"
-        )));
-    }
-    let depths = first.unwrap_or(0)..last.map_or(levels, |last| last + 1);
+    let depths = depths_within(store, depths)?;
     std::fs::create_dir_all(&scratch).context("create", &scratch)?;
     let (pool, monitor) =
         (&Workers::new(shares.workers)?, &Monitor::new(control, Budget::default()));

@@ -40,8 +40,12 @@ impl Measured {
         levels.filter_map(|level| level["nodes"].as_u64()).collect()
     }
 
+    pub(crate) fn figure(&self, field: &str) -> Result<f64> {
+        Ok(self.result[field].as_f64().ok_or_else(|| format!("the result has no {field}"))?)
+    }
+
     pub(crate) fn bytes_each(&self) -> Result<f64> {
-        Ok(self.result["bytes"].as_f64().ok_or("no size")? / self.nodes())
+        Ok(self.figure("bytes")? / self.nodes())
     }
 
     pub(crate) fn nodes(&self) -> f64 {

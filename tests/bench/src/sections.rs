@@ -17,6 +17,8 @@ pub(crate) enum Section {
     Walk,
     /// Finding positions from C, in the trees of depth 14 and depth 100.
     Lookup,
+    /// The depth-13 tree as Arrow and as Parquet.
+    Export,
 }
 
 impl Section {
@@ -27,6 +29,7 @@ impl Section {
             Section::Overnight => overnight(bench),
             Section::Walk => walk(bench),
             Section::Lookup => lookup(bench),
+            Section::Export => export(bench),
         }
     }
 }
@@ -120,10 +123,7 @@ fn walk(bench: &mut Bench) -> Result {
     ])?;
     describe("breadth-first, depth 12", &breadth_first);
     for (cache, run) in ["none", "thread", "global"].into_iter().zip(walks) {
-        let (name, visited) = (
-            format!("walk, cache {cache}"),
-            run.result["visited"].as_f64().ok_or("no count")? / 1e6,
-        );
+        let (name, visited) = (format!("walk, cache {cache}"), run.figure("visited")? / 1e6);
         println!(
             "{name:<40}{:>8.2} s{visited:>8.1} M visits{:>12.0} MiB",
             run.seconds, run.peak_mib
@@ -144,9 +144,31 @@ fn lookup(bench: &mut Bench) -> Result {
         ("batch_hit", "million hits a second, in a batch", AtLeast(1.0)),
         ("batch_miss", "million misses a second, in a batch", AtLeast(1.0)),
     ] {
-        let figure = |run: &Measured| run.result[field].as_f64().ok_or("no figure");
-        bench.judge(&format!("depth 14: {what}"), figure(&complete)?, target);
-        report(&format!("depth 100: {what}"), figure(&sampled)?);
+        bench.judge(&format!("depth 14: {what}"), complete.figure(field)?, target);
+        report(&format!("depth 100: {what}"), sampled.figure(field)?);
+    }
+    Ok(())
+}
+
+fn export(bench: &mut Bench) -> Result {
+    let [_, runs @ ..] = bench.alternate([
+        Plytree("generate --game russian --depth 13 --out tree"),
+        Plytree("export tree --out arrow --memory 512MiB"),
+        Plytree("export tree --out parquet --format parquet --memory 512MiB"),
+    ])?;
+    for (format, run) in ["Arrow", "Parquet"].into_iter().zip(runs) {
+        let rows = run.figure("nodes")? + run.figure("edges")?;
+        bench.judge(
+            &format!("{format}: million rows a second"),
+            rows / run.seconds / 1e6,
+            AtLeast(3.0),
+        );
+        bench.judge(
+            &format!("{format}: peak MiB under --memory 512MiB"),
+            run.peak_mib,
+            AtMost(512.0),
+        );
+        report(&format!("{format}: bytes a row"), run.figure("bytes")? / rows);
     }
     Ok(())
 }

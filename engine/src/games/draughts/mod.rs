@@ -16,7 +16,7 @@ pub use position::{Move, Position};
 pub use squares::{KING, MAN};
 pub use variant::{Brazilian, English, International, Pool, Russian, Variant};
 
-use crate::{Cell, Diagram, Error, Game, Recurrence, Result, Route, Side, callables};
+use crate::{Cell, Columns, Diagram, Error, Game, Recurrence, Result, Route, Side, callables};
 
 /// A kind of draughts, as in `Draughts(Russian)`.
 #[derive(Clone, Copy, Debug)]
@@ -118,6 +118,22 @@ impl<V: Variant> Game for Draughts<V> {
 
     fn set_up(&self, squares: &callables::Position) -> Result<Position> {
         squares::gather(V::LAWS.board, squares)
+    }
+
+    fn columns(&self) -> Columns {
+        Columns::new(
+            &["white_men", "white_kings", "black_men", "black_kings"],
+            &["white_men_bits", "white_kings_bits", "black_men_bits", "black_kings_bits"],
+        )
+        .with_captures()
+    }
+
+    fn measure(&self, position: &Position, values: &mut Vec<u64>) {
+        let (white, black, kings) =
+            (position.pieces(Side::White), position.pieces(Side::Black), position.kings);
+        let sets = [white & !kings, white & kings, black & !kings, black & kings];
+        values.extend(sets.map(|set| u64::from(set.count_ones())));
+        values.extend(sets.map(|set| V::LAWS.board.numbered(set)));
     }
 
     fn diagram(&self, position: &Position) -> Diagram {

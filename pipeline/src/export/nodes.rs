@@ -1,0 +1,86 @@
+//! Rows of the node table.
+
+use std::sync::Arc;
+
+use arrow_array::builder::StringBuilder;
+use arrow_array::{ArrayRef, BooleanArray, Int32Array, Int64Array, RecordBatch, StringArray};
+use plytree_engine::{Outcome, Side};
+
+use super::part::Source;
+use super::schema::NodeColumn;
+use crate::Result;
+
+/// The rows of `ids`, which ascend in one level.
+pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
+    let Source { view, rules, layouts, .. } = source;
+    let (level, rows, columns) = (source.level_of(ids[0]), ids.len(), &layouts.nodes.columns);
+    let keys = view.keys_of(level, ids)?;
+    let keys = || keys.chunks_exact(view.store.key_words());
+
+    let (mut move_counts, mut measures) = (Vec::new(), Vec::new());
+    if columns.iter().any(|column| matches!(column, NodeColumn::MoveCount | NodeColumn::Outcome)) {
+        move_counts = keys().map(|key| rules.count_lines(key, 1)).collect::<Result<_, _>>()?;
+    }
+    if columns.iter().any(|column| matches!(column, NodeColumn::Count(_) | NodeColumn::Bitboard(_)))
+    {
+        keys().for_each(|key| rules.measure(key, &mut measures));
+    }
+    let measured = |place: usize| measures[place..].iter().copied().step_by(measures.len() / rows);
+
+    let array = |column: &NodeColumn| -> Result<ArrayRef> {
+        Ok(match *column {
+            NodeColumn::Id => int64(ids.iter().copied()),
+            NodeColumn::Depth => Arc::new(Int32Array::from_value(level.depth() as i32, rows)),
+            NodeColumn::Parent => {
+                match view.read(|_, reader| view.parents_of(reader, level, ids))? {
+                    Some(parents) => int64(parents),
+                    None => Arc::new(Int64Array::new_null(rows)),
+                }
+            }
+            NodeColumn::Position => {
+                let mut text = rules.position_text(keys().next().unwrap_or_default());
+                let mut texts = StringBuilder::with_capacity(rows, rows * (text.len() + 8));
+                for key in keys() {
+                    text.clear();
+                    rules.write_position(key, &mut text);
+                    texts.append_value(&text);
+                }
+                Arc::new(texts.finish())
+            }
+            NodeColumn::ToMove => {
+                let names =
+                    [Side::White, Side::Black].map(|side| rules.side_name(side).to_lowercase());
+                Arc::new(StringArray::from_iter_values(
+                    keys().map(|key| &names[rules.to_move(key) as usize]),
+                ))
+            }
+            NodeColumn::Outcome => {
+                let outcome =
+                    |(key, &moves)| if moves == 0 { rules.outcome(key) } else { Ok(None) };
+                outcomes(keys().zip(&move_counts).map(outcome).collect::<Result<Vec<_>, _>>()?)
+            }
+            NodeColumn::MoveCount => int32(move_counts.iter().copied()),
+            NodeColumn::Expanded => {
+                Arc::new(BooleanArray::from(vec![view.is_expanded(level.depth()); rows]))
+            }
+            NodeColumn::Count(place) => int32(measured(place)),
+            NodeColumn::Bitboard(place) => int64(measured(place)),
+        })
+    };
+    let arrays = columns.iter().map(array).collect::<Result<_>>()?;
+    Ok(RecordBatch::try_new(Arc::clone(&layouts.nodes.schema), arrays)
+        .expect("the arrays follow the layout"))
+}
+
+fn outcomes(values: impl IntoIterator<Item = Option<Outcome>>) -> ArrayRef {
+    Arc::new(StringArray::from_iter(values.into_iter().map(|value| value.map(Outcome::name))))
+}
+
+/// The top bit becomes the sign.
+pub(super) fn int64(values: impl IntoIterator<Item = u64>) -> ArrayRef {
+    Arc::new(Int64Array::from_iter_values(values.into_iter().map(u64::cast_signed)))
+}
+
+pub(super) fn int32(values: impl IntoIterator<Item = u64>) -> ArrayRef {
+    Arc::new(Int32Array::from_iter_values(values.into_iter().map(|value| value as i32)))
+}

@@ -1,0 +1,157 @@
+//! The tables' columns. Integers are signed, because Spark and others refuse unsigned ones.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arrow_schema::DataType::{self, Boolean, Int32, Int64, Utf8};
+use arrow_schema::{Field, Schema, SchemaRef};
+use plytree_engine::Rules;
+use plytree_storage::Store;
+
+use super::Table;
+use crate::{Error, Result};
+
+/// Columns may be added without a new version, but not changed.
+const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum NodeColumn {
+    Id,
+    Depth,
+    Parent,
+    Position,
+    ToMove,
+    Outcome,
+    MoveCount,
+    Expanded,
+    /// The game's own, by its place in what [`Rules::measure`] gives.
+    Count(usize),
+    Bitboard(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum EdgeColumn {
+    Src,
+    Dst,
+    SrcDepth,
+    Move,
+    Moves,
+    IsTree,
+    Captures,
+}
+
+/// The columns of one table.
+pub(super) struct Layout<C> {
+    pub(super) columns: Vec<C>,
+    pub(super) schema: SchemaRef,
+}
+
+pub(super) struct Layouts {
+    pub(super) nodes: Layout<NodeColumn>,
+    pub(super) edges: Layout<EdgeColumn>,
+}
+
+impl Layouts {
+    /// Each of `chosen` must be a column of one of `tables`.
+    pub(super) fn new(
+        store: &Store,
+        rules: &dyn Rules,
+        tables: &[Table],
+        chosen: &[String],
+    ) -> Result<Layouts> {
+        let (nodes, edges) = (node_columns(rules), edge_columns(rules));
+        let names = Vec::from_iter(tables.iter().flat_map(|table| match table {
+            Table::Nodes => Vec::from_iter(nodes.iter().map(|(_, field)| field.name().as_str())),
+            Table::Edges => Vec::from_iter(edges.iter().map(|(_, field)| field.name().as_str())),
+        }));
+        for (place, name) in chosen.iter().enumerate() {
+            if !names.contains(&name.as_str()) {
+                return Err(Error::Input(format!(
+                    "there is no column {name:?}; the columns are: {}",
+                    names.join(", ")
+                )));
+            } else if chosen[..place].contains(name) {
+                return Err(Error::Input(format!("the column {name} is chosen twice")));
+            }
+        }
+        Ok(Layouts {
+            nodes: Layout::new(nodes, chosen, store),
+            edges: Layout::new(edges, chosen, store),
+        })
+    }
+
+    pub(super) fn schema(&self, table: Table) -> SchemaRef {
+        Arc::clone(if table == Table::Nodes { &self.nodes.schema } else { &self.edges.schema })
+    }
+}
+
+impl<C: Copy> Layout<C> {
+    fn new(all: Vec<(C, Field)>, chosen: &[String], store: &Store) -> Layout<C> {
+        let named = |name| all.iter().find(|(_, field)| field.name() == name).cloned();
+        let picked = Vec::from_iter(chosen.iter().filter_map(named));
+        let (columns, fields): (_, Vec<_>) =
+            if picked.is_empty() { all } else { picked }.into_iter().unzip();
+        Layout { columns, schema: Arc::new(Schema::new_with_metadata(fields, metadata(store))) }
+    }
+}
+
+fn node_columns(rules: &dyn Rules) -> Vec<(NodeColumn, Field)> {
+    let mut columns = vec![
+        (NodeColumn::Id, required("id", Int64)),
+        (NodeColumn::Depth, required("depth", Int32)),
+        (NodeColumn::Parent, optional("parent", Int64)),
+        (NodeColumn::Position, required("position", Utf8)),
+        (NodeColumn::ToMove, required("to_move", Utf8)),
+        (NodeColumn::Outcome, optional("outcome", Utf8)),
+        (NodeColumn::MoveCount, required("move_count", Int32)),
+        (NodeColumn::Expanded, required("expanded", Boolean)),
+    ];
+    let own = rules.columns();
+    columns.extend(
+        (0..)
+            .zip(own.counts)
+            .map(|(place, name)| (NodeColumn::Count(place), required(name, Int32))),
+    );
+    let bitboards = (own.counts.len()..).zip(own.bitboards);
+    columns.extend(
+        bitboards.map(|(place, name)| (NodeColumn::Bitboard(place), required(name, Int64))),
+    );
+    columns
+}
+
+fn edge_columns(rules: &dyn Rules) -> Vec<(EdgeColumn, Field)> {
+    let mut columns = vec![
+        (EdgeColumn::Src, required("src", Int64)),
+        (EdgeColumn::Dst, required("dst", Int64)),
+        (EdgeColumn::SrcDepth, required("src_depth", Int32)),
+        (EdgeColumn::Move, required("move", Utf8)),
+        (EdgeColumn::Moves, required("moves", Int32)),
+        (EdgeColumn::IsTree, required("is_tree", Boolean)),
+    ];
+    columns.extend(
+        rules.columns().captures.then(|| (EdgeColumn::Captures, required("captures", Int32))),
+    );
+    columns
+}
+
+fn required(name: &str, kind: DataType) -> Field {
+    Field::new(name, kind, false)
+}
+
+fn optional(name: &str, kind: DataType) -> Field {
+    Field::new(name, kind, true)
+}
+
+fn metadata(store: &Store) -> HashMap<String, String> {
+    let identity = &store.manifest().identity;
+    let entries = [
+        ("schema_version", Some(VERSION.to_string())),
+        ("game", Some(identity.game.clone())),
+        ("version", Some(identity.version.clone()).filter(|version| !version.is_empty())),
+        ("dedup", Some(identity.dedup.to_string())),
+        ("sampled", Some(store.is_sampled().to_string())),
+        ("width", identity.sampling.map(|sampling| sampling.width.to_string())),
+        ("seed", identity.sampling.map(|sampling| sampling.seed.to_string())),
+    ];
+    entries.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect()
+}
