@@ -12,7 +12,7 @@ use crate::units::{Size, Threads};
 
 #[derive(Args, Debug, Default)]
 pub(crate) struct GameOptions {
-    /// The game, such as russian
+    /// The game, such as russian or connect4-5x4; `plytree games` lists them
     #[arg(long)]
     pub(crate) game: Option<String>,
     /// A shared object with your own rules, in place of --game

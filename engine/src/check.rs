@@ -123,6 +123,9 @@ fn test(rules: &dyn Rules, key: &Key) -> Result<Vec<Successor>> {
             format!("the move {text:?} is not one word")
         })?;
         ensure(rules.play(key, text)? == *mv, || format!("{text} reads as another move"))?;
+        if let Some(san) = rules.san(key, text)? {
+            ensure(rules.play(key, &san)? == *mv, || format!("{san} reads as another move"))?;
+        }
     }
     let mut children = Children::default();
     rules.expand(key, &mut children)?;

@@ -10,6 +10,14 @@ pub struct Diagram {
     pub columns: usize,
     /// Every cell, in reading order.
     pub cells: Vec<Cell>,
+    /// What each column is called, from the left.
+    pub column_names: Vec<String>,
+    /// What each row is called, from the top.
+    pub row_names: Vec<String>,
+    /// The cards that White and Black hold, in order.
+    pub hands: [Vec<Card>; 2],
+    /// What the board does not show, in a line, or nothing.
+    pub caption: String,
 }
 
 /// One cell of a [`Diagram`].
@@ -27,31 +35,95 @@ pub enum Cell {
         /// What stands for it in plain text.
         symbol: char,
     },
+    /// A card lies here.
+    Card(Card),
+    /// So many tokens lie here, which are nobody's.
+    Tokens(u8),
+}
+
+/// A card in a [`Diagram`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Card {
+    /// Whose it is.
+    pub side: Side,
+    /// What stands for its owner in plain text.
+    pub symbol: char,
+    /// Its kind.
+    pub name: &'static str,
+    /// The numbers on its top, right, bottom and left.
+    pub values: [u8; 4],
 }
 
 impl Diagram {
-    /// A board of `cells` in reading order, `columns` to a row.
+    /// A board of `cells` in reading order, `columns` to a row, with a1 at the bottom left.
     pub fn new(columns: usize, cells: Vec<Cell>) -> Diagram {
-        Diagram { columns, cells }
+        Diagram {
+            column_names: ('a'..='z').take(columns).map(String::from).collect(),
+            row_names: (1..=cells.len().div_ceil(columns.max(1)))
+                .rev()
+                .map(|rank| rank.to_string())
+                .collect(),
+            columns,
+            cells,
+            hands: Default::default(),
+            caption: String::new(),
+        }
+    }
+
+    /// The same with these names for its columns and rows.
+    pub fn named(
+        self,
+        columns: impl IntoIterator<Item: ToString>,
+        rows: impl IntoIterator<Item: ToString>,
+    ) -> Diagram {
+        Diagram {
+            column_names: columns.into_iter().map(|name| name.to_string()).collect(),
+            row_names: rows.into_iter().map(|name| name.to_string()).collect(),
+            ..self
+        }
+    }
+}
+
+impl fmt::Display for Card {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [top, right, bottom, left] = self.values;
+        write!(f, "{} {} {top}/{right}/{bottom}/{left}", self.symbol, self.name)
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Cell::Unused => f.write_str(" "),
+            Cell::Empty => f.write_str("."),
+            Cell::Piece { symbol, .. } => symbol.fmt(f),
+            Cell::Card(card) => write!(f, "{card} "),
+            Cell::Tokens(count) => f.write_str(&"*".repeat(count.into())),
+        }
     }
 }
 
 impl fmt::Display for Diagram {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rows = self.cells.chunks(self.columns.max(1));
-        for (rank, row) in (1..=rows.len()).rev().zip(rows) {
-            let mut line = format!("{rank:>2} ");
-            for cell in row {
-                line.push(' ');
-                line.push(match *cell {
-                    Cell::Unused => ' ',
-                    Cell::Empty => '.',
-                    Cell::Piece { symbol, .. } => symbol,
-                });
-            }
-            writeln!(f, "{}", line.trim_end())?;
+        let cells = Vec::from_iter(self.cells.iter().map(Cell::to_string));
+        let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
+        let line = |name: &str, cells: &[String]| {
+            cells.iter().fold(format!("{name:>2} "), |line, cell| format!("{line} {cell:<width$}"))
+        };
+        let names = self.row_names.iter().map(String::as_str).chain(std::iter::repeat(""));
+        let mut lines = Vec::from_iter(
+            names.zip(cells.chunks(self.columns.max(1))).map(|(name, row)| line(name, row)),
+        );
+        lines.extend((!self.column_names.is_empty()).then(|| line("", &self.column_names)));
+        for hand in self.hands.iter().filter(|hand| !hand.is_empty()) {
+            let cards = Vec::from_iter(
+                (1..).zip(hand).map(|(place, card)| format!("{place}: {:<22}", card.to_string())),
+            );
+            lines.push(String::new());
+            lines.extend(cards.chunks(4).map(<[String]>::concat));
         }
-        f.write_str("   ")?;
-        ('a'..='z').take(self.columns).try_for_each(|file| write!(f, " {file}"))
+        lines.extend((!self.caption.is_empty()).then(|| self.caption.clone()));
+        f.write_str(&Vec::from_iter(lines.iter().map(|line| line.trim_end())).join("\n"))
     }
 }

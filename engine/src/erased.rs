@@ -123,6 +123,11 @@ impl<G: Game> Rules for Erased<G> {
         Ok(self.successor(&position, &played, place.ok_or_else(unsteady)?))
     }
 
+    fn san(&self, key: &[u64], text: &str) -> Result<Option<String>> {
+        let position = self.position(key);
+        Ok(self.0.san(&position, &self.0.parse_move(&position, text)?))
+    }
+
     fn count_lines(&self, key: &[u64], depth: u32) -> Result<u64> {
         perft::count_lines(&self.0, &self.position(key), depth)
     }

@@ -131,6 +131,11 @@ pub trait Game: Send + Sync + Sized {
         text
     }
 
+    /// A legal move in standard algebraic notation, if the game has that beside its one text.
+    fn san(&self, _position: &Self::Position, _mv: &Self::Move) -> Option<String> {
+        None
+    }
+
     /// What a legal move does on the board. By default nothing is told.
     fn route(&self, _position: &Self::Position, _mv: &Self::Move) -> Route {
         Route::default()

@@ -12,6 +12,11 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    /// The result for a side that ends `lead` points ahead.
+    pub(crate) fn of_lead(lead: i32) -> Outcome {
+        [Outcome::Loss, Outcome::Draw, Outcome::Win][(lead.signum() + 1) as usize]
+    }
+
     /// `loss`, `draw` or `win`.
     pub fn name(self) -> &'static str {
         match self {

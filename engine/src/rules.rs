@@ -79,6 +79,9 @@ pub trait Rules: Send + Sync {
     /// Reads a move, checks it and plays it.
     fn play(&self, key: &[u64], text: &str) -> Result<Successor>;
 
+    /// The move with this text in standard algebraic notation, if the game has that.
+    fn san(&self, key: &[u64], text: &str) -> Result<Option<String>>;
+
     /// Counts the move sequences of exactly `depth` plies, on the calling thread.
     fn count_lines(&self, key: &[u64], depth: u32) -> Result<u64>;
 

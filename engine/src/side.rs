@@ -11,6 +11,9 @@ pub enum Side {
 }
 
 impl Side {
+    /// White and Black, which as numbers are 0 and 1.
+    pub const BOTH: [Side; 2] = [Side::White, Side::Black];
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Side::White => "White",

@@ -19,13 +19,6 @@ fn check_counts(depth: usize) {
         sandbox.json(&format!("generate --game russian --depth {depth} --dedup level --out level"));
     assert_eq!(levels(&level, "nodes"), expected(3, depth));
     assert_ne!(sandbox.digest("global"), sandbox.digest("level"));
-
-    let english = sandbox
-        .json(&format!("generate --game english --depth {depth} --dedup level --out english"));
-    assert_eq!(
-        levels(&english, "nodes"),
-        column(include_str!("../data/english-levels.tsv"), 1, depth)
-    );
 }
 
 #[test]

@@ -2,9 +2,11 @@
 
 mod bad_input;
 mod budgets;
+mod counts;
 mod damage;
 mod export;
 mod faults;
+mod games;
 mod generate;
 mod live;
 mod plug_in;

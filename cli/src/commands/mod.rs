@@ -2,6 +2,7 @@
 
 mod check;
 mod export;
+mod games;
 mod generate;
 mod moves;
 mod perft;
@@ -31,6 +32,8 @@ pub(crate) enum Command {
     Trim(trim::Trim),
     /// Write a tree's nodes and edges as Arrow or Parquet tables, or as a graph
     Export(export::Export),
+    /// List the built-in games, each with its first position and a move
+    Games(games::Games),
     /// List the legal moves of a position
     Moves(moves::Moves),
     /// Count the move sequences of a given length
@@ -50,6 +53,7 @@ impl Command {
             Command::Verify(command) => command.run(output),
             Command::Trim(command) => command.run(output),
             Command::Export(command) => command.run(output),
+            Command::Games(command) => command.run(output),
             Command::Moves(command) => command.run(output),
             Command::Perft(command) => command.run(output),
             Command::Walk(command) => command.run(output),

@@ -19,11 +19,15 @@ impl Moves {
     pub(super) fn run(self, output: &mut Output) -> Result {
         let rules = &*self.game.rules()?;
         let key = self.start.key(rules)?;
-        let moves = rules
-            .moves(&key)?
-            .into_iter()
-            .map(|mv| Move { position: rules.position_text(&mv.key), text: mv.text });
-        output.print(&Report { board: Board::new(rules, &key)?, moves: moves.collect() })
+        let mut moves = Vec::new();
+        for mv in rules.moves(&key)? {
+            moves.push(Move {
+                san: rules.san(&key, &mv.text)?,
+                position: rules.position_text(&mv.key),
+                text: mv.text,
+            });
+        }
+        output.print(&Report { board: Board::new(rules, &key)?, moves })
     }
 }
 
@@ -68,14 +72,24 @@ struct Report {
 struct Move {
     #[serde(rename = "move")]
     text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    san: Option<String>,
     position: String,
+}
+
+/// A move's text, with its SAN if it has one.
+pub(super) fn label(text: &str, san: Option<&str>) -> String {
+    san.map_or(text.into(), |san| format!("{text:<5} {san}"))
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.board.fmt(f)?;
         if !self.moves.is_empty() {
-            let rows = self.moves.iter().map(|mv| [mv.text.clone(), mv.position.clone()]);
+            let rows = self
+                .moves
+                .iter()
+                .map(|mv| [label(&mv.text, mv.san.as_deref()), mv.position.clone()]);
             write!(f, "\n{}", table([("move", Left), ("position", Left)], rows))?;
         }
         Ok(())

@@ -6,7 +6,7 @@ use plytree_engine::Key;
 use plytree_pipeline::{Node, Tree};
 use serde::Serialize;
 
-use super::moves::Board;
+use super::moves::{Board, label};
 use super::query_file;
 use crate::failure::Result;
 use crate::options::{PositionOptions, TreeOptions};
@@ -93,6 +93,8 @@ enum Shown {
 struct Move {
     #[serde(rename = "move")]
     text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    san: Option<String>,
     position: String,
     id: Option<u64>,
 }
@@ -122,6 +124,7 @@ impl Answer {
             for mv in rules.moves(key)? {
                 let id = find_from(tree, node, 1, &mv.key)?.map(|child| child.id);
                 answer.moves.push(Move {
+                    san: rules.san(key, &mv.text)?,
                     position: rules.position_text(&mv.key),
                     text: mv.text,
                     id,
@@ -164,7 +167,10 @@ impl Answer {
         }
         if !self.moves.is_empty() {
             let id = |mv: &Move| mv.id.map_or("-".into(), |id| id.to_string());
-            let rows = self.moves.iter().map(|mv| [mv.text.clone(), id(mv), mv.position.clone()]);
+            let rows = self
+                .moves
+                .iter()
+                .map(|mv| [label(&mv.text, mv.san.as_deref()), id(mv), mv.position.clone()]);
             let columns =
                 [("move", Align::Left), ("node", Align::Right), ("position", Align::Left)];
             write!(f, "\n{}", table(columns, rows))?;

@@ -3,6 +3,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::Board;
+use crate::packing::{Packer, Unpacker};
 use crate::{Error, MAX_KEY_WORDS, Result, Side};
 
 /// The most extra bytes in a [`Position`]. A board of over 52 squares leaves room for fewer:
@@ -91,15 +92,8 @@ impl Position {
 
     /// The turn, the squares and the extra bytes, from the top of the key down.
     pub(super) fn encode(&self, key: &mut [u64]) {
-        let mut at = 0;
-        let mut put = |value: u8, bits: usize| {
-            let wide = u128::from(value) << (128 - bits - at % 64);
-            key[at / 64] |= (wide >> 64) as u64;
-            if let Some(next) = key.get_mut(at / 64 + 1) {
-                *next |= wide as u64;
-            }
-            at += bits;
-        };
+        let mut packer = Packer::new(key);
+        let mut put = |value: u8, bits| packer.put(value, bits);
         put(self.to_move as u8, 1);
         self.board.codes[self.board.squares()].iter().for_each(|&code| put(code, Board::CODE_BITS));
         self.extra.iter().for_each(|&byte| put(byte, 8));
@@ -107,13 +101,8 @@ impl Position {
 
     /// The inverse of [`Position::encode`], for a key of a position shaped like this one.
     pub(super) fn decode(&self, key: &[u64]) -> Position {
-        let (mut position, mut at) = (self.clone(), 0);
-        let mut take = |bits: usize| {
-            let next = key.get(at / 64 + 1).copied().unwrap_or(0);
-            let wide = (u128::from(key[at / 64]) << 64 | u128::from(next)) << (at % 64);
-            at += bits;
-            (wide >> (128 - bits)) as u8
-        };
+        let (mut position, mut unpacker) = (self.clone(), Unpacker::new(key));
+        let mut take = |bits| unpacker.take(bits) as u8;
         position.to_move = if take(1) == 0 { Side::White } else { Side::Black };
         position.board.codes[self.board.squares()].fill_with(|| take(Board::CODE_BITS));
         position.extra.fill_with(|| take(8));

@@ -5,31 +5,91 @@ use std::sync::Arc;
 use crate::error::quoted;
 use crate::{Error, Game, Result, Rules};
 
+pub mod chess;
+mod connect4;
 pub mod draughts;
+mod go;
+mod grid;
+mod legions;
+mod othello;
+mod takeaway;
+mod tictactoe;
 
 use draughts::{Brazilian, Draughts, English, International, Pool, Russian};
 
-/// Every built-in game, with its usual settings.
-pub fn all() -> Vec<Arc<dyn Rules>> {
-    vec![
-        Draughts(Russian).into_rules(),
-        Draughts(English).into_rules(),
-        Draughts(International).into_rules(),
-        Draughts(Brazilian).into_rules(),
-        Draughts(Pool).into_rules(),
-    ]
+/// A built-in game, or a family of them.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Listing {
+    /// What [`by_name`] takes. Any settings follow it, after a hyphen.
+    pub name: &'static str,
+    /// What it is, in a line.
+    pub summary: &'static str,
+    open: Open,
 }
 
-/// The built-in game of this name, in any letter case.
+type Open = fn(Option<&str>) -> Result<Arc<dyn Rules>, String>;
+
+const fn game(name: &'static str, open: Open, summary: &'static str) -> Listing {
+    Listing { name, summary, open }
+}
+
+/// Every built-in game.
+#[rustfmt::skip]
+pub const LIST: &[Listing] = &[
+    game("russian", |it| fixed(Draughts(Russian), it), "Russian draughts"),
+    game("english", |it| fixed(Draughts(English), it), "English draughts, or checkers"),
+    game("international", |it| fixed(Draughts(International), it), "International draughts, 10x10"),
+    game("brazilian", |it| fixed(Draughts(Brazilian), it), "Brazilian draughts"),
+    game("pool", |it| fixed(Draughts(Pool), it), "Pool checkers"),
+    game("chess", |it| fixed(chess::Chess, it), "Chess"),
+    game("othello", |it| fixed(othello::Othello, it), "Othello"),
+    game("tictactoe", |it| fixed(tictactoe::TicTacToe, it), "Tic-tac-toe"),
+    game("connect4", connect4::open, "Connect Four, 7x6, or from connect4-4x4 up"),
+    game("go", go::open, "Go, 9x9, or from go-2x2 up, and with komi as go-9x9-komi7.5"),
+    game("takeaway", |it| fixed(takeaway::TakeAway, it), "Take one to three; the last loses"),
+    game("legions", |it| fixed(legions::Legions, it), "Legions, the card game"),
+];
+
+fn fixed(game: impl Game + 'static, settings: Option<&str>) -> Result<Arc<dyn Rules>, String> {
+    settings.map_or_else(|| Ok(game.into_rules()), |_| Err("it has no sizes or settings".into()))
+}
+
+/// The built-in game of this name, in any letter case, such as `chess` or `connect4-5x4`.
 pub fn by_name(name: &str) -> Result<Arc<dyn Rules>> {
-    all().into_iter().find(|rules| rules.name().eq_ignore_ascii_case(name.trim())).ok_or_else(
-        || {
-            let names: Vec<_> = all().iter().map(|rules| rules.name()).collect();
-            Error::Input(format!(
-                "unknown game {}; the games are: {}",
-                quoted(name),
-                names.join(", ")
-            ))
-        },
-    )
+    let lower = name.trim().to_lowercase();
+    let (family, settings) =
+        lower.split_once('-').map_or((&*lower, None), |(family, rest)| (family, Some(rest)));
+    let Some(listing) = LIST.iter().find(|listing| listing.name == family) else {
+        let names = Vec::from_iter(LIST.iter().map(|listing| listing.name)).join(", ");
+        return Err(Error::Input(format!("unknown game {}; the games are: {names}", quoted(name))));
+    };
+    (listing.open)(settings)
+        .map_err(|cause| Error::Input(format!("bad game {}: {cause}", quoted(name))))
+}
+
+/// The legal move whose one text is `text`, in any letter case. `cause` says why there is none.
+fn move_by_text<G: Game>(
+    game: &G,
+    position: &G::Position,
+    text: &str,
+    cause: impl FnOnce(&str) -> String,
+) -> Result<G::Move> {
+    let (wanted, mut legal) = (text.trim().to_lowercase(), Vec::new());
+    game.moves(position, |mv| legal.push(mv))?;
+    if legal.is_empty() {
+        return Err(Error::bad_move(text, "the game is over"));
+    }
+    let found = legal.into_iter().find(|mv| game.move_text(position, mv) == wanted);
+    found.ok_or_else(|| Error::bad_move(text, cause(&wanted)))
+}
+
+/// The number of each bit that is set, from the lowest.
+#[inline(always)]
+fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }

@@ -6,18 +6,10 @@ use std::sync::Arc;
 use plytree_engine::{Key, Outcome, Rules, Workers, games, perft};
 use proptest::prelude::*;
 
-use crate::{VARIANTS, seeded};
+use crate::{VARIANTS, rows, seeded};
 
 /// Deeper rows are left to `make deep`.
 const QUICK_LEAVES: u64 = 150_000_000;
-
-fn rows(table: &'static str) -> impl Iterator<Item = Vec<&'static str>> {
-    table
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .skip(1)
-        .map(|line| line.split('\t').collect())
-}
 
 fn set_up(game: &str, position: &str) -> (Arc<dyn Rules>, Key) {
     let rules = games::by_name(game).unwrap();

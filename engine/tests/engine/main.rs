@@ -1,21 +1,60 @@
 //! The engine, through its public interface.
 
 mod callables;
+mod chess;
 mod draughts;
 mod expansion;
 mod kalah;
+mod legions;
 mod pdn;
 mod plain_draughts;
 mod rule_cases;
 #[path = "../../examples/russian/rules.rs"]
 mod russian;
+mod stones;
 mod walk;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
+use plytree_engine::{Key, Rules, games};
 use proptest::test_runner::{Config, RngSeed};
 
 const VARIANTS: [&str; 5] = ["russian", "english", "international", "brazilian", "pool"];
+
+/// The rows of a table of reference figures.
+fn rows(table: &'static str) -> impl Iterator<Item = Vec<&'static str>> {
+    table
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .skip(1)
+        .map(|line| line.split('\t').collect())
+}
+
+/// Where `line` leads from `position`, or from the start if that is empty.
+fn after(game: &str, position: &str, line: &str) -> plytree_engine::Result<(Arc<dyn Rules>, Key)> {
+    let rules = games::by_name(game)?;
+    let start = if position.is_empty() { rules.start() } else { rules.parse_position(position)? };
+    let key = line
+        .split_whitespace()
+        .try_fold(start, |key, text| rules.play(&key, text).map(|played| played.key))?;
+    Ok((rules, key))
+}
+
+/// The text of that position, or of the error on the way.
+fn text_after(game: &str, position: &str, line: &str) -> String {
+    after(game, position, line)
+        .map_or_else(|error| error.to_string(), |(rules, key)| rules.position_text(&key))
+}
+
+/// Each case is a position, a line, and words of the error that they must give.
+#[track_caller]
+fn assert_refused(game: &str, cases: &[(&str, &str, &str)]) {
+    for (position, line, words) in cases {
+        let text = text_after(game, position, line);
+        assert!(text.starts_with("bad ") && text.contains(words), "{position} {line}: {text}");
+    }
+}
 
 fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }

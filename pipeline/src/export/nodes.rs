@@ -48,8 +48,7 @@ pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
                 Arc::new(texts.finish())
             }
             NodeColumn::ToMove => {
-                let names =
-                    [Side::White, Side::Black].map(|side| rules.side_name(side).to_lowercase());
+                let names = Side::BOTH.map(|side| rules.side_name(side).to_lowercase());
                 Arc::new(StringArray::from_iter_values(
                     keys().map(|key| &names[rules.to_move(key) as usize]),
                 ))

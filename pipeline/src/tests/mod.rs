@@ -1,6 +1,7 @@
 //! Whole trees against a plain search. These tests stand inside the crate so that they can make
 //! its buffers tiny, and so force every kind of spill on a small tree.
 
+mod conformance;
 mod maze;
 mod reference;
 #[path = "../../../engine/examples/russian/rules.rs"]
@@ -16,7 +17,7 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::generate::generate_with;
 use crate::resources::Shares;
 use crate::verify::verify_with;
-use crate::{Control, Job, Stats, Verdict};
+use crate::{Control, Depth, Job, Stats, Verdict};
 
 pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -42,4 +43,15 @@ fn grow(job: &Job, out: &Path, shares: &Shares) -> Stats {
 
 fn judge(job: &Job, out: &Path, shares: &Shares) -> Verdict {
     verify_with(out, &*job.rules, None, shares, out.into(), Control::default()).unwrap()
+}
+
+/// Deepens `job` until its tree has more than `nodes`, or is twelve levels deep.
+fn sized(mut job: Job, nodes: usize) -> Job {
+    for plies in 1..12 {
+        job.depth = Depth::Plies(plies);
+        if reference::search(&job).iter().map(|level| level.nodes.len()).sum::<usize>() > nodes {
+            break;
+        }
+    }
+    job
 }

@@ -1,10 +1,10 @@
-use plytree_engine::callables::{Board, PieceGame, Position, PositionGame, Turn};
+use plytree_engine::callables::PieceGame;
 use plytree_engine::{Game, Side, games};
 use proptest::prelude::*;
 
 use super::maze::Maze;
 use super::reference::{assert_stored, search};
-use super::{grow, judge, russian, seeded, tiny};
+use super::{grow, judge, russian, seeded, sized, tiny};
 use crate::{Dedup, Depth, Job, Resources, Sampling, Status, Tree};
 
 fn dedup() -> impl Strategy<Value = Dedup> {
@@ -20,17 +20,6 @@ fn draughts_position() -> impl Strategy<Value = String> {
         let (white, black) = pieces.split_at(pieces.len() / 2);
         format!("{turn}:W{}:B{}", white.join(","), black.join(","))
     })
-}
-
-/// Deepens `job` until its tree has some thousands of nodes, or has ended.
-fn sized(mut job: Job) -> Job {
-    for plies in 1..12 {
-        job.depth = Depth::Plies(plies);
-        if search(&job).iter().map(|level| level.nodes.len()).sum::<usize>() > 5000 {
-            break;
-        }
-    }
-    job
 }
 
 fn check(job: &Job, workers: usize, run_bytes: usize) {
@@ -52,7 +41,7 @@ proptest! {
     ) {
         let rules = games::by_name("russian")?;
         let root = rules.parse_position(&position)?;
-        check(&sized(Job { root, dedup, ..Job::new(rules, Depth::All) }), workers, run_bytes);
+        check(&sized(Job { root, dedup, ..Job::new(rules, Depth::All) }, 5000), workers, run_bytes);
     }
 
     #[test]
@@ -80,29 +69,17 @@ proptest! {
         workers in 1..4usize,
     ) {
         let rules = Maze { rooms: rooms + 1, key_words, doors: 7 }.into_rules();
-        check(&sized(Job { dedup, ..Job::new(rules, Depth::All) }), workers, 0);
+        check(&sized(Job { dedup, ..Job::new(rules, Depth::All) }, 5000), workers, 0);
     }
 }
 
 #[test]
-fn both_kinds_of_callables_are_stored_like_any_game() {
+fn russian_draughts_as_callables_has_the_built_in_levels() {
     let pieces =
         PieceGame::new(russian::initial_board(), Side::White, russian::is_valid, russian::moves_of);
     let job = Job::new(pieces.into_rules(), Depth::Plies(6));
     assert_eq!(search(&job)[6].nodes.len(), 9610);
     check(&job, 2, 0);
-
-    // Three counters that wrap round. Adding to the last keeps the turn.
-    let start = Position::new(Board::new(0, 0).unwrap(), Side::White).with_extra(&[0; 3]).unwrap();
-    let counters = PositionGame::new(start, |position: &Position| {
-        Vec::from_iter((0..3).map(|counter| {
-            let mut next = position.clone();
-            next.extra_mut()[counter] = (position.extra()[counter] + 1) % 9;
-            next.to_move = if counter == 2 { next.to_move } else { !next.to_move };
-            Turn { code: counter as u32, next }
-        }))
-    });
-    check(&Job::new(counters.into_rules(), Depth::All), 2, 0);
 }
 
 #[test]

@@ -19,6 +19,8 @@ pub(crate) enum Section {
     Lookup,
     /// The depth-13 tree as Arrow and as Parquet.
     Export,
+    /// Chess to ply 7.
+    Chess,
 }
 
 impl Section {
@@ -30,6 +32,7 @@ impl Section {
             Section::Walk => walk(bench),
             Section::Lookup => lookup(bench),
             Section::Export => export(bench),
+            Section::Chess => chess(bench),
         }
     }
 }
@@ -170,6 +173,20 @@ fn export(bench: &mut Bench) -> Result {
         );
         report(&format!("{format}: bytes a row"), run.figure("bytes")? / rows);
     }
+    Ok(())
+}
+
+fn chess(bench: &mut Bench) -> Result {
+    let [run] = bench.alternate([Plytree(
+        "generate --game chess --depth 7 --dedup level --memory 512MiB --out tree",
+    )])?;
+    if run.levels().last() != Some(&96_400_068) {
+        return Err("the last level does not have its published count".into());
+    }
+    describe("chess, ply 7", &run);
+    bench.judge("million positions a second", run.nodes() / run.seconds / 1e6, AtLeast(5.0));
+    bench.judge("bytes a position, parents included", run.bytes_each()?, AtMost(8.0));
+    bench.judge("peak MiB under --memory 512MiB", run.peak_mib, AtMost(512.0));
     Ok(())
 }
 

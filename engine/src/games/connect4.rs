@@ -1,0 +1,229 @@
+//! Connect Four.
+//!
+//! Each column takes eight bits, from the bottom up. The top ones stay clear, so that no line runs
+//! from one column into the next.
+
+use std::sync::Arc;
+
+use super::grid::{Grid, Stones, by_side};
+use super::{move_by_text, ones};
+use crate::callables::{self, Square};
+use crate::{Diagram, Error, Game, Outcome, Recurrence, Result, Route, Rules, Side};
+
+const USUAL: Grid = Grid { columns: 7, rows: 6, starts: Side::White, counts_down: false };
+const BOTTOM: u64 = 0x0001_0101_0101_0101;
+/// Up, across, and the two diagonals.
+const STEPS: [u32; 4] = [1, 8, 7, 9];
+
+pub(super) fn open(size: Option<&str>) -> Result<Arc<dyn Rules>, String> {
+    let grid = size.map_or(Ok(USUAL), |size| USUAL.sized(size, [4..=7, 4..=6]))?;
+    let board = (BOTTOM >> (8 * (7 - grid.columns))) * ((1 << grid.rows) - 1);
+    Ok(ConnectFour { grid, board }.into_rules())
+}
+
+struct ConnectFour {
+    grid: Grid,
+    board: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Position {
+    /// The discs of the side that has just moved.
+    last: u64,
+    all: u64,
+}
+
+/// The bit where the disc comes to rest.
+type Move = usize;
+
+#[inline]
+fn has_four(discs: u64) -> bool {
+    let fours = |step: u32| {
+        let pairs = discs & discs >> step;
+        pairs & pairs >> (2 * step)
+    };
+    STEPS.into_iter().fold(0, |all, step| all | fours(step)) != 0
+}
+
+/// The places where one more disc would make four.
+fn threats(discs: u64) -> u64 {
+    STEPS.into_iter().fold(0, |threats, step| {
+        let (before, after) =
+            (discs << step & discs << (2 * step), discs >> step & discs >> (2 * step));
+        threats
+            | before & (discs << (3 * step) | discs >> step)
+            | after & (discs >> (3 * step) | discs << step)
+    })
+}
+
+impl ConnectFour {
+    #[inline]
+    fn landings(&self, position: &Position) -> u64 {
+        if has_four(position.last) { 0 } else { (position.all + BOTTOM) & self.board }
+    }
+
+    fn square(&self, bit: usize) -> Square {
+        bit % 8 * self.grid.columns + bit / 8
+    }
+
+    fn stones(&self, position: &Position) -> Stones {
+        let discs = by_side(self.to_move(position), [position.all ^ position.last, position.last]);
+        discs.map(|discs| ones(discs).map(|bit| 1 << self.square(bit)).sum())
+    }
+
+    fn accept(&self, stones: Stones, turn: Option<Side>) -> Result<Position, String> {
+        let discs = |stones: u128| {
+            ones(self.board)
+                .filter(|&bit| stones >> self.square(bit) & 1 == 1)
+                .map(|bit| 1 << bit)
+                .sum()
+        };
+        let [own, last]: [u64; 2] =
+            by_side(self.grid.turn_by_count(stones, turn)?, stones.map(discs));
+        let all = own | last;
+        if let Some(bit) = ones(all & !(all << 1 | BOTTOM)).next() {
+            return Err(format!("a disc in column {} has nothing under it", bit / 8 + 1));
+        }
+        let mut tops = ones(last & !(all >> 1)).peekable();
+        if all != 0 && tops.peek().is_none() {
+            return Err("the side that moved last has no disc on top".into());
+        } else if has_four(own) || has_four(last) && tops.all(|top| has_four(last ^ 1 << top)) {
+            return Err("a move was made after four stood in a row".into());
+        }
+        Ok(Position { last, all })
+    }
+}
+
+impl Game for ConnectFour {
+    type Position = Position;
+    type Move = Move;
+
+    fn name(&self) -> String {
+        match self.grid {
+            Grid { columns: 7, rows: 6, .. } => "connect4".into(),
+            Grid { columns, rows, .. } => format!("connect4-{columns}x{rows}"),
+        }
+    }
+
+    fn start(&self) -> Position {
+        Position { last: 0, all: 0 }
+    }
+
+    #[inline]
+    fn to_move(&self, position: &Position) -> Side {
+        Side::BOTH[position.all.count_ones() as usize % 2]
+    }
+
+    fn side_name(&self, side: Side) -> &'static str {
+        ["X", "O"][side as usize]
+    }
+
+    #[inline]
+    fn moves(&self, position: &Position, visit: impl FnMut(Move)) -> Result<()> {
+        ones(self.landings(position)).for_each(visit);
+        Ok(())
+    }
+
+    #[inline]
+    fn play(&self, position: &Position, &bit: &Move) -> Position {
+        let all = position.all | 1 << bit;
+        Position { last: all ^ position.last, all }
+    }
+
+    #[inline]
+    fn count_moves(&self, position: &Position) -> Result<u64> {
+        Ok(self.landings(position).count_ones().into())
+    }
+
+    fn outcome(&self, position: &Position) -> Result<Option<Outcome>> {
+        Ok(if has_four(position.last) {
+            Some(Outcome::Loss)
+        } else {
+            (position.all == self.board).then_some(Outcome::Draw)
+        })
+    }
+
+    /// Threats, and discs in the middle.
+    fn evaluate(&self, position: &Position) -> Result<i32> {
+        let middle =
+            0xff << (8 * (self.grid.columns / 2)) | 0xff << (8 * ((self.grid.columns - 1) / 2));
+        let worth = |discs| {
+            (10 * (threats(discs) & self.board & !position.all).count_ones()
+                + 3 * (discs & middle).count_ones()) as i32
+        };
+        Ok(worth(position.all ^ position.last) - worth(position.last))
+    }
+
+    fn may_coincide(&self, _: &Move) -> bool {
+        false
+    }
+
+    fn recurrence(&self) -> Recurrence {
+        Recurrence::Never
+    }
+
+    fn key_words(&self) -> usize {
+        1
+    }
+
+    /// In each column, a one stands above the discs, whose bits tell their colours.
+    #[inline]
+    fn encode(&self, position: &Position, key: &mut [u64]) {
+        key[0] = (position.all + BOTTOM) | position.last;
+    }
+
+    #[inline]
+    fn decode(&self, key: &[u64]) -> Position {
+        let below = |bits: u64, shift: u32| bits >> shift & (BOTTOM * (0xff >> shift));
+        let all =
+            [1, 2, 4].into_iter().fold(below(key[0], 1), |all, shift| all | below(all, shift));
+        Position { last: key[0] & all, all }
+    }
+
+    /// A position may also be the columns played, as in `4453`.
+    fn parse_position(&self, text: &str) -> Result<Position> {
+        let columns = text.trim();
+        if !columns.is_empty() && columns.bytes().all(|byte| byte.is_ascii_digit()) {
+            let play =
+                |position, column| Ok(self.play(&position, &self.parse_move(&position, column)?));
+            let played: Result<_> = columns.matches(char::is_numeric).try_fold(self.start(), play);
+            return played.map_err(|cause| Error::position(text, cause.to_string()));
+        }
+        let parsed =
+            self.grid.parse_whole(text).and_then(|(stones, turn)| self.accept(stones, turn));
+        parsed.map_err(|cause| Error::position(text, cause))
+    }
+
+    fn write_position(&self, position: &Position, text: &mut String) {
+        self.grid.write(self.stones(position), self.to_move(position), text);
+    }
+
+    fn parse_move(&self, position: &Position, text: &str) -> Result<Move> {
+        move_by_text(self, position, text, |column| {
+            match (1..=self.grid.columns).find(|number| number.to_string() == column) {
+                Some(_) => format!("column {column} is full"),
+                None => format!("a move is a column, from 1 to {}", self.grid.columns),
+            }
+        })
+    }
+
+    fn write_move(&self, _: &Position, &bit: &Move, text: &mut String) {
+        text.push(char::from(b'1' + bit as u8 / 8));
+    }
+
+    fn route(&self, _: &Position, &bit: &Move) -> Route {
+        Route::new([self.square(bit)], [], None)
+    }
+
+    fn to_squares(&self, position: &Position) -> Result<callables::Position> {
+        self.grid.to_squares(self.stones(position), self.to_move(position))
+    }
+
+    fn set_up(&self, squares: &callables::Position) -> Result<Position> {
+        self.grid.set_up((squares, 0), |stones| self.accept(stones, Some(squares.to_move)))
+    }
+
+    fn diagram(&self, position: &Position) -> Diagram {
+        self.grid.diagram(self.stones(position)).named(1..=self.grid.columns, [""; 0])
+    }
+}

@@ -1,0 +1,101 @@
+use super::cards::{Card, Deck, Kind};
+use crate::Side;
+use crate::games::ones;
+use crate::packing::{Packer, Unpacker};
+
+pub(super) const ROWS: usize = 4;
+pub(super) const COLUMNS: usize = 5;
+pub(super) const CELLS: usize = ROWS * COLUMNS;
+
+/// In a key a cell is one number: its bombs, or from here on, its card.
+const FIRST_CARD: u32 = 16;
+const CELL_BITS: usize = 17;
+
+/// Cells count from 0 in reading order. Blue is [`Side::White`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::games) struct Position {
+    pub(super) cards: [Option<Card>; CELLS],
+    pub(super) bombs: [u8; CELLS],
+    /// The cells of each side's cards, as bits.
+    pub(super) owned: [u32; 2],
+    pub(super) decks: [Deck; 2],
+}
+
+impl Position {
+    pub(super) fn new(decks: [Deck; 2]) -> Position {
+        Position { cards: [None; CELLS], bombs: [0; CELLS], owned: [0; 2], decks }
+    }
+
+    #[inline]
+    pub(super) fn turn(&self) -> Side {
+        Side::BOTH[(self.owned[0] | self.owned[1]).count_ones() as usize % 2]
+    }
+
+    #[inline]
+    pub(super) fn empty_cells(&self) -> impl Iterator<Item = usize> + use<> {
+        ones(u64::from(!(self.owned[0] | self.owned[1])) & ((1 << CELLS) - 1))
+    }
+
+    /// Whose the card on a cell is.
+    #[inline]
+    pub(super) fn owner(&self, cell: usize) -> Side {
+        Side::BOTH[(self.owned[1] >> cell & 1) as usize]
+    }
+
+    #[inline]
+    pub(super) fn put(&mut self, cell: usize, side: Side, card: Card) {
+        self.cards[cell] = Some(card);
+        self.owned[side as usize] |= 1 << cell;
+    }
+
+    /// Blue's and Red's points. Blue has one for starting.
+    #[inline]
+    pub(super) fn score(&self) -> [u32; 2] {
+        [self.owned[0].count_ones() + 1, self.owned[1].count_ones()]
+    }
+
+    pub(super) fn picks(&self) -> [Kind; 4] {
+        let [[a, b], [c, d]] = self.decks.map(|deck| deck.picks);
+        [a, b, c, d]
+    }
+
+    pub(super) fn encode(&self, key: &mut [u64]) {
+        let (mut packer, picks) = (Packer::new(key), self.picks());
+        picks.iter().for_each(|&kind| packer.put(kind as u8, 4));
+        self.decks.iter().for_each(|deck| packer.put(deck.left(), 8));
+        for (cell, card) in self.cards.iter().enumerate() {
+            let code = card.map_or(self.bombs[cell].into(), |Card { kind, values }| {
+                let pick = picks.iter().position(|&pick| pick == kind).unwrap_or(0) as u32;
+                let head = 2 * pick + self.owner(cell) as u32;
+                FIRST_CARD
+                    + values.iter().fold(head, |code, &value| 10 * code + u32::from(value - 1))
+            });
+            packer.put(code, CELL_BITS);
+        }
+    }
+
+    pub(super) fn decode(key: &[u64]) -> Position {
+        let mut unpacker = Unpacker::new(key);
+        let picks = [(); 4]
+            .map(|()| Kind::numbered(unpacker.take(4) as usize).expect("a key holds four types"));
+        let mut position = Position::new(
+            [0, 2].map(|first| Deck::new([picks[first], picks[first + 1]], unpacker.take(8) as u8)),
+        );
+        for cell in 0..CELLS {
+            match unpacker.take(CELL_BITS) as u32 {
+                bombs @ ..FIRST_CARD => position.bombs[cell] = bombs as u8,
+                code => {
+                    let values =
+                        [1000, 100, 10, 1].map(|unit| ((code - FIRST_CARD) / unit % 10) as u8 + 1);
+                    let head = (code - FIRST_CARD) as usize / 10_000;
+                    position.put(
+                        cell,
+                        Side::BOTH[head % 2],
+                        Card { kind: picks[head / 2], values },
+                    );
+                }
+            }
+        }
+        position
+    }
+}

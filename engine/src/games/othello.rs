@@ -1,0 +1,224 @@
+//! Othello. A forced pass is a ply.
+
+use super::grid::{Grid, Stones, by_side};
+use super::{move_by_text, ones};
+use crate::callables::{self, Square};
+use crate::{Columns, Diagram, Error, Game, Outcome, Recurrence, Result, Route, Side};
+
+const GRID: Grid = Grid { columns: 8, rows: 8, starts: Side::Black, counts_down: true };
+const CENTRE: u64 = 0x0000_0018_1800_0000;
+const CORNERS: u64 = 0x8100_0000_0000_0081;
+/// A square of the centre. It is never empty, so a key has its bit to spare.
+const TURN: u64 = 1 << 36;
+/// Each line's step, and where a disc can be outflanked along it.
+const LINES: [(u32, u64); 4] = [(1, INNER), (7, INNER), (9, INNER), (8, !0)];
+const INNER: u64 = 0x7e7e_7e7e_7e7e_7e7e;
+
+pub(super) struct Othello;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Position {
+    own: u64,
+    enemy: u64,
+    turn: Side,
+}
+
+/// None is a pass.
+type Move = Option<u8>;
+
+/// The unbroken runs of `enemy` that start beside `from`, both ways along a line.
+#[inline(always)]
+fn runs(from: u64, enemy: u64, step: u32) -> [u64; 2] {
+    let (mut up, mut down) = (enemy & from << step, enemy & from >> step);
+    (up, down) = (up | enemy & up << step, down | enemy & down >> step);
+    // From here on, two discs at a time.
+    let pairs = enemy & enemy << step;
+    for _ in 0..2 {
+        (up, down) = (up | pairs & up << (2 * step), down | pairs >> step & down >> (2 * step));
+    }
+    [up, down]
+}
+
+/// The empty squares from which `own` outflanks something.
+#[inline]
+fn placements(own: u64, enemy: u64) -> u64 {
+    let ends = |(step, inner)| {
+        let [up, down] = runs(own, enemy & inner, step);
+        up << step | down >> step
+    };
+    LINES.into_iter().fold(0, |all, line| all | ends(line)) & !(own | enemy)
+}
+
+impl Position {
+    #[inline]
+    fn flips(&self, square: u8) -> u64 {
+        LINES.into_iter().fold(0, |flips, (step, inner)| {
+            let [up, down] = runs(1 << square, self.enemy & inner, step);
+            let closed = |run: u64, beyond: u64| {
+                std::hint::select_unpredictable(beyond & self.own == 0, 0, run)
+            };
+            flips | closed(up, up << step) | closed(down, down >> step)
+        })
+    }
+
+    #[inline]
+    fn must_pass(&self) -> bool {
+        placements(self.enemy, self.own) != 0
+    }
+
+    fn stones(&self) -> Stones {
+        by_side(self.turn, [self.own, self.enemy]).map(u128::from)
+    }
+
+    fn accept(stones: Stones, turn: Option<Side>) -> Result<Position, String> {
+        let turn = turn.ok_or("the side to move, x or o, must follow the board")?;
+        let [own, enemy] = by_side(turn, stones).map(|discs| discs as u64);
+        match ones(CENTRE & !(own | enemy)).next() {
+            Some(square) => Err(format!("{} is empty, and the centre never is", GRID.name(square))),
+            None => Ok(Position { own, enemy, turn }),
+        }
+    }
+}
+
+impl Game for Othello {
+    type Position = Position;
+    type Move = Move;
+
+    fn name(&self) -> String {
+        "othello".into()
+    }
+
+    fn start(&self) -> Position {
+        Position { own: 1 << 27 | 1 << 36, enemy: 1 << 28 | 1 << 35, turn: Side::Black }
+    }
+
+    fn to_move(&self, position: &Position) -> Side {
+        position.turn
+    }
+
+    #[inline]
+    fn moves(&self, position: &Position, mut visit: impl FnMut(Move)) -> Result<()> {
+        match placements(position.own, position.enemy) {
+            0 if position.must_pass() => visit(None),
+            squares => ones(squares).for_each(|square| visit(Some(square as u8))),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn play(&self, position: &Position, mv: &Move) -> Position {
+        let (disc, flips) = mv.map_or((0, 0), |square| (1 << square, position.flips(square)));
+        Position {
+            own: position.enemy ^ flips,
+            enemy: position.own | flips | disc,
+            turn: !position.turn,
+        }
+    }
+
+    #[inline]
+    fn count_moves(&self, position: &Position) -> Result<u64> {
+        Ok(match placements(position.own, position.enemy) {
+            0 => position.must_pass().into(),
+            squares => squares.count_ones().into(),
+        })
+    }
+
+    fn outcome(&self, position: &Position) -> Result<Option<Outcome>> {
+        let lead = position.own.count_ones() as i32 - position.enemy.count_ones() as i32;
+        Ok((self.count_moves(position)? == 0).then(|| Outcome::of_lead(lead)))
+    }
+
+    /// Corners and mobility count for far more than discs, and the square inside an empty corner
+    /// gives it away.
+    fn evaluate(&self, &Position { own, enemy, .. }: &Position) -> Result<i32> {
+        let open = CORNERS & !(own | enemy);
+        let risky = (open << 9 | open << 7 | open >> 7 | open >> 9) & 0x0042_0000_0000_4200;
+        let count = |squares: u64| squares.count_ones() as i32;
+        let worth = |own, enemy| {
+            100 * count(own & CORNERS) - 40 * count(own & risky)
+                + 10 * count(placements(own, enemy))
+                + count(own)
+        };
+        Ok(worth(own, enemy) - worth(enemy, own))
+    }
+
+    fn may_coincide(&self, _: &Move) -> bool {
+        false
+    }
+
+    /// A pass adds no disc, so the discs do not tell the ply.
+    fn recurrence(&self) -> Recurrence {
+        Recurrence::EvenPlies
+    }
+
+    fn key_words(&self) -> usize {
+        2
+    }
+
+    #[inline]
+    fn encode(&self, &Position { own, enemy, turn }: &Position, key: &mut [u64]) {
+        key.copy_from_slice(&[
+            (own | enemy) ^ (TURN * turn as u64),
+            by_side(turn, [own, enemy])[0],
+        ]);
+    }
+
+    #[inline]
+    fn decode(&self, key: &[u64]) -> Position {
+        let turn = Side::BOTH[usize::from(key[0] & TURN == 0)];
+        let [own, enemy] = by_side(turn, [key[1], (key[0] | TURN) ^ key[1]]);
+        Position { own, enemy, turn }
+    }
+
+    fn parse_position(&self, text: &str) -> Result<Position> {
+        let parsed =
+            GRID.parse_whole(text).and_then(|(stones, turn)| Position::accept(stones, turn));
+        parsed.map_err(|cause| Error::position(text, cause))
+    }
+
+    fn write_position(&self, position: &Position, text: &mut String) {
+        GRID.write(position.stones(), position.turn, text);
+    }
+
+    fn parse_move(&self, position: &Position, text: &str) -> Result<Move> {
+        move_by_text(self, position, text, |name| match name {
+            "pass" => "only a side with no other move may pass".into(),
+            _ => GRID.refusal(position.stones(), name, |_| "it turns no disc"),
+        })
+    }
+
+    fn write_move(&self, _: &Position, mv: &Move, text: &mut String) {
+        match *mv {
+            Some(square) => GRID.write_name(square.into(), text),
+            None => text.push_str("pass"),
+        }
+    }
+
+    fn route(&self, position: &Position, mv: &Move) -> Route {
+        Route::new(mv.map(Square::from), ones(mv.map_or(0, |square| position.flips(square))), None)
+    }
+
+    fn to_squares(&self, position: &Position) -> Result<callables::Position> {
+        GRID.to_squares(position.stones(), position.turn)
+    }
+
+    fn set_up(&self, squares: &callables::Position) -> Result<Position> {
+        GRID.set_up((squares, 0), |stones| Position::accept(stones, Some(squares.to_move)))
+    }
+
+    fn columns(&self) -> Columns {
+        Columns::new(&["white_discs", "black_discs"], &[])
+    }
+
+    fn measure(&self, position: &Position, values: &mut Vec<u64>) {
+        values.extend(position.stones().map(|discs| u64::from(discs.count_ones())));
+    }
+
+    fn diagram(&self, position: &Position) -> Diagram {
+        let [white, black] = position.stones().map(u128::count_ones);
+        Diagram {
+            caption: format!("Black (x) has {black}, and White (o) {white}"),
+            ..GRID.diagram(position.stones())
+        }
+    }
+}
