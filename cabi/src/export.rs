@@ -76,6 +76,13 @@ pub unsafe extern "C" fn plytree_tree_export(
             PLYTREE_EDGES => Table::Edges,
             _ => return Err(Failure::input(format!("there is no table {table}"))),
         };
+        if let Some(depth) = [options.first_depth, last]
+            .into_iter()
+            .find(|&depth| depth < u32::MAX && tree.tree.level(depth).is_none())
+        {
+            return Err(Failure::no_level(depth));
+        }
+        selection.root.map(|root| tree.node(root)).transpose()?;
         let reader = TableReader::new(&tree.tree, table, &selection, &resources)?;
         put(stream, ArrowArrayStream::new(Box::new(Guarded(reader))))
     })

@@ -25,8 +25,13 @@ pub struct PlytreeGame {
 
 impl PlytreeGame {
     pub(crate) fn new(rules: Arc<dyn Rules>) -> PlytreeGame {
-        let (name, version, start) = (rules.name(), rules.version(), rules.start().len());
-        let tag = xxh3_64(format!("{name}\0{version}\0{start}").as_bytes()) | 1;
+        let (name, version, start) = (rules.name(), rules.version(), rules.start());
+        // Games that callables make may all have one name.
+        let shape = rules
+            .to_squares(&start)
+            .map(|it| (it.board.columns(), it.board.rows(), it.extra().len()))
+            .ok();
+        let tag = xxh3_64(format!("{name}\0{version}\0{}\0{shape:?}", start.len()).as_bytes()) | 1;
         PlytreeGame { any: AnyGame(rules), name: CString::new(name).unwrap_or_default(), tag }
     }
 

@@ -34,7 +34,7 @@ pub struct PlytreeOpenOptions {
 }
 
 impl PlytreeTree {
-    fn node(&self, id: u64) -> Result<Node> {
+    pub(crate) fn node(&self, id: u64) -> Result<Node> {
         self.tree.node(id)?.ok_or_else(|| Failure::no_node(id))
     }
 
@@ -219,13 +219,17 @@ pub unsafe extern "C" fn plytree_tree_read_level(
         let nodes = unsafe {
             Array::new(need((!nodes.is_null()).then_some(nodes), "nodes")?, capacity, "nodes")
         }?;
+        if capacity == 0 {
+            return Err(Failure(
+                PlytreeStatus::PlytreeShortBuffer,
+                "there is room for no node".into(),
+            ));
+        }
         let level = tree.tree.level(depth).ok_or_else(|| Failure::no_level(depth))?;
         let first = level.start.saturating_add(skip).min(level.end);
         put(
             count,
-            nodes.fill(
-                tree.scan(first..level.end.min(first + capacity.clamp(1, 1 << 16) as u64))?,
-            )?,
+            nodes.fill(tree.scan(first..level.end.min(first + capacity.min(1 << 16) as u64))?)?,
         )
     })
 }

@@ -10,7 +10,8 @@ use crate::{Error, Result};
 const PAGES: u64 = 4;
 const NODES: usize = 32;
 
-/// A hash of where the moves of some of a level's nodes lead, in any order.
+/// A hash of where the moves of some of a level's nodes lead, in any order, and of which
+/// of them end the game, and how.
 pub(crate) fn fingerprint(store: &Store, level: &Level, rules: &dyn Rules) -> Result<u64> {
     let (mut reader, mut children, words) =
         (Reader::default(), Children::default(), store.key_words());
@@ -20,7 +21,8 @@ pub(crate) fn fingerprint(store: &Store, level: &Level, rules: &dyn Rules) -> Re
         let stride = keys.len().div_ceil(NODES);
         rules.expand(&Vec::from_iter(keys.step_by(stride).flatten().copied()), &mut children)?;
         for (key, &parent) in children.keys.chunks_exact(words).zip(&children.parents) {
-            let bytes = Vec::from_iter(key.iter().flat_map(|word| word.to_le_bytes()));
+            let mut bytes = Vec::from_iter(key.iter().flat_map(|word| word.to_le_bytes()));
+            bytes.extend(rules.outcome(key)?.map(|outcome| outcome as u8));
             sum = sum.wrapping_add(xxh3_64_with_seed(&bytes, page << 32 | u64::from(parent)));
         }
     }
@@ -49,7 +51,7 @@ pub(crate) fn check_rules(store: &Store, rules: &dyn Rules) -> Result<()> {
             (Some(recorded), found) => {
                 if recorded != found? {
                     return refuse(format!(
-                        "the moves at depth {} are not the same",
+                        "the moves at depth {} are not the same, or their results",
                         parents.depth()
                     ));
                 }

@@ -49,7 +49,7 @@ $(OUT)/russian: $(EXAMPLES)/russian.c $(EXAMPLES)/russian_rules.c FORCE
 	@$(COMPILE) $(filter %.c,$^) -o $@ $(PLYTREE)
 
 $(OUT)/libdomineering.so: $(EXAMPLES)/domineering.c FORCE
-	@$(COMPILE) -shared -fPIC $< -o $@
+	@$(COMPILE) -shared -fPIC -fvisibility=hidden $< -o $@
 
 .PHONY: FORCE
 FORCE:

@@ -47,7 +47,7 @@ TEST(a_part_has_the_chosen_columns) {
     FAILS(PLYTREE_BAD_INPUT, "no column", plytree_tree_export(tree, PLYTREE_EDGES, &options, &stream));
     FAILS(PLYTREE_BAD_INPUT, "no table 2", plytree_tree_export(tree, 2, NULL, &stream));
     root = 273;
-    FAILS(PLYTREE_BAD_INPUT, "no node", plytree_tree_export(tree, PLYTREE_NODES, &options, &stream));
+    FAILS(PLYTREE_OUT_OF_RANGE, "no node", plytree_tree_export(tree, PLYTREE_NODES, &options, &stream));
     IS_NULL("tree", plytree_tree_export(NULL, PLYTREE_NODES, NULL, &stream));
     IS_NULL("stream", plytree_tree_export(tree, PLYTREE_NODES, NULL, NULL));
     plytree_tree_free(tree);

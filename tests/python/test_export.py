@@ -125,6 +125,7 @@ def test_the_schema_describes_the_tree(export, kind, read):
             "game": "russian",
             "dedup": "global",
             "sampled": "true",
+            "depths": "0..60",
             "width": "300",
             "seed": "0",
         }

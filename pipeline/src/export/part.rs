@@ -66,7 +66,7 @@ impl Part {
     ) -> Result<Part> {
         let (view, rules) = (tree.view(), Arc::clone(tree.rules()));
         let (store, shares) = (&view.store, resources.shares(&*rules)?);
-        let layouts = Layouts::new(store, &*rules, tables, &selection.columns)?;
+        let layouts = Layouts::new(store, &*rules, tables, selection)?;
         let depths = depths_within(store, selection.depths.clone())?;
         let first_id = |depth: u32| {
             store.levels().get(depth as usize).map_or(store.nodes(), |level| level.ids().start)
@@ -101,7 +101,7 @@ impl Part {
         }
         if part.nodes() > max_nodes {
             return Err(Error::Input(format!(
-                "the graph would have more than {max_nodes} nodes; choose a root or fewer depths, or raise the limit"
+                "the graph would have more than {max_nodes} nodes; narrow it with --root or --depths, or raise --max-nodes"
             )));
         }
         Ok(part)

@@ -8,7 +8,8 @@ use arrow_schema::{Field, Schema, SchemaRef};
 use plytree_engine::Rules;
 use plytree_storage::Store;
 
-use super::Table;
+use super::{Selection, Table};
+use crate::tree::depths_within;
 use crate::{Error, Result};
 
 /// Columns may be added without a new version, but not changed.
@@ -52,13 +53,14 @@ pub(super) struct Layouts {
 }
 
 impl Layouts {
-    /// Each of `chosen` must be a column of one of `tables`.
+    /// Each chosen column must be of one of `tables`.
     pub(super) fn new(
         store: &Store,
         rules: &dyn Rules,
         tables: &[Table],
-        chosen: &[String],
+        selection: &Selection,
     ) -> Result<Layouts> {
+        let (chosen, metadata) = (&selection.columns, metadata(store, selection)?);
         let (nodes, edges) = (node_columns(rules), edge_columns(rules));
         let names = Vec::from_iter(tables.iter().flat_map(|table| match table {
             Table::Nodes => Vec::from_iter(nodes.iter().map(|(_, field)| field.name().as_str())),
@@ -75,8 +77,8 @@ impl Layouts {
             }
         }
         Ok(Layouts {
-            nodes: Layout::new(nodes, chosen, store),
-            edges: Layout::new(edges, chosen, store),
+            nodes: Layout::new(nodes, chosen, metadata.clone()),
+            edges: Layout::new(edges, chosen, metadata),
         })
     }
 
@@ -86,12 +88,12 @@ impl Layouts {
 }
 
 impl<C: Copy> Layout<C> {
-    fn new(all: Vec<(C, Field)>, chosen: &[String], store: &Store) -> Layout<C> {
+    fn new(all: Vec<(C, Field)>, chosen: &[String], metadata: Metadata) -> Layout<C> {
         let named = |name| all.iter().find(|(_, field)| field.name() == name).cloned();
         let picked = Vec::from_iter(chosen.iter().filter_map(named));
         let (columns, fields): (_, Vec<_>) =
             if picked.is_empty() { all } else { picked }.into_iter().unzip();
-        Layout { columns, schema: Arc::new(Schema::new_with_metadata(fields, metadata(store))) }
+        Layout { columns, schema: Arc::new(Schema::new_with_metadata(fields, metadata)) }
     }
 }
 
@@ -142,7 +144,10 @@ fn optional(name: &str, kind: DataType) -> Field {
     Field::new(name, kind, true)
 }
 
-fn metadata(store: &Store) -> HashMap<String, String> {
+type Metadata = HashMap<String, String>;
+
+fn metadata(store: &Store, selection: &Selection) -> Result<Metadata> {
+    let depths = depths_within(store, selection.depths.clone())?;
     let identity = &store.manifest().identity;
     let entries = [
         ("schema_version", Some(VERSION.to_string())),
@@ -150,8 +155,10 @@ fn metadata(store: &Store) -> HashMap<String, String> {
         ("version", Some(identity.version.clone()).filter(|version| !version.is_empty())),
         ("dedup", Some(identity.dedup.to_string())),
         ("sampled", Some(store.is_sampled().to_string())),
+        ("depths", depths.clone().last().map(|last| format!("{}..{last}", depths.start))),
+        ("root", selection.root.map(|root| root.to_string())),
         ("width", identity.sampling.map(|sampling| sampling.width.to_string())),
         ("seed", identity.sampling.map(|sampling| sampling.seed.to_string())),
     ];
-    entries.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect()
+    Ok(entries.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect())
 }

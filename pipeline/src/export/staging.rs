@@ -38,7 +38,7 @@ impl Staging {
     pub(super) fn publish(self, names: &[String], replace: bool) -> Result<Vec<PathBuf>> {
         check_names(&self.out, names, replace)?;
         let paths = Vec::from_iter(names.iter().map(|name| self.out.join(name)));
-        // All the old go first, so that an old table never stands beside a new one.
+        // All the old go first, so that a crash leaves no half of each export.
         for (place, path) in paths.iter().enumerate().filter(|(_, path)| exists(path)) {
             fs::rename(path, self.path(place).with_extension("old")).context("replace", path)?;
         }

@@ -72,7 +72,7 @@ impl Tree {
         let game = Manifest::read(&Folder::new(path))?.identity.game;
         games::by_name(&game).map_err(|_| {
             Error::Input(format!(
-                "{} holds a tree of {game:?}, which is not built in; give its rules",
+                "{} holds a tree of {game:?}, which is not built in; give its rules, as with --rules LIB",
                 path.display()
             ))
         })

@@ -100,7 +100,7 @@ pub(crate) fn depths_within(
     let last = (last < u32::MAX).then_some(last);
     if let Some(absent) = first.max(last).filter(|&depth| depth >= levels) {
         return Err(Error::Input(format!(
-            "the tree has {levels} levels, so none at depth {absent}"
+            "the tree has {levels} levels, so none at depth {absent}; a range such as 3.. goes to the last"
         )));
     }
     Ok(first.unwrap_or(0)..last.map_or(levels, |last| last + 1))
