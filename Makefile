@@ -76,7 +76,8 @@ lint: target/venv/installed ## Check formatting, lints, types and the API docs
 header: ## Make cabi/include/plytree.h again from the Rust source
 	@export PLYTREE_WRITE_HEADER=1 && $(CARGO) test --locked --workspace --lib header
 
-bench: build ## Time plytree beside its baselines; ONLY=name picks sections
+bench: build target/venv/installed ## Time plytree beside its baselines; ONLY=name picks sections
+	@$(VENV)/pip install --quiet --disable-pip-version-check -r tests/bench/requirements.txt
 	@$(CC) -O2 -Wall -Wextra -Werror -Icabi/include tests/bench/lookup.c -o target/release/lookup \
 		-Ltarget/release -lplytree -Wl,-rpath,'$$ORIGIN'
 	@ln -sf libplytree.so target/release/libplytree.so.0

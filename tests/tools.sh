@@ -9,6 +9,7 @@ lacks() { debian+=("$1") fedora+=("$2"); }
 have pkg-config || lacks pkg-config pkgconf-pkg-config
 have dot || lacks graphviz graphviz
 python3 -c "import ensurepip" 2>/dev/null || lacks python3-venv python3
+have stockfish || have /usr/games/stockfish || lacks stockfish stockfish
 have valgrind || lacks valgrind valgrind
 pkg-config --exists cmocka 2>/dev/null || lacks libcmocka-dev libcmocka-devel
 ((${#debian[@]})) || exit 0

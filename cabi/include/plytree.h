@@ -13,7 +13,11 @@
 // Structs   One that begins with `size` can grow. Zero it, and set `size` to its sizeof. A field
 //           that is 0 has its default, and so do all if the options are NULL.
 // Threads   The library works on the calling thread, and calls your callables there, unless you
-//           set `threads`. It prints nothing, and installs no signal handler.
+//           set `threads`. Once it has written a tree, RocksDB keeps two idle threads, so the library
+//           stays loaded until the process ends. It prints nothing, and installs no signal handler.
+
+// A plug-in's entry point must be visible, even under -fvisibility=hidden.
+#pragma GCC visibility push(default)
 
 #ifndef PLYTREE_H
 #define PLYTREE_H
@@ -94,6 +98,9 @@ struct ArrowArrayStream {
 
 // The table with a row for each pair of nodes that a move joins.
 #define PLYTREE_EDGES 1
+
+// The score of a game that is won now. A win in n plies scores n less.
+#define PLYTREE_WIN_SCORE 1000000000
 
 // How a call went. A later release may add codes.
 typedef enum PlytreeStatus {
@@ -337,12 +344,21 @@ typedef struct PlytreeProgress {
     uint64_t disk_bytes;
 } PlytreeProgress;
 
+// Called as each phase of a job begins and about ten times a second, on one of its threads at a
+// time. It returns `PLYTREE_CONTINUE`, or `PLYTREE_STOP` to cancel. `progress` is good for that call
+// alone.
+typedef int (*PlytreeOnProgress)(void *user, const struct PlytreeProgress *progress);
+
 // How a stored tree is made. The fields mean what the flags of `plytree generate` do.
 typedef struct PlytreeGenerateOptions {
     // `sizeof(PlytreeGenerateOptions)`.
     size_t size;
-    // The position at level 0. The default is the game's start.
+    // The positions at level 0. The default is the game's start.
     const struct PlytreePosition *root;
+    // How many `root` points to. The default is one.
+    size_t root_count;
+    // In place of `root`: every draughts position with at most so many pieces.
+    uint32_t pieces;
     // Not 0 to store a position once in each level that reaches it, and not once in the tree.
     int level_dedup;
     // The most threads, or `PLYTREE_ALL_CORES`. The default is the caller's own.
@@ -361,10 +377,8 @@ typedef struct PlytreeGenerateOptions {
     uint64_t max_disk;
     // Stops it before the tree passes so many positions.
     uint64_t max_nodes;
-    // Called as each phase begins and about ten times a second, on one of the job's threads at a
-    // time. It returns `PLYTREE_CONTINUE`, or `PLYTREE_STOP` to cancel. The pointer is good for
-    // that call alone.
-    int (*progress)(void *user, const struct PlytreeProgress *progress);
+    // Watches the job, and may cancel it.
+    PlytreeOnProgress progress;
     // The first argument of `progress`.
     void *user;
 } PlytreeGenerateOptions;
@@ -433,6 +447,89 @@ typedef struct PlytreeExportOptions {
     // A folder for temporary files. The default is the tree's.
     const char *scratch;
 } PlytreeExportOptions;
+
+// How a tree is solved. The fields mean what those of `PlytreeGenerateOptions` do.
+typedef struct PlytreeSolveOptions {
+    // `sizeof(PlytreeSolveOptions)`.
+    size_t size;
+    // The most threads.
+    uint32_t threads;
+    // The most bytes of memory.
+    uint64_t memory;
+    // A folder for temporary files.
+    const char *scratch;
+    // Watches the job, and may cancel it.
+    PlytreeOnProgress progress;
+    // The first argument of `progress`.
+    void *user;
+} PlytreeSolveOptions;
+
+// What a position is proved to be worth to the side to move. Endless play is a draw, and draws by
+// a count of moves are ignored. It is a value.
+typedef struct PlytreeValue {
+    // The result with best play, or `PLYTREE_UNDECIDED` if none is proved.
+    PlytreeOutcome outcome;
+    // For a win or a loss, the plies to the end if the winner hurries and the loser delays.
+    uint32_t distance;
+    // 0 if the distance is only an upper bound.
+    int exact;
+} PlytreeValue;
+
+// How a move is chosen. The fields mean what the flags of `plytree best` do.
+typedef struct PlytreeSearchOptions {
+    // `sizeof(PlytreeSearchOptions)`.
+    size_t size;
+    // Not 0 for Monte Carlo tree search, in place of alpha-beta.
+    int mcts;
+    // The plies of alpha-beta.
+    uint32_t depth;
+    // The playouts of MCTS.
+    uint64_t iterations;
+    // The wall time. With no limit at all, a search takes a second.
+    double seconds;
+    // The bytes of the table or the trees. The default is 256 MiB.
+    uint64_t memory;
+    // The most threads, or `PLYTREE_ALL_CORES`. The default is the caller's own.
+    uint32_t threads;
+    // Alpha-beta prunes nothing in so many plies. From 1 on, every move has its exact score.
+    uint32_t unpruned_plies;
+    // Chooses the playouts.
+    uint64_t seed;
+    // The C of UCT. The default is the square root of 2.
+    double exploration;
+    // A solved tree of the same game, whose values are used.
+    const struct PlytreeTree *tree;
+} PlytreeSearchOptions;
+
+// What a search found, as the side to move sees it.
+typedef struct PlytreeAnswer {
+    // `sizeof(PlytreeAnswer)`.
+    size_t size;
+    // The move to play.
+    struct PlytreeMove best;
+    // The result, if it is proved.
+    struct PlytreeValue value;
+    // Alpha-beta's score.
+    int32_t score;
+    // The depth that alpha-beta finished.
+    uint32_t depth;
+    // The positions that alpha-beta visited, or the playouts of MCTS.
+    uint64_t nodes;
+    // How many legal moves there are.
+    size_t move_count;
+} PlytreeAnswer;
+
+// What a search found of one move. It is a value.
+typedef struct PlytreeRootMove {
+    // Not 0 if `score` is known exactly.
+    int has_score;
+    // Its score.
+    int32_t score;
+    // The playouts that began with it.
+    uint64_t visits;
+    // Their mean result: 1 for a win, a half for a draw, and 0 for a loss.
+    double result;
+} PlytreeRootMove;
 
 // The player at the bottom of the board, and the sign of that player's pieces.
 #define PLYTREE_WHITE 1
@@ -700,8 +797,35 @@ enum PlytreeStatus plytree_tree_export(const struct PlytreeTree *tree,
                                        const struct PlytreeExportOptions *options,
                                        struct ArrowArrayStream *stream);
 
+// Solves the tree of `game` in `folder`, and stores its values. An open tree sees them once it is
+// refreshed. After `PLYTREE_STOPPED` the tree is as it was. `options` may be NULL.
+enum PlytreeStatus plytree_solve(const struct PlytreeGame *game,
+                                 const char *folder,
+                                 const struct PlytreeSolveOptions *options);
+
+// The value of a node. In a tree that is not solved, none is proved.
+enum PlytreeStatus plytree_tree_value(const struct PlytreeTree *tree,
+                                      uint64_t id,
+                                      struct PlytreeValue *value);
+
+// The value of a position, as an engine probes an endgame table. One that the tree lacks has none.
+enum PlytreeStatus plytree_tree_probe(const struct PlytreeTree *tree,
+                                      struct PlytreePosition position,
+                                      struct PlytreeValue *value);
+
+// Chooses a move in a game that is not over. `moves` gets what was found of each, in the order of
+// `plytree_moves`. It may be NULL, and so may `options`.
+enum PlytreeStatus plytree_best(const struct PlytreeGame *game,
+                                struct PlytreePosition position,
+                                const struct PlytreeSearchOptions *options,
+                                struct PlytreeAnswer *answer,
+                                struct PlytreeRootMove *moves,
+                                size_t capacity);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
 
 #endif  /* PLYTREE_H */
+
+#pragma GCC visibility pop

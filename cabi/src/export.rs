@@ -6,11 +6,9 @@ use std::mem::MaybeUninit;
 use arrow_array::ffi_stream::FFI_ArrowArrayStream as ArrowArrayStream;
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_schema::{ArrowError, SchemaRef};
-use plytree_pipeline::Resources;
 use plytree_pipeline::export::{Selection, Table, TableReader};
 
-use crate::game::thread_count;
-use crate::generate::given;
+use crate::generate::{given, resources};
 use crate::pointers::{self, need, put};
 use crate::status::{Failure, PlytreeStatus, catch, guard};
 use crate::tree::PlytreeTree;
@@ -53,24 +51,21 @@ pub unsafe extern "C" fn plytree_tree_export(
 ) -> PlytreeStatus {
     guard(|| {
         let (tree, stream) = (need(tree, "tree")?, need(stream, "stream")?);
-        let (mut selection, mut resources) = (Selection::default(), Resources::default());
+        let mut selection = Selection::default();
         // SAFETY: the options are null or begin with their size, and every field may be zero. Their
         // pointers are null or good.
-        let options = unsafe {
+        let (resources, options) = unsafe {
             let options = pointers::options(options)?;
             if !options.columns.is_null() {
                 let names = pointers::text(options.columns, "columns")?.split(',');
                 selection.columns = names.map(|name| name.trim().into()).collect();
             }
             selection.root = options.root.as_ref().copied();
-            resources.scratch = pointers::path(options.scratch, "scratch").ok().map(Into::into);
-            options
+            (resources(options.threads, options.memory, options.scratch), options)
         };
         let last = given(options.levels)
             .map_or(u32::MAX, |levels| options.first_depth.saturating_add(levels - 1));
         selection.depths = Some(options.first_depth..=last);
-        (resources.threads, resources.memory) =
-            (Some(thread_count(options.threads)), given(options.memory));
         let table = match table {
             PLYTREE_NODES => Table::Nodes,
             PLYTREE_EDGES => Table::Edges,

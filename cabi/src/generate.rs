@@ -4,7 +4,9 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use plytree_pipeline::{Control, Dedup, Depth, Job, Progress, Resources, Sampling, generate};
+use plytree_pipeline::{
+    Control, Dedup, Depth, Job, Progress, Resources, Roots, Sampling, generate,
+};
 
 use crate::expansion::PLYTREE_CONTINUE;
 use crate::game::{PlytreeGame, thread_count};
@@ -32,13 +34,23 @@ pub struct PlytreeProgress {
     pub disk_bytes: u64,
 }
 
+/// Called as each phase of a job begins and about ten times a second, on one of its threads at a
+/// time. It returns `PLYTREE_CONTINUE`, or `PLYTREE_STOP` to cancel. `progress` is good for that call
+/// alone.
+pub type PlytreeOnProgress =
+    Option<unsafe extern "C" fn(user: *mut c_void, progress: *const PlytreeProgress) -> c_int>;
+
 /// How a stored tree is made. The fields mean what the flags of `plytree generate` do.
 #[repr(C)]
 pub struct PlytreeGenerateOptions {
     /// `sizeof(PlytreeGenerateOptions)`.
     pub size: usize,
-    /// The position at level 0. The default is the game's start.
+    /// The positions at level 0. The default is the game's start.
     pub root: *const PlytreePosition,
+    /// How many `root` points to. The default is one.
+    pub root_count: usize,
+    /// In place of `root`: every draughts position with at most so many pieces.
+    pub pieces: u32,
     /// Not 0 to store a position once in each level that reaches it, and not once in the tree.
     pub level_dedup: c_int,
     /// The most threads, or `PLYTREE_ALL_CORES`. The default is the caller's own.
@@ -57,22 +69,30 @@ pub struct PlytreeGenerateOptions {
     pub max_disk: u64,
     /// Stops it before the tree passes so many positions.
     pub max_nodes: u64,
-    /// Called as each phase begins and about ten times a second, on one of the job's threads at a
-    /// time. It returns `PLYTREE_CONTINUE`, or `PLYTREE_STOP` to cancel. The pointer is good for
-    /// that call alone.
-    pub progress:
-        Option<unsafe extern "C" fn(user: *mut c_void, progress: *const PlytreeProgress) -> c_int>,
+    /// Watches the job, and may cancel it.
+    pub progress: PlytreeOnProgress,
     /// The first argument of `progress`.
     pub user: *mut c_void,
 }
 
 impl PlytreeGenerateOptions {
-    fn job(&self, game: &PlytreeGame, depth: u32, root: Option<&PlytreePosition>) -> Result<Job> {
+    fn job(
+        &self,
+        game: &PlytreeGame,
+        depth: u32,
+        roots: Option<&[PlytreePosition]>,
+    ) -> Result<Job> {
         let depth = if depth == PLYTREE_ALL_DEPTHS { Depth::All } else { Depth::Plies(depth) };
         let mut job = Job::new(game.any.0.clone(), depth);
-        if let Some(root) = root {
-            job.root = game.key(root)?.into();
-        }
+        job.roots = match (roots, given(self.pieces)) {
+            (Some(_), Some(_)) => {
+                return Err(Failure::input("a tree starts from root or from pieces, and not both"));
+            }
+            (Some(roots), None) => {
+                roots.iter().map(|root| Ok(game.key(root)?.to_vec())).collect::<Result<_>>()?
+            }
+            (None, pieces) => pieces.map_or(job.roots, Roots::pieces),
+        };
         job.dedup = if self.level_dedup == 0 { Dedup::Global } else { Dedup::Level };
         job.sampling = given(self.width).map(|width| Sampling { width, seed: self.seed });
         let time = Duration::try_from_secs_f64(self.max_seconds);
@@ -99,32 +119,50 @@ pub unsafe extern "C" fn plytree_generate(
     options: *const PlytreeGenerateOptions,
 ) -> PlytreeStatus {
     guard(|| {
-        let mut resources = Resources::default();
         // SAFETY: the options are null or begin with their size, and every field may be zero. The
-        // other pointers are null or good.
-        let (folder, root, options) = unsafe {
+        // other pointers are null or good, and there are as many roots as is said.
+        let (folder, roots, options, resources) = unsafe {
             let options = pointers::options(options)?;
-            resources.scratch = pointers::path(options.scratch, "scratch").ok().map(Into::into);
-            (pointers::path(folder, "folder")?, options.root.as_ref(), options)
+            let roots = (!options.root.is_null())
+                .then(|| std::slice::from_raw_parts(options.root, options.root_count.max(1)));
+            let resources = resources(options.threads, options.memory, options.scratch);
+            (pointers::path(folder, "folder")?, roots, options, resources)
         };
-        (resources.threads, resources.memory) =
-            (Some(thread_count(options.threads)), given(options.memory));
-        let job = options.job(need(game, "game")?, depth, root)?;
-
-        let (cancel, callback, user) =
-            (AtomicBool::new(false), options.progress, UserData(options.user));
-        let report = |&Progress { depth, phase, done, total, rate, disk_bytes, .. }: &Progress| {
-            let Some(callback) = callback.filter(|_| !cancel.load(Relaxed)) else { return };
-            let phase = CString::new(phase.to_string()).unwrap_or_default();
-            let progress =
-                PlytreeProgress { depth, phase: phase.as_ptr(), done, total, rate, disk_bytes };
-            // SAFETY: the caller vouches for the callback, and `progress` outlives the call.
-            cancel.store(unsafe { callback(user.get(), &progress) } != PLYTREE_CONTINUE, Relaxed);
-        };
-        let mut control = Control::default();
-        control.cancel = Some(&cancel);
-        control.progress = Some(&report);
-        generate(&job, folder, &resources, control)?;
+        let job = options.job(need(game, "game")?, depth, roots)?;
+        watch(options.progress, options.user, |control| {
+            generate(&job, folder, &resources, control)
+        })?;
         Ok(())
     })
+}
+
+/// # Safety
+/// `scratch` is null or a C string.
+pub(crate) unsafe fn resources(threads: u32, memory: u64, scratch: *const c_char) -> Resources {
+    let mut resources = Resources::default();
+    (resources.threads, resources.memory) = (Some(thread_count(threads)), given(memory));
+    // SAFETY: see above.
+    resources.scratch = unsafe { pointers::path(scratch, "scratch") }.ok().map(Into::into);
+    resources
+}
+
+/// Runs `job` under a caller's progress callback.
+pub(crate) fn watch<T>(
+    callback: PlytreeOnProgress,
+    user: *mut c_void,
+    job: impl FnOnce(Control) -> T,
+) -> T {
+    let (cancel, user) = (AtomicBool::new(false), UserData(user));
+    let report = |&Progress { depth, phase, done, total, rate, disk_bytes, .. }: &Progress| {
+        let Some(callback) = callback.filter(|_| !cancel.load(Relaxed)) else { return };
+        let phase = CString::new(phase.to_string()).unwrap_or_default();
+        let progress =
+            PlytreeProgress { depth, phase: phase.as_ptr(), done, total, rate, disk_bytes };
+        // SAFETY: the caller vouches for the callback, and `progress` outlives the call.
+        cancel.store(unsafe { callback(user.get(), &progress) } != PLYTREE_CONTINUE, Relaxed);
+    };
+    let mut control = Control::default();
+    control.cancel = Some(&cancel);
+    control.progress = Some(&report);
+    job(control)
 }

@@ -1,7 +1,7 @@
 //! Keeps `plytree.h` equal to what cbindgen makes.
 
 /// In the order of the header.
-const SOURCES: [&str; 11] = [
+const SOURCES: [&str; 13] = [
     "src/status.rs",
     "../engine/src/foreign/abi.rs",
     "src/game.rs",
@@ -13,6 +13,8 @@ const SOURCES: [&str; 11] = [
     "src/tree.rs",
     "src/stats.rs",
     "src/export.rs",
+    "src/solve.rs",
+    "src/search.rs",
 ];
 const HEADER: &str = "include/plytree.h";
 

@@ -15,6 +15,8 @@ pub mod moves;
 pub mod node;
 mod pointers;
 pub mod position;
+pub mod search;
+pub mod solve;
 pub mod stats;
 pub mod status;
 pub mod tree;

@@ -44,17 +44,27 @@ pub(crate) unsafe fn options<T>(options: *const T) -> Result<T> {
     })
 }
 
+/// The `size` of a struct that the caller wants filled.
+///
+/// # Safety
+/// `out` is null, or begins with its size.
+pub(crate) unsafe fn size_of_struct<T>(out: *const T, name: &str) -> Result<usize> {
+    // SAFETY: see above.
+    let size = *need(unsafe { out.cast::<usize>().as_ref() }, name)?;
+    if !(size_of::<usize>()..=4096).contains(&size) {
+        return Err(Failure::input(format!("{name}.size is {size}; set it to sizeof the struct")));
+    }
+    Ok(size)
+}
+
 /// Fills as much of a struct as its `size` says that the caller has.
 ///
 /// # Safety
 /// `out` is null, or has as many writable bytes as its first field says.
 pub(crate) unsafe fn write_sized<T>(out: *mut T, value: &T, name: &str) -> Result {
     const SKIPPED: usize = size_of::<usize>();
-    // SAFETY: the struct begins with its size.
-    let size = *need(unsafe { out.cast::<usize>().as_ref() }, name)?;
-    if !(SKIPPED..=4096).contains(&size) {
-        return Err(Failure::input(format!("{name}.size is {size}; set it to sizeof the struct")));
-    }
+    // SAFETY: see above.
+    let size = unsafe { size_of_struct(out, name) }?;
     let value = std::ptr::from_ref(value).cast::<u8>();
     // SAFETY: both have at least this many bytes.
     unsafe {

@@ -17,7 +17,7 @@ use crate::status::{Failure, PlytreeStatus, Result, guard};
 /// last refreshed. Any number of threads may use and refresh it at once, if its game's callables
 /// allow that.
 pub struct PlytreeTree {
-    game: PlytreeGame,
+    pub(crate) game: PlytreeGame,
     pub(crate) tree: Tree,
 }
 

@@ -27,6 +27,10 @@ struct JobFile {
     position: Option<Spanned<String>>,
     line: Option<Spanned<String>>,
     #[serde(deserialize_with = "like_flag")]
+    roots: Option<FileName>,
+    #[serde(deserialize_with = "like_flag")]
+    pieces: Option<u32>,
+    #[serde(deserialize_with = "like_flag")]
     dedup: Option<Dedup>,
     #[serde(deserialize_with = "like_flag")]
     width: Option<Count>,
@@ -72,6 +76,22 @@ pub(crate) fn fill_in(flags: &mut Generate, path: &Path) -> Result<Places> {
     // Either flag overrides both.
     if flags.game.game.is_some() || flags.game.rules.is_some() {
         (file.game, file.rules) = (None, None);
+    }
+    let starts = [
+        file.position.is_some() || file.line.is_some(),
+        file.roots.is_some(),
+        file.pieces.is_some(),
+    ];
+    if starts.iter().filter(|&&is_given| is_given).count() > 1 {
+        return Err(Failure::input(
+            "a job starts from `position`, `roots` or `pieces`, and not from two",
+        )
+        .at(path.display()));
+    }
+    if flags.roots.is_some() || flags.pieces.is_some() {
+        (file.position, file.line) = (None, None);
+    } else if flags.start.position.is_none() && flags.start.line.is_none() {
+        (flags.roots, flags.pieces) = (file.roots.map(|name| name.0), file.pieces);
     }
     fill(&mut flags.game.rules, file.rules.map(|name| name.0));
     fill(&mut flags.depth, file.depth);

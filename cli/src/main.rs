@@ -5,10 +5,14 @@ mod failure;
 mod job_file;
 mod options;
 mod output;
+mod play;
 mod process;
 mod progress;
+mod prompt;
+mod protocol;
 mod stopped;
 mod text_file;
+mod thinker;
 mod units;
 
 use std::io::Write;

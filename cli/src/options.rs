@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use plytree_engine::{Key, Rules, foreign, games};
+use plytree_engine::{Key, Record, Rules, foreign, games};
 use plytree_pipeline::{Resources, Tree};
 
 use crate::failure::{Failure, Result};
@@ -80,12 +80,26 @@ impl PositionOptions {
         Ok(self.position.as_ref().map(|text| rules.parse_position(text)).transpose()?)
     }
 
+    /// The game that these flags describe.
+    pub(crate) fn record(&self, rules: &Arc<dyn Rules>) -> Result<Record> {
+        let mut record =
+            Record::new(Arc::clone(rules), self.start(&**rules)?.unwrap_or_else(|| rules.start()));
+        for (ply, text) in (1..).zip(self.moves()) {
+            record
+                .play(text)
+                .map_err(|error| Failure::from(error).at(format!("ply {ply} of the line")))?;
+        }
+        Ok(record)
+    }
+
+    fn moves(&self) -> impl Iterator<Item = &str> {
+        self.line.iter().flat_map(|line| line.split_whitespace()).filter_map(without_number)
+    }
+
     /// Plays the line from `key`. Returns where it ends, and after how many plies.
     pub(crate) fn play(&self, rules: &dyn Rules, mut key: Key) -> Result<(Key, u32)> {
         let mut plies = 0;
-        for text in
-            self.line.iter().flat_map(|line| line.split_whitespace()).filter_map(without_number)
-        {
+        for text in self.moves() {
             plies += 1;
             let at_ply = |error| Failure::from(error).at(format!("ply {plies} of the line"));
             key = rules.play(&key, text).map_err(at_ply)?.key;

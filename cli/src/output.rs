@@ -6,12 +6,14 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
+use crate::prompt::Prompt;
 
 /// Ends every text about a sampled tree.
 pub(crate) const SAMPLED: &str =
     "This tree is sampled: its counts are not the game's, and its depths are upper bounds.";
 
 /// Prints results as text or as JSON.
+#[derive(Clone, Copy)]
 pub(crate) struct Output {
     json: bool,
 }
@@ -19,6 +21,10 @@ pub(crate) struct Output {
 impl Output {
     pub(crate) fn new(json: bool) -> Output {
         Output { json }
+    }
+
+    pub(crate) fn prompt(&self) -> Prompt {
+        Prompt { is_aside: self.json }
     }
 
     /// Prints a line that JSON has as a field.

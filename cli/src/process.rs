@@ -35,6 +35,19 @@ pub(crate) fn cancel_on_signals() -> &'static AtomicBool {
     &CANCEL
 }
 
+/// For work that cannot watch a flag, such as waiting for a person: at a signal, `last_words` are
+/// said and the process ends.
+pub(crate) fn exit_on_signals(last_words: impl FnOnce() + Send + 'static) {
+    let cancel = cancel_on_signals();
+    std::thread::spawn(move || {
+        while !cancel.load(Relaxed) {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+        }
+        last_words();
+        std::process::exit(crate::failure::Status::Stopped as i32);
+    });
+}
+
 /// The signal that cancelled the job.
 pub(crate) fn caught_signal() -> Option<Signal> {
     Signal::try_from(SIGNAL.load(Relaxed)).ok()

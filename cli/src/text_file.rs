@@ -23,6 +23,15 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
+/// The items of a list, each with its line's number. Blank lines and comments are passed over.
+pub(crate) fn entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = (1..).zip(text.lines().map(str::trim));
+    // A spreadsheet quotes a cell that has a comma.
+    lines
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%']))
+        .map(|(number, line)| (number, line.trim_matches('"')))
+}
+
 fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let (mut bytes, mut size) = (Vec::new(), 0);
     if path == Path::new("-") {

@@ -14,6 +14,8 @@ pub struct Diagram {
     pub column_names: Vec<String>,
     /// What each row is called, from the top.
     pub row_names: Vec<String>,
+    /// What each cell is called, if not by its column and row.
+    pub cell_names: Vec<String>,
     /// The cards that White and Black hold, in order.
     pub hands: [Vec<Card>; 2],
     /// What the board does not show, in a line, or nothing.
@@ -66,9 +68,28 @@ impl Diagram {
                 .collect(),
             columns,
             cells,
+            cell_names: Vec::new(),
             hands: Default::default(),
             caption: String::new(),
         }
+    }
+
+    /// The place among its cells of a square of a [`Route`](crate::Route).
+    pub fn cell_of(&self, square: usize) -> usize {
+        let columns = self.columns.max(1);
+        (self.cells.len() / columns).saturating_sub(square / columns + 1) * columns
+            + square % columns
+    }
+
+    /// What a square of a [`Route`](crate::Route) is called.
+    pub fn square_name(&self, square: usize) -> String {
+        let (cell, columns) = (self.cell_of(square), self.columns.max(1));
+        let parts = self.column_names.get(cell % columns).zip(self.row_names.get(cell / columns));
+        self.cell_names
+            .get(cell)
+            .cloned()
+            .or(parts.map(|(column, row)| format!("{column}{row}")))
+            .unwrap_or_else(|| square.to_string())
     }
 
     /// The same with these names for its columns and rows.
@@ -116,6 +137,14 @@ impl fmt::Display for Diagram {
             names.zip(cells.chunks(self.columns.max(1))).map(|(name, row)| line(name, row)),
         );
         lines.extend((!self.column_names.is_empty()).then(|| line("", &self.column_names)));
+        // Where moves are written in numbers, a key to those stands beside the board.
+        if self.column_names.is_empty() {
+            for (line, names) in lines.iter_mut().zip(self.cell_names.chunks(self.columns.max(1))) {
+                *line = names
+                    .iter()
+                    .fold(format!("{line}    "), |line, name| format!("{line}{name:>2}"));
+            }
+        }
         for hand in self.hands.iter().filter(|hand| !hand.is_empty()) {
             let cards = Vec::from_iter(
                 (1..).zip(hand).map(|(place, card)| format!("{place}: {:<22}", card.to_string())),

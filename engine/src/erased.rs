@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::search::{self, Answer, Search};
 use crate::walk::{self, Tally, Walk};
 use crate::{
     Children, Columns, Diagram, Error, Game, KEY_WIDTHS, Key, LegalMove, MAX_KEY_WORDS, Outcome,
@@ -134,6 +135,14 @@ impl<G: Game> Rules for Erased<G> {
 
     fn walk(&self, key: &[u64], settings: &Walk) -> Result<Tally> {
         walk::run(&self.0, self.position(key), settings)
+    }
+
+    fn search(&self, key: &[u64], settings: &Search) -> Result<Answer> {
+        search::run((&self.0, self), key, settings)
+    }
+
+    fn draw(&self, keys: &[Key]) -> Option<String> {
+        self.0.draw(&Vec::from_iter(keys.iter().map(|key| self.position(key))))
     }
 
     fn to_move(&self, key: &[u64]) -> Side {

@@ -26,6 +26,17 @@ impl Recurrence {
     }
 }
 
+/// Whether a search may stop at a position and trust its evaluation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tension {
+    /// It may.
+    Quiet,
+    /// The side to move may take the evaluation, or try the moves that have an urgency.
+    Optional,
+    /// It may not, as in check or before a compulsory capture.
+    Forced,
+}
+
 /// The rules of a two-player game of perfect information, in the game's own types.
 ///
 /// A game is a value, so it can carry a board size or a komi. [`Game::into_rules`] turns it into
@@ -81,6 +92,26 @@ pub trait Game: Send + Sync + Sized {
     /// How good an unfinished game looks for the side to move. By default all look even.
     fn evaluate(&self, _position: &Self::Position) -> Result<i32> {
         Ok(0)
+    }
+
+    /// Whether a search that has reached its depth should go on from here.
+    fn tension(&self, _position: &Self::Position) -> Tension {
+        Tension::Quiet
+    }
+
+    /// Above zero for a move that a search should try early, such as a capture.
+    fn urgency(&self, _position: &Self::Position, _mv: &Self::Move) -> u16 {
+        0
+    }
+
+    /// After so many random plies, a playout is judged by its evaluation.
+    fn playout_plies(&self) -> u32 {
+        300
+    }
+
+    /// The rule, other than repetition, by which a game with these positions is now drawn.
+    fn draw(&self, _positions: &[Self::Position]) -> Option<String> {
+        None
     }
 
     /// Whether another move from the same position might lead where `mv` does. Answering `false`

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::Not;
 
 /// How a game ends for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -24,6 +25,15 @@ impl Outcome {
             Outcome::Draw => "draw",
             Outcome::Win => "win",
         }
+    }
+}
+
+/// The result for the other side.
+impl Not for Outcome {
+    type Output = Outcome;
+
+    fn not(self) -> Outcome {
+        Outcome::of_lead(1 - self as i32)
     }
 }
 

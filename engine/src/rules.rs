@@ -1,3 +1,4 @@
+use crate::search::{Answer, Search};
 use crate::walk::{Tally, Walk};
 use crate::{Columns, Diagram, Outcome, Recurrence, Result, Route, Side, callables};
 
@@ -87,6 +88,12 @@ pub trait Rules: Send + Sync {
 
     /// Searches depth-first from `key`.
     fn walk(&self, key: &[u64], walk: &Walk) -> Result<Tally>;
+
+    /// Seeks the best move from `key`.
+    fn search(&self, key: &[u64], search: &Search) -> Result<Answer>;
+
+    /// The rule, other than repetition, by which a game with these positions is now drawn.
+    fn draw(&self, keys: &[Key]) -> Option<String>;
 
     /// Whose turn it is.
     fn to_move(&self, key: &[u64]) -> Side;

@@ -46,6 +46,16 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    /// A lack of room stops a job, and is no failure.
+    pub(crate) fn stop_if_full(self) -> Error {
+        match self {
+            Error::Storage(cause) if cause.is_lack_of_room() => {
+                Stop::NoRoom(cause.to_string()).into()
+            }
+            error => error,
+        }
+    }
+
     /// What a caller can do about it.
     pub fn kind(&self) -> ErrorKind {
         use storage::Error::{Busy, Damaged, Different, InTheWay, NoTree};

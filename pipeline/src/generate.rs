@@ -26,10 +26,7 @@ pub fn generate(job: &Job, out: &Path, resources: &Resources, control: Control) 
         resources.scratch.as_deref(),
         control,
     );
-    generated.map_err(|error| match error {
-        Error::Storage(cause) if cause.is_lack_of_room() => Stop::NoRoom(cause.to_string()).into(),
-        error => error,
-    })
+    generated.map_err(Error::stop_if_full)
 }
 
 pub(crate) fn generate_with(
@@ -41,13 +38,15 @@ pub(crate) fn generate_with(
 ) -> Result<Stats> {
     let monitor = Monitor::new(control, job.budget);
     let pool = Workers::new(shares.workers)?;
-    let mut writer = Writer::open(&Folder::new(out), &job.identity(), shares.cache_bytes)?;
+    let (roots, hash) = job.roots.survey(&*job.rules, &monitor)?;
+    let mut writer = Writer::open(&Folder::new(out), &job.identity(hash), shares.cache_bytes)?;
     check_rules(writer.store(), &*job.rules)?;
     let mut work = WorkFolder::open(writer.store().folder(), scratch)?;
     writer.set_goal(job.depth.plies())?;
     tidy(&writer, &mut work)?;
     if writer.store().levels().is_empty() {
-        level::plant(&mut writer, &work, &job.root)?;
+        level::plant(&mut writer, &work, (job, roots), &monitor)
+            .or_else(|error| work.clear().map_err(Error::from).and(Err(error)))?;
     }
     let deepened = with_width!(job.rules.key_words(), W => deepen::<W>(job, &mut writer, &mut work, shares, &pool, &monitor));
     let tidied = tidy(&writer, &mut work);

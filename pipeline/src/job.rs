@@ -1,11 +1,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use plytree_engine::{Key, Rules};
+use plytree_engine::Rules;
 use plytree_storage::{Dedup, Identity, Sampling};
-use xxhash_rust::xxh3::Xxh3;
 
-use crate::{Budget, Error, Result};
+use crate::{Budget, Error, Result, Roots};
 
 /// The deepest level of any tree.
 pub const MAX_DEPTH: u32 = 10_000;
@@ -46,8 +45,8 @@ impl fmt::Display for Depth {
 pub struct Job {
     /// The game.
     pub rules: Arc<dyn Rules>,
-    /// The position at level 0.
-    pub root: Key,
+    /// The positions at level 0.
+    pub roots: Roots,
     /// How deep to go.
     pub depth: Depth,
     /// How transpositions are merged.
@@ -62,7 +61,7 @@ impl Job {
     /// The tree from the game's usual start, whole and with global dedup.
     pub fn new(rules: Arc<dyn Rules>, depth: Depth) -> Job {
         Job {
-            root: rules.start(),
+            roots: rules.start().into(),
             rules,
             depth,
             dedup: Dedup::Global,
@@ -72,9 +71,6 @@ impl Job {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        if self.root.len() != self.rules.key_words() {
-            return Err(Error::Input(format!("the root is no position of {}", self.rules.name())));
-        }
         if let Some(Sampling { width, .. }) = self.sampling
             && !(1..=MAX_WIDTH).contains(&width)
         {
@@ -91,30 +87,14 @@ impl Job {
         }
     }
 
-    pub(crate) fn identity(&self) -> Identity {
-        let mut roots = RootsHash::default();
-        roots.add(&self.root);
+    pub(crate) fn identity(&self, roots: u128) -> Identity {
         Identity {
             game: self.rules.name(),
             version: self.rules.version(),
             key_words: self.rules.key_words(),
             dedup: self.dedup,
             sampling: self.sampling,
-            roots: roots.finish(),
+            roots,
         }
-    }
-}
-
-/// What an [`Identity`] holds of level 0.
-#[derive(Default)]
-pub(crate) struct RootsHash(Xxh3);
-
-impl RootsHash {
-    pub(crate) fn add(&mut self, keys: &[u64]) {
-        keys.iter().for_each(|word| self.0.update(&word.to_le_bytes()));
-    }
-
-    pub(crate) fn finish(&self) -> u128 {
-        self.0.digest128()
     }
 }

@@ -29,6 +29,8 @@ mod level;
 mod monitor;
 mod paged;
 mod resources;
+mod roots;
+mod solve;
 mod sort;
 mod stats;
 #[cfg(test)]
@@ -45,6 +47,8 @@ pub use job::{Depth, Job, MAX_DEPTH, MAX_WIDTH};
 pub use monitor::{Control, Phase, Progress};
 pub use plytree_storage::{Dedup, Sampling};
 pub use resources::{MIN_MEMORY, Resources};
+pub use roots::Roots;
+pub use solve::{Solved, solve};
 pub use stats::{LevelStats, Stats, Status, stats};
 pub use tree::{Edge, Node, StoredNode, Tree};
 pub use trim::trim;

@@ -36,8 +36,14 @@ pub enum Phase {
     Reach,
     /// Exporting nodes. It counts them.
     Nodes,
-    /// Exporting edges. It counts the nodes that they leave.
+    /// Following edges, to export or to solve. It counts the nodes that they leave.
     Edges,
+    /// Sorting edges by their targets. It counts edges.
+    Reverse,
+    /// Passing results back along edges. It counts nodes, and may end before all are reached.
+    Solve,
+    /// Storing values. It counts nodes.
+    Store,
 }
 
 impl fmt::Display for Phase {
@@ -50,6 +56,9 @@ impl fmt::Display for Phase {
             Phase::Reach => "reach",
             Phase::Nodes => "nodes",
             Phase::Edges => "edges",
+            Phase::Reverse => "reverse",
+            Phase::Solve => "solve",
+            Phase::Store => "store",
         })
     }
 }

@@ -46,6 +46,8 @@ pub struct Stats {
     pub sampling: Option<Sampling>,
     /// Whether positions were dropped, so that the counts are not the game's.
     pub sampled: bool,
+    /// Whether it has solved values.
+    pub solved: bool,
     /// Whether it has all that was asked for.
     pub status: Status,
     /// The nodes in all levels.
@@ -116,6 +118,7 @@ impl Stats {
             dedup: manifest.identity.dedup,
             sampling: manifest.identity.sampling,
             sampled: store.is_sampled(),
+            solved: manifest.solution.is_some(),
             status,
             nodes: store.nodes(),
             bytes: store.bytes()?,

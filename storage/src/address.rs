@@ -7,6 +7,7 @@ use crate::level::{GROUP_PAGES, Place};
 
 /// The first byte of every address of the tree itself. Columns added later get their own.
 const TREE: u8 = b'T';
+const VALUES: u8 = b'V';
 
 /// One value for each node, or for each page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,4 +46,12 @@ pub(crate) fn page(place: Place, column: Column) -> Address {
 pub(crate) fn record(depth: u32) -> [u8; 5] {
     let [a, b, c, d] = depth.to_be_bytes();
     [TREE, a, b, c, d]
+}
+
+/// Solved values go by id, under the number of their solution.
+pub(crate) fn values(solution: u64, page: u64) -> [u8; 17] {
+    let mut address = [VALUES; 17];
+    address[1..9].copy_from_slice(&solution.to_be_bytes());
+    address[9..].copy_from_slice(&page.to_be_bytes());
+    address
 }

@@ -19,15 +19,17 @@ mod page_cache;
 mod range_writer;
 mod reader;
 mod store;
+mod value_writer;
 mod writer;
 
 pub use error::{Error, IoContext, Result};
 pub use folder::Folder;
 pub use level::{Level, LevelFacts, PAGE_NODES, Range};
-pub use manifest::{Dedup, Identity, Manifest, Sampling};
+pub use manifest::{Dedup, Identity, Manifest, Sampling, Solution};
 pub use range_writer::RangeWriter;
 pub use reader::Reader;
 pub use store::Store;
+pub use value_writer::ValueWriter;
 pub use writer::Writer;
 
 #[cfg(test)]

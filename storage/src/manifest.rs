@@ -99,6 +99,15 @@ impl Identity {
     }
 }
 
+/// The solved values of a tree, as it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Solution {
+    /// Tells its pages from those of any other.
+    pub(crate) number: u64,
+    /// How many nodes are lost, drawn and won for the side to move.
+    pub counts: [u64; 3],
+}
+
 /// What a tree is, and how much of it the database must hold.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -111,12 +120,14 @@ pub struct Manifest {
     /// Whether the last level is known to lead to no new position.
     pub exhausted: bool,
     pub(crate) pending: Option<Pending>,
+    /// Its values, if it was solved and has not changed since.
+    pub solution: Option<Solution>,
 }
 
 /// A change to the database that was begun, and that the next writer must see to its end.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Pending {
-    /// The next level is being added, from this point on.
+    /// The next level, or a solution, is being added, from this point on.
     Ingest(Checkpoint),
     /// Levels past the count are being deleted.
     Trim,
@@ -163,10 +174,11 @@ mod tests {
             goal: Some(12),
             exhausted: false,
             pending: Some(Pending::Trim),
+            solution: Some(Solution { number: 5, counts: [1, 2, 3] }),
         };
         let bytes = files::seal(&manifest);
         let body =
-            b"plytree\0\x01\0\0\0\x02go\x013\x02\x01\x01\x09\x07\xfb\x2c\x01\x0d\x01\x0c\x00\x01\x01";
+            b"plytree\0\x01\0\0\0\x02go\x013\x02\x01\x01\x09\x07\xfb\x2c\x01\x0d\x01\x0c\x00\x01\x01\x01\x05\x01\x02\x03";
         assert_eq!(
             bytes,
             [body.as_slice(), &xxhash_rust::xxh3::xxh3_64(body).to_le_bytes()].concat()

@@ -2,7 +2,7 @@ use crate::address::{self, Column};
 use crate::codec::Malformed;
 use crate::codec::page::{self, Decoder};
 use crate::level::last_at_most;
-use crate::{Error, Level, Result, Store};
+use crate::{Error, Level, Manifest, PAGE_NODES, Result, Store};
 
 /// Reads the pages of one [`Store`], into buffers that it reuses. Each thread has its own.
 ///
@@ -13,6 +13,7 @@ pub struct Reader {
     fences: Cached,
     keys: Cached,
     parents: Cached,
+    values: Cached,
 }
 
 /// The page of a column that was read last.
@@ -41,8 +42,8 @@ impl Cached {
 
 impl Default for Reader {
     fn default() -> Reader {
-        let [fences, keys, parents] = Default::default();
-        Reader { decoder: Decoder::new(), fences, keys, parents }
+        let [fences, keys, parents, values] = Default::default();
+        Reader { decoder: Decoder::new(), fences, keys, parents, values }
     }
 }
 
@@ -66,6 +67,34 @@ impl Reader {
         self.keys(store, level, page)?;
         self.parents(store, level, page)?;
         Ok((&self.keys.words, &self.parents.words))
+    }
+
+    /// The solved value of a node that the store has. There is none if the tree is not solved, or if
+    /// a job has changed it since and dropped its values.
+    pub fn value(&mut self, store: &Store, id: u64) -> Result<Option<u64>> {
+        let Some(solution) = store.manifest().solution else { return Ok(None) };
+        let (page, Cached { depth_and_page, words }) = (id / PAGE_NODES as u64, &mut self.values);
+        if *depth_and_page != Some((0, page)) {
+            *depth_and_page = None;
+            let count = (store.nodes() - page * PAGE_NODES as u64).min(PAGE_NODES as u64) as usize;
+            let read = store.db().get(&address::values(solution.number, page)).and_then(|bytes| {
+                let decoded =
+                    bytes.and_then(|bytes| self.decoder.values(bytes.as_ref(), count, words).ok());
+                decoded.ok_or_else(|| {
+                    Error::damaged(
+                        store.db().path(),
+                        format!("value page {page} is missing or malformed"),
+                    )
+                })
+            });
+            if read.is_err()
+                && Manifest::read(store.folder()).is_ok_and(|now| now.solution != Some(solution))
+            {
+                return Ok(None);
+            }
+            *depth_and_page = read.map(|()| Some((0, page)))?;
+        }
+        Ok(Some(words[id as usize % PAGE_NODES]))
     }
 
     /// The first key of a page, without reading the page.

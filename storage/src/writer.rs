@@ -7,7 +7,8 @@ use crate::level::Record;
 use crate::lock::Lock;
 use crate::manifest::Pending;
 use crate::{
-    Error, Folder, Identity, IoContext, Level, LevelFacts, Manifest, Range, Result, Store, address,
+    Error, Folder, Identity, IoContext, Level, LevelFacts, Manifest, Range, Result, Solution,
+    Store, ValueWriter, address,
 };
 
 /// The one job that may add levels to a tree.
@@ -32,8 +33,15 @@ impl Writer {
         if !holds_tree(folder, identity)? {
             files::sync_parent(folder.path())?;
             let identity = identity.clone();
-            Manifest { identity, levels: 0, goal: Some(0), exhausted: false, pending: None }
-                .write(folder)?;
+            Manifest {
+                identity,
+                levels: 0,
+                goal: Some(0),
+                exhausted: false,
+                pending: None,
+                solution: None,
+            }
+            .write(folder)?;
         }
         Writer::take_over(folder, lock, cache_bytes)
     }
@@ -110,11 +118,32 @@ impl Writer {
 
         let mut tables: Vec<&Path> = tables.iter().map(PathBuf::as_path).collect();
         tables.push(draft.path());
-        self.make_writable()?;
+        self.drop_values()?;
+        self.ingest(tables)?;
+        self.publish(record)
+    }
+
+    /// Adds a value for every node. `counts` are those of the [`Solution`].
+    pub fn commit_values(&mut self, values: ValueWriter, counts: [u64; 3]) -> Result<()> {
+        let (table, number) = values.finish()?;
+        self.drop_values()?;
+        self.ingest(vec![table.path()])?;
+        self.amend(|manifest| {
+            (manifest.solution, manifest.pending) = (Some(Solution { number, counts }), None)
+        })
+    }
+
+    fn ingest(&mut self, tables: Vec<&Path>) -> Result<()> {
         let before = Checkpoint::now(self.store.db().path())?;
         self.amend(|manifest| manifest.pending = Some(Pending::Ingest(before)))?;
-        self.store.db().ingest(tables)?;
-        self.publish(record)
+        self.store.db().ingest(tables)
+    }
+
+    /// Goes before every change to the tree, so that no value is ever stale.
+    fn drop_values(&mut self) -> Result<()> {
+        self.make_writable()?;
+        self.amend(|manifest| manifest.solution = None)?;
+        self.store.db().delete_files(&address::values(0, 0), &address::values(u64::MAX, u64::MAX))
     }
 
     /// Shows readers a level that the database already holds.
@@ -132,6 +161,7 @@ impl Writer {
         let Some(depth) = depth.filter(|&depth| depth < last) else {
             return self.set_goal(Some(last));
         };
+        self.drop_values()?;
         // The manifest goes first, since it must never promise more than the database holds.
         self.amend(|manifest| {
             (manifest.levels, manifest.goal) = (depth + 1, Some(depth));
@@ -158,6 +188,9 @@ impl Writer {
 
     /// Records that the last level leads to no new position.
     pub fn set_exhausted(&mut self) -> Result<()> {
+        if self.store.manifest.solution.is_some() {
+            self.drop_values()?;
+        }
         self.amend(|manifest| manifest.exhausted = true)
     }
 

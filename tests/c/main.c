@@ -3,7 +3,7 @@
 
 static int run(void) {
     return test_game() + test_position() + test_moves() + test_callables() + test_expansion() +
-           test_generate() + test_tree() + test_export();
+           test_generate() + test_tree() + test_export() + test_solve();
 }
 
 int main(void) { return with_fixtures(run); }

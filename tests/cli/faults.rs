@@ -37,7 +37,7 @@ pub(crate) fn trace(sandbox: &Sandbox, args: &str) -> Vec<Call> {
 
 /// Fails each call of `args` in turn, on a copy of the folder `base`, by a kill and by an error.
 /// The tree must stay readable, and the same command must then finish it.
-fn fail_each_call(sandbox: &Sandbox, args: &str, kinds: &[&str]) {
+pub(crate) fn fail_each_call(sandbox: &Sandbox, args: &str, kinds: &[&str]) {
     let level_count = || levels(&sandbox.json("stats t"), "depth").len();
     sandbox.copy("base", "t");
     let calls = trace(sandbox, args);
@@ -65,11 +65,7 @@ fn fail_each_call(sandbox: &Sandbox, args: &str, kinds: &[&str]) {
                     errno != 0
                         && [
                             0,
-                            if error == Errno::ENOSPC && args.starts_with("generate") {
-                                3
-                            } else {
-                                1
-                            },
+                            if error == Errno::ENOSPC && !args.starts_with("trim") { 3 } else { 1 },
                         ]
                         .contains(&status)
                 }

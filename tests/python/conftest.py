@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 STAGE = Path(os.environ.get("PLYTREE_STAGE", ROOT / "target/stage"))
 PLYTREE = STAGE / "bin/plytree"
+STOCKFISH = shutil.which("stockfish") or "/usr/games/stockfish"
 
 JOBS = {
     "global": "--game russian --depth 9",

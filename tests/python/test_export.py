@@ -189,6 +189,20 @@ def test_parts_read_as_one_data_set(export, kind):
             assert len(pd.read_parquet(path)) == len(whole)
 
 
+def test_a_solved_tree_has_its_values(tree, export):
+    game = "--game tictactoe --depth 6"
+    solved = plytree(f"solve {tree(game)}")
+    nodes, _ = tables(export(game))
+    assert Counter(nodes["value"]) == {
+        "win": solved["wins"],
+        "loss": solved["losses"],
+        None: solved["unknown"],
+    }
+    for node in nodes.drop_nulls("value").sample(20, seed=1).rows(named=True):
+        answer = plytree(f"query {tree(game)} --id {node['id']}")
+        assert (node["value"], node["distance"]) == (answer["value"], answer["distance"])
+
+
 def test_graphviz_reads_the_dot_graph(export):
     flags = "--root 3 --depths ..4"
     nodes, edges = tables(export("global", flags))

@@ -1,6 +1,7 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use plytree_pipeline::{Dedup, Error, Job, Sampling, generate, stats};
+use plytree_engine::Rules;
+use plytree_pipeline::{Dedup, Error, Job, Roots, Sampling, generate, stats};
 
 use super::stats::Report;
 use crate::failure::{Failure, Result};
@@ -8,7 +9,9 @@ use crate::job_file::Places;
 use crate::options::{GameOptions, PositionOptions, ResourceOptions};
 use crate::output::Output;
 use crate::units::{Count, Depth, Size, Time};
-use crate::{job_file, progress, stopped};
+use crate::{job_file, progress, stopped, text_file};
+
+const MAX_ROOTS_BYTES: u64 = 256 << 20;
 
 #[derive(clap::Args)]
 pub(crate) struct Generate {
@@ -25,6 +28,12 @@ pub(crate) struct Generate {
     pub(crate) out: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) start: PositionOptions,
+    /// Start from every position in this file, one to a line; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "line", "pieces"])]
+    pub(crate) roots: Option<PathBuf>,
+    /// Start from every draughts position with at most this many pieces
+    #[arg(long, value_name = "N", conflicts_with_all = ["position", "line"])]
+    pub(crate) pieces: Option<u32>,
     /// Store a position once in the tree, or once in each level that reaches it [default: global]
     #[arg(long, value_name = "global|level")]
     pub(crate) dedup: Option<Dedup>,
@@ -72,7 +81,11 @@ impl Generate {
             .play(&*rules, start.unwrap_or_else(|| rules.start()))
             .map_err(at(places.line))?;
         let mut job = Job::new(rules, required(&self.depth, "depth")?.0);
-        job.root = root;
+        job.roots = match (&self.roots, self.pieces) {
+            (Some(path), _) => read_roots(path, &*job.rules)?,
+            (_, Some(pieces)) => Roots::pieces(pieces),
+            _ => root.into(),
+        };
         job.dedup = self.dedup.unwrap_or_default();
         job.sampling =
             self.width.map(|width| Sampling { width: width.0, seed: self.seed.unwrap_or(0) });
@@ -81,6 +94,17 @@ impl Generate {
         job.budget.nodes = self.max_nodes.map(|count| count.0);
         Ok(job)
     }
+}
+
+fn read_roots(path: &Path, rules: &dyn Rules) -> Result<Roots> {
+    let text = text_file::read(path, MAX_ROOTS_BYTES)?;
+    if text_file::entries(&text).next().is_none() {
+        return Err(Failure::input(format!("{} holds no position", path.display())));
+    }
+    let root = |(line, text)| {
+        rules.parse_position(text).map_err(at(Some(format!("{}, line {line}", path.display()))))
+    };
+    text_file::entries(&text).map(root).collect()
 }
 
 /// Adds to an error its place in the job file, if it has one.

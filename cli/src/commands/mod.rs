@@ -1,13 +1,17 @@
 //! One module for each command.
 
+mod best;
 mod check;
+mod engine;
 mod export;
 mod games;
 mod generate;
 mod moves;
 mod perft;
+mod play;
 mod query;
 mod query_file;
+mod solve;
 mod stats;
 mod trim;
 mod verify;
@@ -28,6 +32,8 @@ pub(crate) enum Command {
     Query(query::Query),
     /// Check a stored tree's pages, and its nodes against the rules
     Verify(verify::Verify),
+    /// Prove which nodes of a stored tree are won, lost or drawn, and store that
+    Solve(solve::Solve),
     /// Drop a tree's unfinished work, and deeper levels on request
     Trim(trim::Trim),
     /// Write a tree's nodes and edges as Arrow or Parquet tables, or as a graph
@@ -40,6 +46,12 @@ pub(crate) enum Command {
     Perft(perft::Perft),
     /// Search depth-first, with no tree on disk, and count why branches end
     Walk(walk::Walk),
+    /// Choose a move, by alpha-beta or by Monte Carlo tree search
+    Best(best::Best),
+    /// Play a game in the terminal, between people, searches and outside engines
+    Play(play::Play),
+    /// Be the engine of a board or a match runner: Hub for draughts, and UCI for chess
+    Engine(engine::Engine),
     /// Test a game's rules for the usual mistakes
     Check(check::Check),
 }
@@ -51,12 +63,16 @@ impl Command {
             Command::Stats(command) => command.run(output),
             Command::Query(command) => command.run(output),
             Command::Verify(command) => command.run(output),
+            Command::Solve(command) => command.run(output),
             Command::Trim(command) => command.run(output),
             Command::Export(command) => command.run(output),
             Command::Games(command) => command.run(output),
             Command::Moves(command) => command.run(output),
             Command::Perft(command) => command.run(output),
             Command::Walk(command) => command.run(output),
+            Command::Best(command) => command.run(output),
+            Command::Play(command) => command.run(output),
+            Command::Engine(command) => command.run(output),
             Command::Check(command) => command.run(output),
         }
     }

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::moves::{Board, label};
 use super::query_file;
+use super::solve::Proof;
 use crate::failure::Result;
 use crate::options::{PositionOptions, TreeOptions};
 use crate::output::{Align, Output, SAMPLED, table};
@@ -75,9 +76,10 @@ pub(super) struct Answer {
     parent: Option<u64>,
     line: Vec<String>,
     moves: Vec<Move>,
-    value: Option<String>,
-    distance: Option<u32>,
-    exact: bool,
+    #[serde(flatten)]
+    proof: Proof,
+    #[serde(skip)]
+    is_solved: bool,
     sampled: bool,
 }
 
@@ -97,11 +99,20 @@ struct Move {
     san: Option<String>,
     position: String,
     id: Option<u64>,
+    /// For the side to move after it.
+    #[serde(flatten)]
+    proof: Option<Proof>,
 }
 
 impl Answer {
     pub(super) fn new(tree: &Tree, key: Option<&[u64]>, node: Option<&Node>) -> Result<Answer> {
         let rules = &**tree.rules();
+        let proof = |id: Option<u64>| -> Result<_> {
+            Ok(id
+                .map(|id| tree.value(id))
+                .transpose()?
+                .map_or_else(Proof::default, |value| Proof::new(value, tree.is_exact())))
+        };
         let mut answer = Answer {
             found: node.is_some(),
             id: node.map(|node| node.id),
@@ -110,9 +121,8 @@ impl Answer {
             parent: None,
             line: Vec::new(),
             moves: Vec::new(),
-            value: None,
-            distance: None,
-            exact: false,
+            proof: proof(node.map(|node| node.id))?,
+            is_solved: tree.is_solved(),
             sampled: tree.is_sampled(),
         };
         if let Some(node) = node {
@@ -128,6 +138,7 @@ impl Answer {
                     position: rules.position_text(&mv.key),
                     text: mv.text,
                     id,
+                    proof: Some(proof(id)?).filter(|_| answer.is_solved),
                 });
             }
         }
@@ -150,6 +161,9 @@ impl Answer {
     pub(super) fn summary(&self) -> String {
         let position = if let Shown::Board(board) = &self.board { &board.position } else { "" };
         match self.id.zip(self.depth) {
+            Some((id, depth)) if self.is_solved => {
+                format!("{position} is node {id}, at depth {depth}: {}", self.proof)
+            }
             Some((id, depth)) => format!("{position} is node {id}, at depth {depth}"),
             None => format!("{position} is not in the tree"),
         }
@@ -165,14 +179,22 @@ impl Answer {
             (Some((id, _)), None) => writeln!(f, "Node {id}, a root")?,
             (None, _) => writeln!(f, "Not in the tree")?,
         }
+        if self.is_solved && self.found {
+            writeln!(f, "For the side to move: {}\n{}", self.proof, Proof::CAVEAT)?;
+        }
         if !self.moves.is_empty() {
             let id = |mv: &Move| mv.id.map_or("-".into(), |id| id.to_string());
-            let rows = self
-                .moves
-                .iter()
-                .map(|mv| [label(&mv.text, mv.san.as_deref()), id(mv), mv.position.clone()]);
-            let columns =
-                [("move", Align::Left), ("node", Align::Right), ("position", Align::Left)];
+            let proof = |mv: &Move| mv.proof.map(|proof| proof.to_string()).unwrap_or_default();
+            let rows = self.moves.iter().map(|mv| {
+                [label(&mv.text, mv.san.as_deref()), id(mv), mv.position.clone(), proof(mv)]
+            });
+            let value = if self.is_solved { "for the side to move there" } else { "" };
+            let columns = [
+                ("move", Align::Left),
+                ("node", Align::Right),
+                ("position", Align::Left),
+                (value, Align::Left),
+            ];
             write!(f, "\n{}", table(columns, rows))?;
         }
         Ok(())

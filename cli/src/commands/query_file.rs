@@ -33,9 +33,8 @@ pub(super) fn run(tree: &Tree, path: &Path, output: &mut Output) -> Result {
             .zip(pdn::read(&text))
             .try_for_each(|(number, record)| print(game(tree, number, &record)?))?;
     } else {
-        let lines = (1..).zip(text.lines().map(str::trim));
-        let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%']));
-        lines.try_for_each(|(number, line)| print(position(tree, number, line)?))?;
+        text_file::entries(&text)
+            .try_for_each(|(number, line)| print(position(tree, number, line)?))?;
     }
     if total == 0 {
         output.remark("The file holds no position and no game.")?;
@@ -52,8 +51,7 @@ pub(super) fn run(tree: &Tree, path: &Path, output: &mut Output) -> Result {
 }
 
 fn position(tree: &Tree, input_line: usize, text: &str) -> Result<Entry> {
-    // A spreadsheet quotes a cell that has a comma.
-    Ok(match tree.rules().parse_position(text.trim_matches('"')) {
+    Ok(match tree.rules().parse_position(text) {
         Ok(key) => Entry::Position {
             input_line,
             answer: Answer::new(tree, Some(&key), tree.find(&key)?.as_ref())?.into(),

@@ -30,6 +30,7 @@ pub(super) struct Report {
     width: Option<u64>,
     seed: Option<u64>,
     status: String,
+    solved: bool,
     nodes: u64,
     bytes: u64,
     unfinished_bytes: u64,
@@ -79,6 +80,7 @@ impl From<pipeline::Stats> for Report {
             seed: stats.sampling.map(|sampling| sampling.seed),
             forecast: stats.forecast.iter().map(forecast).collect(),
             status: stats.status.to_string(),
+            solved: stats.solved,
             nodes: stats.nodes,
             bytes: stats.bytes,
             unfinished_bytes: stats.unfinished_bytes,
@@ -132,9 +134,10 @@ impl fmt::Display for Report {
         }
         writeln!(
             f,
-            "{:.2} bytes a position: {}",
+            "{:.2} bytes a position: {}{}",
             self.bytes as f64 / self.nodes.max(1) as f64,
-            self.status
+            self.status,
+            if self.solved { ", solved" } else { "" }
         )?;
         if self.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
     }

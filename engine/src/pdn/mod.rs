@@ -10,9 +10,11 @@
 mod games;
 mod replay;
 mod tokens;
+mod write;
 
 pub use games::{Record, read};
 pub use replay::{Ply, Replay};
+pub use write::write;
 
 use crate::Rules;
 

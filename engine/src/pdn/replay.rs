@@ -3,7 +3,7 @@ use super::{Fault, Record};
 use crate::{Key, Rules};
 
 /// The numbers that the GameType tag gives the variants.
-const GAME_TYPES: [(&str, &str); 5] = [
+pub(super) const GAME_TYPES: [(&str, &str); 5] = [
     ("20", "international"),
     ("21", "english"),
     ("23", "pool"),

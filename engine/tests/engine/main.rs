@@ -8,9 +8,11 @@ mod kalah;
 mod legions;
 mod pdn;
 mod plain_draughts;
+mod record;
 mod rule_cases;
 #[path = "../../examples/russian/rules.rs"]
 mod russian;
+mod search;
 mod stones;
 mod walk;
 

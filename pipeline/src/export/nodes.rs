@@ -25,6 +25,9 @@ pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
     {
         keys().for_each(|key| rules.measure(key, &mut measures));
     }
+    let is_solved =
+        columns.iter().any(|column| matches!(column, NodeColumn::Value | NodeColumn::Distance));
+    let values = view.values_of(if is_solved { ids } else { &[] })?;
     let measured = |place: usize| measures[place..].iter().copied().step_by(measures.len() / rows);
 
     let array = |column: &NodeColumn| -> Result<ArrayRef> {
@@ -64,6 +67,12 @@ pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
             }
             NodeColumn::Count(place) => int32(measured(place)),
             NodeColumn::Bitboard(place) => int64(measured(place)),
+            NodeColumn::Value => {
+                outcomes(values.iter().map(|value| value.map(|value| value.outcome)))
+            }
+            NodeColumn::Distance => Arc::new(Int32Array::from_iter(
+                values.iter().map(|&value| Some(value?.distance? as i32)),
+            )),
         })
     };
     let arrays = columns.iter().map(array).collect::<Result<_>>()?;

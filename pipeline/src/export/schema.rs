@@ -9,6 +9,7 @@ use plytree_engine::Rules;
 use plytree_storage::Store;
 
 use super::{Selection, Table};
+use crate::solve::is_exact;
 use crate::tree::depths_within;
 use crate::{Error, Result};
 
@@ -28,6 +29,8 @@ pub(super) enum NodeColumn {
     /// The game's own, by its place in what [`Rules::measure`] gives.
     Count(usize),
     Bitboard(usize),
+    Value,
+    Distance,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +64,7 @@ impl Layouts {
         selection: &Selection,
     ) -> Result<Layouts> {
         let (chosen, metadata) = (&selection.columns, metadata(store, selection)?);
-        let (nodes, edges) = (node_columns(rules), edge_columns(rules));
+        let (nodes, edges) = (node_columns(store, rules), edge_columns(rules));
         let names = Vec::from_iter(tables.iter().flat_map(|table| match table {
             Table::Nodes => Vec::from_iter(nodes.iter().map(|(_, field)| field.name().as_str())),
             Table::Edges => Vec::from_iter(edges.iter().map(|(_, field)| field.name().as_str())),
@@ -97,7 +100,7 @@ impl<C: Copy> Layout<C> {
     }
 }
 
-fn node_columns(rules: &dyn Rules) -> Vec<(NodeColumn, Field)> {
+fn node_columns(store: &Store, rules: &dyn Rules) -> Vec<(NodeColumn, Field)> {
     let mut columns = vec![
         (NodeColumn::Id, required("id", Int64)),
         (NodeColumn::Depth, required("depth", Int32)),
@@ -118,6 +121,12 @@ fn node_columns(rules: &dyn Rules) -> Vec<(NodeColumn, Field)> {
     columns.extend(
         bitboards.map(|(place, name)| (NodeColumn::Bitboard(place), required(name, Int64))),
     );
+    if store.manifest().solution.is_some() {
+        columns.extend([
+            (NodeColumn::Value, optional("value", Utf8)),
+            (NodeColumn::Distance, optional("distance", Int32)),
+        ]);
+    }
     columns
 }
 
@@ -157,6 +166,7 @@ fn metadata(store: &Store, selection: &Selection) -> Result<Metadata> {
         ("sampled", Some(store.is_sampled().to_string())),
         ("depths", depths.clone().last().map(|last| format!("{}..{last}", depths.start))),
         ("root", selection.root.map(|root| root.to_string())),
+        ("exact", store.manifest().solution.map(|_| is_exact(store).to_string())),
         ("width", identity.sampling.map(|sampling| sampling.width.to_string())),
         ("seed", identity.sampling.map(|sampling| sampling.seed.to_string())),
     ];

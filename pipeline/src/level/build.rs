@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Context, NewNodes, Plan, WorkFolder, Worker};
-use crate::{Error, Result, Stop};
+use crate::monitor::Monitor;
+use crate::{Error, Job, Phase, Result, Stop};
 
 /// A run that is damaged this often is not worth making again: the disk is at fault.
 const MAX_REBUILDS: usize = 3;
@@ -35,14 +36,37 @@ struct Receipt {
 }
 
 /// Commits level 0.
-pub(crate) fn plant(writer: &mut Writer, work: &WorkFolder, root: &[u64]) -> Result<()> {
+pub(crate) fn plant(
+    writer: &mut Writer,
+    work: &WorkFolder,
+    (job, roots): (&Job, u64),
+    monitor: &Monitor,
+) -> Result<()> {
+    let (began, words, is_large) =
+        (Instant::now(), job.rules.key_words(), roots > SLICE_NODES as u64);
+    if roots > monitor.max_nodes {
+        return Err(Stop::Nodes.into());
+    } else if is_large {
+        monitor.begin(0, Phase::Merge, 0, roots)?;
+    }
     let folder = writer.store().folder().work();
     fs::create_dir_all(&folder).context("create", &folder)?;
     let draft = Draft::beside(&work.file(0, "roots"));
-    let mut table = RangeWriter::new(draft.path(), 0, 0, root.len());
-    table.append(root, &[0])?;
+    let (mut table, mut claimed) = (RangeWriter::new(draft.path(), 0, 0, words), 0);
+    job.roots.each(&*job.rules, |keys| {
+        table.append(keys, &vec![0; keys.len() / words])?;
+        if is_large {
+            monitor.disk.claim(table.size().saturating_sub(claimed), &folder)?;
+            claimed = claimed.max(table.size());
+            monitor.advance((keys.len() / words) as u64)?;
+        }
+        Ok(())
+    })?;
     let ranges = table.finish()?.map(|range| (range, draft.path().into()));
-    Ok(writer.commit(LevelFacts::default(), Vec::from_iter(ranges))?)
+    Ok(writer.commit(
+        LevelFacts { seconds: began.elapsed().as_secs_f64(), ..LevelFacts::default() },
+        Vec::from_iter(ranges),
+    )?)
 }
 
 /// Makes the level after the store's last, going on from whatever `work` holds of it.

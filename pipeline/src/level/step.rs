@@ -11,6 +11,7 @@ use crate::join::join;
 use crate::key::{self, Key};
 use crate::monitor::Monitor;
 use crate::resources::Shares;
+use crate::roots::recurrence;
 use crate::sort::{Buckets, Records, Run, RunWriter, Sorter};
 
 /// The children of this many parents stay in the first-level cache.
@@ -141,7 +142,7 @@ impl<'a, const W: usize> Step<'a, W> {
         let Worker { sorter, reader, known, .. } = worker;
         let (depth, dedup) = (self.plan.depth, store.manifest().identity.dedup);
         let may_repeat = |level: &&Level| {
-            dedup == Dedup::Global && rules.recurrence().allows(depth - level.depth())
+            dedup == Dedup::Global && recurrence(store, rules).allows(depth - level.depth())
         };
         let earlier: Vec<_> = store.levels()[..depth as usize].iter().filter(may_repeat).collect();
         sorter.drain(runs, self.plan.merges[task].clone(), (scratch, monitor), &mut |children| {

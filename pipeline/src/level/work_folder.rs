@@ -114,7 +114,7 @@ impl WorkFolder {
     }
 
     /// A file of the plan `id` that must lie on the tree's file system.
-    pub(super) fn file(&self, id: u64, name: &str) -> PathBuf {
+    pub(crate) fn file(&self, id: u64, name: &str) -> PathBuf {
         self.path.join(prefix_of(id) + name)
     }
 

@@ -81,7 +81,7 @@ proptest! {
     fn stored_trees_equal_a_plain_search(choices: [Index; 60], root: Index) {
         for rules in every_game() {
             let line = line(&*rules, &choices);
-            let job = Job { root: root.get(&line[..line.len() - 1]).clone(), ..Job::new(rules, Depth::All) };
+            let job = Job { roots: root.get(&line[..line.len() - 1]).clone().into(), ..Job::new(rules, Depth::All) };
             let jobs = [Dedup::Global, Dedup::Level].map(|dedup| sized(Job { dedup, ..job.clone() }, 400));
             for job in &jobs {
                 let (out, shares) = (tempfile::tempdir().unwrap(), tiny(2, 1 << 20));

@@ -8,6 +8,7 @@ mod reference;
 mod russian;
 mod tables;
 mod trees;
+mod values;
 mod verdicts;
 
 use std::path::Path;

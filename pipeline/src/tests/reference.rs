@@ -17,7 +17,12 @@ pub(super) struct Level {
 }
 
 pub(super) fn search(job: &Job) -> Vec<Level> {
-    let mut levels = vec![Level { nodes: [(job.root.clone(), None)].into(), ..Level::default() }];
+    let mut levels = vec![Level::default()];
+    let plant = |keys: &[u64]| {
+        levels[0].nodes.extend(keys.chunks(job.rules.key_words()).map(|key| (key.to_vec(), None)));
+        Ok(())
+    };
+    job.roots.each(&*job.rules, plant).unwrap();
     let (mut seen, mut id) = (HashSet::new(), 0);
     while job.depth.plies().is_none_or(|plies| levels.len() <= plies as usize) {
         let (parents, mut next) = (&levels[levels.len() - 1].nodes, Level::default());
@@ -75,10 +80,8 @@ pub(super) fn assert_stored(job: &Job, out: &Path) {
                 assert_eq!(tree.find_after(depth, key).unwrap().as_ref(), Some(&node));
                 let play =
                     |key: Key, edge: Edge| job.rules.play(&key, &edge.successor.text).unwrap().key;
-                assert_eq!(
-                    &tree.line(&node).unwrap().1.into_iter().fold(job.root.clone(), play),
-                    key
-                );
+                let (root, line) = tree.line(&node).unwrap();
+                assert_eq!((root.depth, &line.into_iter().fold(root.key, play)), (0, key));
             }
             id += 1;
         }

@@ -41,7 +41,7 @@ proptest! {
     ) {
         let rules = games::by_name("russian")?;
         let root = rules.parse_position(&position)?;
-        check(&sized(Job { root, dedup, ..Job::new(rules, Depth::All) }, 5000), workers, run_bytes);
+        check(&sized(Job { roots: root.into(), dedup, ..Job::new(rules, Depth::All) }, 5000), workers, run_bytes);
     }
 
     #[test]
@@ -54,7 +54,7 @@ proptest! {
         run_bytes in prop_oneof![Just(0usize), Just(30 << 10)],
     ) {
         let mut job = Job::new(games::by_name("russian")?, Depth::Plies(16));
-        job.root = job.rules.parse_position(&position)?;
+        job.roots = job.rules.parse_position(&position)?.into();
         if in_maze {
             job = Job::new(Maze { rooms: 4000, key_words: 3, doors: 7 }.into_rules(), job.depth);
         }
@@ -85,8 +85,10 @@ fn russian_draughts_as_callables_has_the_built_in_levels() {
 #[test]
 fn cycles_end_by_themselves() {
     let rules = games::by_name("russian").unwrap();
-    let job =
-        Job { root: rules.parse_position("W:WKa1:BKb8").unwrap(), ..Job::new(rules, Depth::All) };
+    let job = Job {
+        roots: rules.parse_position("W:WKa1:BKb8").unwrap().into(),
+        ..Job::new(rules, Depth::All)
+    };
     let out = tempfile::tempdir().unwrap();
     assert_eq!(grow(&job, out.path(), &tiny(2, 0)).status, Status::Exhausted);
     assert_stored(&job, out.path());

@@ -25,7 +25,7 @@ fn problems_after(spoil: impl FnOnce(&mut Nodes, &mut LevelFacts, Key)) -> Vec<S
     let ranked = |(key, parent): (Key, Option<u64>)| (key, parent.unwrap() - first_parent as u64);
     let mut nodes: Nodes = last.nodes.into_iter().map(ranked).collect();
     let mut facts = LevelFacts { edges_in: last.edges_in, ..LevelFacts::default() };
-    spoil(&mut nodes, &mut facts, job.root.clone());
+    spoil(&mut nodes, &mut facts, job.rules.start());
 
     let out = tempfile::tempdir().unwrap();
     job.depth = Depth::Plies(DEPTH - 1);
@@ -35,7 +35,7 @@ fn problems_after(spoil: impl FnOnce(&mut Nodes, &mut LevelFacts, Key)) -> Vec<S
 }
 
 fn commit(job: &Job, out: &Path, facts: LevelFacts, nodes: Nodes) {
-    let mut writer = Writer::open(&Folder::new(out), &job.identity(), 0).unwrap();
+    let mut writer = Writer::open(&Folder::new(out), &identity(job), 0).unwrap();
     let (keys, parents): (Vec<_>, Vec<_>) = nodes.into_iter().unzip();
     let path = out.join("table");
     let mut table = RangeWriter::new(&path, DEPTH, 0, 2);
@@ -93,6 +93,12 @@ fn a_false_claim_of_exhaustion_is_found() {
     let job = Job::new(Maze { rooms: 9000, key_words: 1, doors: 8 }.into_rules(), Depth::Plies(2));
     let out = tempfile::tempdir().unwrap();
     grow(&job, out.path(), &tiny(1, 0));
-    Writer::open(&Folder::new(out.path()), &job.identity(), 0).unwrap().set_exhausted().unwrap();
+    Writer::open(&Folder::new(out.path()), &identity(&job), 0).unwrap().set_exhausted().unwrap();
     assert_one(&judge(&job, out.path(), &tiny(1, 0)).problems, "missing");
+}
+
+fn identity(job: &Job) -> plytree_storage::Identity {
+    let mut roots = crate::roots::RootsHash::default();
+    roots.add(&job.rules.start());
+    job.identity(roots.finish())
 }

@@ -1,12 +1,14 @@
 //! Look-ups in sorted batches, which read each page once.
 
-use plytree_engine::{Children, Rules};
+use plytree_engine::{Children, Rules, Value};
 use plytree_storage::{self as storage, Dedup, Level, Reader};
 
 use super::View;
 use crate::Result;
 use crate::join::join;
 use crate::key::{self, Key, with_width};
+use crate::roots::recurrence;
+use crate::solve::decode;
 
 /// The place of a key in its batch, and its rank in a level.
 pub(crate) type Hit = (usize, u64);
@@ -67,7 +69,7 @@ impl View {
         let may_repeat = |level: &&Level| {
             is_global
                 && level.depth() != next
-                && rules.recurrence().allows(level.depth().abs_diff(next))
+                && recurrence(&self.store, rules).allows(level.depth().abs_diff(next))
         };
         levels
             .get(next as usize)
@@ -103,6 +105,13 @@ impl View {
             })
         })?;
         Ok(keys)
+    }
+
+    /// The solved values of `ids`.
+    pub(crate) fn values_of(&self, ids: &[u64]) -> Result<Vec<Option<Value>>> {
+        self.read(|store, reader| {
+            ids.iter().map(|&id| Ok(reader.value(store, id)?.and_then(decode))).collect()
+        })
     }
 
     /// The parents of `ids`, which ascend in `level`. Roots have none.

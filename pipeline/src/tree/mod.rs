@@ -5,10 +5,11 @@ use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use plytree_engine::{Key, Rules, Successor, games};
+use plytree_engine::{Key, Rules, Successor, Value, games};
 use plytree_storage::{self as storage, Dedup, Folder, Manifest};
 
 pub(crate) use self::view::{View, depths_within};
+use crate::solve::is_exact;
 use crate::{Error, Result, Stats};
 
 /// Enough for the index of a tree of a billion nodes, and the keys of its first 80 million.
@@ -142,6 +143,32 @@ impl Tree {
         self.view().find_all(keys)
     }
 
+    /// What a node is proved to be worth, if the tree is solved.
+    pub fn value(&self, id: u64) -> Result<Option<Value>> {
+        let view = self.view();
+        view.store
+            .level_of(id)
+            .ok_or_else(|| Error::Input(format!("the tree has no node {id}")))?;
+        view.value(id)
+    }
+
+    /// The [`Tree::value`] of a position's shallowest node, if it has one.
+    pub fn probe(&self, key: &[u64]) -> Result<Option<Value>> {
+        self.check_width(key.len() == self.rules.key_words())?;
+        let view = self.view();
+        view.find(key, 0..=u32::MAX)?.map_or(Ok(None), |(id, _)| view.value(id))
+    }
+
+    /// Whether it has the values that [`solve`](crate::solve()) gives.
+    pub fn is_solved(&self) -> bool {
+        self.view().store.manifest().solution.is_some()
+    }
+
+    /// Whether it is solved and lacks no position, so that distances are not just upper bounds.
+    pub fn is_exact(&self) -> bool {
+        self.is_solved() && is_exact(&self.view().store)
+    }
+
     /// The ids of the nodes at `depth`, if the tree has that level.
     pub fn level(&self, depth: u32) -> Option<Range<u64>> {
         self.view().store.levels().get(depth as usize).map(|level| level.ids())
@@ -231,5 +258,15 @@ impl Tree {
     fn astray(&self, node: &Node) -> Error {
         let cause = format!("no move leads to node {} from its stored parent", node.id);
         storage::Error::damaged(self.view().store.folder().path(), cause).into()
+    }
+}
+
+impl plytree_engine::search::Oracle for Tree {
+    fn value(&self, key: &[u64]) -> plytree_engine::Result<Option<Value>> {
+        self.probe(key).map_err(|error| plytree_engine::Error::Resource(error.to_string()))
+    }
+
+    fn is_exact(&self) -> bool {
+        Tree::is_exact(self)
     }
 }

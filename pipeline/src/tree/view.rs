@@ -2,11 +2,12 @@ use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use plytree_engine::Rules;
+use plytree_engine::{Rules, Value};
 use plytree_storage::{self as storage, Dedup, Level, Reader, Store};
 
 use super::StoredNode;
 use crate::fingerprint::check_rules;
+use crate::solve::decode;
 use crate::stats::open_noting_writer;
 use crate::{Error, Result};
 
@@ -19,7 +20,7 @@ pub(crate) struct View {
 }
 
 impl View {
-    pub(super) fn open(path: &Path, rules: &dyn Rules, cache_bytes: usize) -> Result<Arc<View>> {
+    pub(crate) fn open(path: &Path, rules: &dyn Rules, cache_bytes: usize) -> Result<Arc<View>> {
         let (store, is_running) =
             open_noting_writer(path, |folder| Store::open_for_queries(folder, cache_bytes))?;
         check_rules(&store, rules)?;
@@ -61,6 +62,11 @@ impl View {
             }
             Ok(None)
         })
+    }
+
+    /// The solved value of a node that it has.
+    pub(crate) fn value(&self, id: u64) -> Result<Option<Value>> {
+        self.read(|store, reader| Ok(reader.value(store, id)?.and_then(decode)))
     }
 
     /// Visits the nodes that have `ids`, in order.

@@ -104,5 +104,11 @@ fn check<const W: usize>(context: Context, depths: std::ops::Range<u32>) -> Resu
             verdict.problems.extend(problems.into_iter().flatten().map(at_depth));
         }
     }
+    if let Err(error) = pages::check_values(context) {
+        if error.kind() != ErrorKind::Damaged {
+            return Err(error);
+        }
+        verdict.problems.push(error.to_string());
+    }
     Ok(verdict)
 }

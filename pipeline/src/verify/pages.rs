@@ -3,9 +3,9 @@
 use plytree_storage::{self as storage, Level, Reader};
 
 use super::Digest;
-use crate::job::RootsHash;
 use crate::key::{self, Key, less};
 use crate::level::Context;
+use crate::roots::RootsHash;
 use crate::{Phase, Result};
 
 const TASK_PAGES: u64 = 256;
@@ -68,4 +68,14 @@ fn check_roots(Context { store, .. }: Context, level: &Level) -> Result<()> {
         return Err(storage::Error::damaged(store.folder().path(), cause).into());
     }
     Ok(())
+}
+
+/// Reads every page of solved values.
+pub(super) fn check_values(Context { store, monitor, .. }: Context) -> Result<()> {
+    let (mut reader, nodes) =
+        (Reader::default(), store.manifest().solution.map_or(0, |_| store.nodes()));
+    (0..nodes).step_by(plytree_storage::PAGE_NODES).try_for_each(|id| {
+        reader.value(store, id)?;
+        monitor.advance(0)
+    })
 }

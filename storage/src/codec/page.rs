@@ -55,6 +55,12 @@ impl Encoder {
         self.compress(page);
     }
 
+    /// Appends a page of numbers that have no order to `page`.
+    pub(crate) fn values(&mut self, values: &[u64], page: &mut Vec<u8>) {
+        values.iter().for_each(|&value| varint::write(value, &mut self.raw));
+        self.compress(page);
+    }
+
     fn compress(&mut self, page: &mut Vec<u8>) {
         self.zstd.compress_to_buffer(&self.raw, &mut self.frame).expect("the frame has room");
         page.extend_from_slice(&self.frame);
@@ -148,18 +154,39 @@ impl Decoder {
         Ok(())
     }
 
-    /// Replaces `numbers` with the `count` numbers of `page`.
+    /// The inverse of [`Encoder::numbers`], for `count` of them.
     pub(crate) fn numbers(
         &mut self,
         page: &[u8],
         count: usize,
         numbers: &mut Vec<u64>,
     ) -> Result<(), Malformed> {
+        self.varints(page, count, numbers, varint::unzigzag)
+    }
+
+    /// The inverse of [`Encoder::values`], for `count` of them.
+    pub(crate) fn values(
+        &mut self,
+        page: &[u8],
+        count: usize,
+        values: &mut Vec<u64>,
+    ) -> Result<(), Malformed> {
+        self.varints(page, count, values, |_, value| value)
+    }
+
+    /// `next` makes a number of the one before it and its own code.
+    fn varints(
+        &mut self,
+        page: &[u8],
+        count: usize,
+        numbers: &mut Vec<u64>,
+        next: impl Fn(u64, u64) -> u64,
+    ) -> Result<(), Malformed> {
         self.zstd.decompress_to_buffer(page, &mut self.raw).map_err(|_| Malformed)?;
         numbers.resize(count, 0);
         let (mut raw, mut before) = (&self.raw[..], 0);
         for number in numbers {
-            *number = varint::unzigzag(before, varint::read(&mut raw)?);
+            *number = next(before, varint::read(&mut raw)?);
             before = *number;
         }
         if raw.is_empty() { Ok(()) } else { Err(Malformed) }
@@ -222,6 +249,10 @@ mod tests {
             let (mut page, mut decoded) = (Vec::new(), Vec::new());
             Encoder::new().numbers(&numbers, &mut page);
             Decoder::new().numbers(&page, numbers.len(), &mut decoded).unwrap();
+            prop_assert_eq!(&decoded, &numbers);
+            page.clear();
+            Encoder::new().values(&numbers, &mut page);
+            Decoder::new().values(&page, numbers.len(), &mut decoded).unwrap();
             prop_assert_eq!(decoded, numbers);
         }
 

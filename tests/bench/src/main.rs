@@ -1,6 +1,7 @@
 //! Times plytree beside its baselines, and prints each target as a ratio from this one run.
 
 mod baselines;
+mod games;
 mod measure;
 mod sections;
 

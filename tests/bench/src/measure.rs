@@ -15,13 +15,15 @@ use crate::Result;
 const ROUNDS: usize = 3;
 const MIB: f64 = 1_048_576.0;
 
-/// A program to time. Its arguments are split at spaces.
+/// A program to time. Its arguments are split at spaces, and in each a `+` is a space.
 #[derive(Clone, Copy)]
 pub(crate) enum Subject<'a> {
     Plytree(&'a str),
     Baseline(&'a str),
     /// `lookup.c`, which is built beside plytree.
     Lookup(&'a str),
+    /// A script beside this crate, in the tests' virtual environment.
+    Python(&'a str),
 }
 
 /// One run of a program.
@@ -100,11 +102,17 @@ impl Bench {
         let (program, args) = match subject {
             Subject::Plytree(args) => (self.plytree.clone(), format!("{args} --json")),
             Subject::Lookup(args) => (self.plytree.with_file_name("lookup"), args.into()),
+            Subject::Python(args) => {
+                (self.plytree.with_file_name("../venv/bin/python"), args.into())
+            }
             Subject::Baseline(args) => (std::env::current_exe()?, format!("baseline {args}")),
         };
         let mut command = Command::new(program);
+        if let Subject::Python(_) = subject {
+            command.arg("-m").env("PYTHONPATH", env!("CARGO_MANIFEST_DIR"));
+        }
         command
-            .args(args.split(' '))
+            .args(args.split(' ').map(|arg| arg.replace('+', " ")))
             .current_dir(&self.folder)
             .stdout(Stdio::piped())
             .stderr(Stdio::null());

@@ -1,9 +1,9 @@
 //! What is measured, and what it must reach.
 
-use crate::Result;
 use crate::measure::Subject::{Baseline, Lookup, Plytree};
 use crate::measure::Target::{AtLeast, AtMost};
 use crate::measure::{Bench, Measured, report};
+use crate::{Result, games};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Section {
@@ -21,6 +21,10 @@ pub(crate) enum Section {
     Export,
     /// Chess to ply 7.
     Chess,
+    /// The Russian endings of four pieces.
+    Solve,
+    /// MCTS beside OpenSpiel's, and a game of Legions by alpha-beta.
+    Search,
 }
 
 impl Section {
@@ -33,6 +37,8 @@ impl Section {
             Section::Lookup => lookup(bench),
             Section::Export => export(bench),
             Section::Chess => chess(bench),
+            Section::Solve => games::solve(bench),
+            Section::Search => games::search(bench),
         }
     }
 }

@@ -9,7 +9,8 @@ use cozy_chess::{Board, Color, Piece, Square};
 pub use position::Position;
 
 use crate::{
-    Cell, Columns, Diagram, Error, Game, Outcome, Recurrence, Result, Route, Side, callables,
+    Cell, Columns, Diagram, Error, Game, Outcome, Recurrence, Result, Route, Side, Tension,
+    callables,
 };
 
 /// The game of chess.
@@ -88,6 +89,40 @@ impl Game for Chess {
 
     fn evaluate(&self, position: &Position) -> Result<i32> {
         Ok(evaluation::evaluate(&position.0))
+    }
+
+    fn tension(&self, Position(board): &Position) -> Tension {
+        if board.checkers().is_empty() { Tension::Optional } else { Tension::Forced }
+    }
+
+    /// The dearest victim first, by the cheapest piece.
+    #[inline]
+    fn urgency(&self, Position(board): &Position, mv: &Move) -> u16 {
+        let rank = |square| board.piece_on(square).map_or(0, |piece| piece as u16);
+        let capture =
+            victim(board, mv).map_or(0, |victim| 8 * (rank(victim) + 1) - rank(mv.0.from));
+        capture + 32 * u16::from(mv.0.promotion == Some(Piece::Queen))
+    }
+
+    /// Random chess throws away whatever lead a side had.
+    fn playout_plies(&self) -> u32 {
+        2
+    }
+
+    fn draw(&self, positions: &[Position]) -> Option<String> {
+        let progress =
+            |Position(board): &Position| (board.pieces(Piece::Pawn), board.occupied().len());
+        let last = positions.last()?;
+        if evaluation::lacks_material(&last.0) {
+            return Some("neither side has the pieces to mate".into());
+        }
+        let idle = positions
+            .iter()
+            .rev()
+            .take_while(|position| progress(position) == progress(last))
+            .count()
+            - 1;
+        (idle >= 100).then(|| "50 moves with no capture and no move of a pawn".into())
     }
 
     fn may_coincide(&self, _: &Move) -> bool {

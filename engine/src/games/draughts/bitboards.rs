@@ -49,11 +49,13 @@ impl Bitboards {
     }
 }
 
-fn board_of(rules: &dyn Rules) -> Result<Board> {
+pub(super) fn board_of(rules: &dyn Rules) -> Result<Board> {
     let name = rules.name();
     let boards = variant::ALL.iter().filter(|laws| laws.name == name).map(|laws| laws.board);
     let board = boards.into_iter().find(|&board| position::key_words(board) == rules.key_words());
     board.ok_or_else(|| {
-        Error::Input(format!("bitboards are for the built-in draughts, and not for {name}"))
+        Error::Input(format!(
+            "bitboards and endings are for the built-in draughts, and not for {name}"
+        ))
     })
 }

@@ -3,6 +3,8 @@
 mod bitboards;
 mod board;
 mod capture;
+mod draws;
+mod endings;
 mod fen;
 mod generator;
 mod notation;
@@ -12,11 +14,14 @@ mod squares;
 mod variant;
 
 pub use bitboards::Bitboards;
+pub use endings::Endings;
 pub use position::{Move, Position};
 pub use squares::{KING, MAN};
 pub use variant::{Brazilian, English, International, Pool, Russian, Variant};
 
-use crate::{Cell, Columns, Diagram, Error, Game, Recurrence, Result, Route, Side, callables};
+use crate::{
+    Cell, Columns, Diagram, Error, Game, Recurrence, Result, Route, Side, Tension, callables,
+};
 
 /// A kind of draughts, as in `Draughts(Russian)`.
 #[derive(Clone, Copy, Debug)]
@@ -55,13 +60,32 @@ impl<V: Variant> Game for Draughts<V> {
         Ok(generator::count::<V>(position))
     }
 
-    /// Material, in hundredths of a man.
+    /// Material in hundredths of a man, and a little for men in the other side's rows.
     fn evaluate(&self, position: &Position) -> Result<i32> {
-        let king_bonus = if V::LAWS.kings_fly { 200 } else { 40 };
-        let worth = |pieces: u64| {
-            (100 * pieces.count_ones() + king_bonus * (pieces & position.kings).count_ones()) as i32
+        let (king_bonus, board) = (if V::LAWS.kings_fly { 200 } else { 40 }, V::LAWS.board);
+        let worth = |side| {
+            let (pieces, kings) = (position.pieces(side), position.kings);
+            let advanced = pieces & !kings & board.home(!side);
+            (100 * pieces.count_ones()
+                + king_bonus * (pieces & kings).count_ones()
+                + 10 * advanced.count_ones()) as i32
         };
-        Ok(worth(position.own) - worth(position.enemy))
+        Ok(worth(position.turn) - worth(!position.turn))
+    }
+
+    #[inline]
+    fn tension(&self, position: &Position) -> Tension {
+        if capture::capturers::<V>(position) == 0 { Tension::Quiet } else { Tension::Forced }
+    }
+
+    #[inline]
+    fn urgency(&self, position: &Position, mv: &Move) -> u16 {
+        2 * mv.captured.count_ones() as u16
+            + u16::from(mv.crown != 0 && mv.from & position.kings == 0)
+    }
+
+    fn draw(&self, positions: &[Position]) -> Option<String> {
+        draws::by_count(V::LAWS.board, V::LAWS.counts, positions)
     }
 
     /// Two pieces can take the same victims in a circle, and each end where it began.
@@ -148,6 +172,15 @@ impl<V: Variant> Game for Draughts<V> {
         let row = |rank| {
             (0..board.size()).map(move |file| board.at(file, rank).map_or(Cell::Unused, cell))
         };
-        Diagram::new(board.size() as usize, (0..board.size()).rev().flat_map(row).collect())
+        let diagram =
+            Diagram::new(board.size() as usize, (0..board.size()).rev().flat_map(row).collect());
+        if V::LAWS.naming == square::Naming::Algebraic {
+            return diagram;
+        }
+        let name = |(place, cell): (usize, &Cell)| {
+            if *cell == Cell::Unused { String::new() } else { (place / 2 + 1).to_string() }
+        };
+        Diagram { cell_names: diagram.cells.iter().enumerate().map(name).collect(), ..diagram }
+            .named([""; 0], [""; 0])
     }
 }

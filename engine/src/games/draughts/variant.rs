@@ -1,4 +1,5 @@
 use super::board::Board;
+use super::draws::Count::{self, *};
 use super::square::Naming;
 use crate::Side;
 
@@ -24,6 +25,8 @@ pub struct Laws {
     pub(super) takes_most: bool,
     pub(super) crowning: Crowning,
     pub(super) naming: Naming,
+    /// What draws a game, after so many moves by each side.
+    pub(super) counts: &'static [(usize, Count)],
 }
 
 /// What becomes of a man that reaches the far row in mid-capture.
@@ -43,17 +46,33 @@ const RUSSIAN: Laws = Laws {
     takes_most: false,
     crowning: Crowning::GoesOnAsKing,
     naming: Naming::Algebraic,
+    counts: &[
+        (15, KingMoves),
+        (15, ManyKings),
+        (5, LongDiagonal),
+        (5, TwoPieces),
+        (30, SameBalance(4, 5)),
+        (60, SameBalance(6, 7)),
+    ],
 };
-const POOL: Laws = Laws { name: "pool", crowning: Crowning::GoesOnAsMan, ..RUSSIAN };
-const BRAZILIAN: Laws = Laws { name: "brazilian", takes_most: true, ..POOL };
-const INTERNATIONAL: Laws =
-    Laws { name: "international", board: Board::new(10), naming: Naming::Numeric, ..BRAZILIAN };
+const POOL: Laws =
+    Laws { name: "pool", crowning: Crowning::GoesOnAsMan, counts: &[(13, ThreeKings)], ..RUSSIAN };
+const BRAZILIAN: Laws =
+    Laws { name: "brazilian", takes_most: true, counts: RUSSIAN.counts, ..POOL };
+const INTERNATIONAL: Laws = Laws {
+    name: "international",
+    board: Board::new(10),
+    naming: Naming::Numeric,
+    counts: &[(25, KingMoves), (16, ThreePieces), (5, TwoPieces)],
+    ..BRAZILIAN
+};
 const ENGLISH: Laws = Laws {
     name: "english",
     starts: Side::Black,
     men_capture_backwards: false,
     kings_fly: false,
     naming: Naming::Numeric,
+    counts: &[(40, KingMoves)],
     ..POOL
 };
 

@@ -171,6 +171,9 @@ impl Game for Legions {
             (position.score(), Diagram::new(COLUMNS, (0..CELLS).map(cell).collect()));
         Diagram {
             hands,
+            cell_names: (0..CELLS)
+                .map(|cell| format!("{}{}", cell / COLUMNS + 1, cell % COLUMNS + 1))
+                .collect(),
             caption: format!("Blue has {blue}, and Red {red}"),
             ..board.named(1..=COLUMNS, 1..=ROWS)
         }

@@ -1,0 +1,80 @@
+use super::bitboards::board_of;
+use super::board::{Board, Squares};
+use super::position::{self, Position};
+use crate::{Error, Result, Rules, Side};
+
+/// Every position with at most so many pieces, at least one a side, and either side to move. No
+/// man stands on the row where it would be crowned.
+#[derive(Clone, Copy, Debug)]
+pub struct Endings {
+    board: Board,
+    pieces: u32,
+}
+
+impl Endings {
+    /// The endings of `rules`, which are a built-in kind of draughts.
+    pub fn new(rules: &dyn Rules, pieces: u32) -> Result<Endings> {
+        let board = board_of(rules)?;
+        // One more would be tens of billions of positions.
+        let most = if board.size() == 8 { 6 } else { 5 };
+        if !(2..=most).contains(&pieces) {
+            return Err(Error::Input(format!(
+                "endings of {} have 2 to {most} pieces, not {pieces}",
+                rules.name()
+            )));
+        }
+        Ok(Endings { board, pieces })
+    }
+
+    /// Visits their keys in ascending order.
+    pub fn each<E>(self, mut visit: impl FnMut(&[u64]) -> Result<(), E>) -> Result<(), E> {
+        let Endings { board, pieces } = self;
+        let men = |side| board.squares & !board.far_row(side);
+        let key = &mut [0; 3][..position::key_words(board)];
+        for turn in Side::BOTH {
+            for kings in subsets(board.squares, 0, pieces) {
+                for white in
+                    subsets(kings | men(Side::White), kings, pieces - kings.count_ones()).skip(1)
+                {
+                    let room = pieces - (white | kings).count_ones();
+                    let blacks = subsets(men(Side::Black) & !(white | kings), 0, room)
+                        .map(|men| men | kings & !white);
+                    for black in blacks.filter(|&black| black != 0) {
+                        Position::new(white, black, kings, turn).encode(board, key);
+                        visit(key)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The subsets of `squares` that have at most `most` outside `free`, in ascending order.
+fn subsets(squares: Squares, free: Squares, most: u32) -> impl Iterator<Item = Squares> {
+    std::iter::successors(Some(0), move |&set: &Squares| {
+        // Counting, with the carry passing through the bits that are no squares.
+        let add = |set: Squares, bit: Squares| (set | !squares).wrapping_add(bit) & squares;
+        let mut next = add(set, 1);
+        while (next & !free).count_ones() > most {
+            let counted = next & !free;
+            let lowest = counted & counted.wrapping_neg();
+            next = add(next & !(lowest - 1), lowest);
+        }
+        (next != 0).then_some(next)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn subsets_are_those_that_a_filter_finds() {
+        let (squares, free) = (0b1101_1011_0110, 0b0100_0001_0010);
+        for most in 0..4 {
+            let fits = |set: &u64| set & !squares == 0 && (set & !free).count_ones() <= most;
+            assert!(subsets(squares, free, most).eq((0..1 << 12).filter(fits)));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What need not be searched: known values, and positions that the game has had before.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::{Answer, Oracle, RootMove, Search, score};
+use crate::{Game, MAX_KEY_WORDS, Outcome, Recurrence, Result, Rules, Successor, Value};
+
+/// A probe costs as much as hundreds of nodes, so it is made only this near to the root.
+pub(super) const NEAR: u32 = 4;
+
+const MAX_LINE: usize = 1000;
+
+pub(super) struct Known<'a> {
+    rules: &'a dyn Rules,
+    oracle: Option<&'a dyn Oracle>,
+    history: HashSet<&'a [u64]>,
+    /// Whether a repetition has stood in for a result, so that a draw is not proved.
+    has_repeated: AtomicBool,
+}
+
+impl<'a> Known<'a> {
+    pub(super) fn new(rules: &'a dyn Rules, search: &Search<'a>) -> Known<'a> {
+        let history = if rules.recurrence() == Recurrence::Never { &[] } else { search.history };
+        Known {
+            rules,
+            oracle: search.oracle,
+            history: history.iter().map(Vec::as_slice).collect(),
+            has_repeated: false.into(),
+        }
+    }
+
+    pub(super) fn has_repeated(&self) -> bool {
+        self.has_repeated.load(Relaxed)
+    }
+
+    /// Whether nothing that it has said could have hidden a shorter win.
+    pub(super) fn is_exact(&self) -> bool {
+        !self.has_repeated() && self.oracle.is_none_or(Oracle::is_exact)
+    }
+
+    #[inline]
+    pub(super) fn value<G: Game>(&self, game: &G, position: &G::Position) -> Result<Option<Value>> {
+        if self.oracle.is_none() && self.history.is_empty() {
+            return Ok(None);
+        }
+        let mut key = [0; MAX_KEY_WORDS];
+        game.encode(position, &mut key[..game.key_words()]);
+        let key = &key[..self.rules.key_words()];
+        if self.history.contains(key) {
+            self.has_repeated.store(true, Relaxed);
+            return Ok(Some(Value::new(Outcome::Draw, 0)));
+        }
+        self.oracle.map_or(Ok(None), |oracle| oracle.value(key))
+    }
+
+    /// The answer, if the game is over or the oracle settles it.
+    pub(super) fn answer(&self, root: &[u64], scores_all: bool) -> Result<Option<Answer>> {
+        if let Some(outcome) = self.rules.outcome(root)? {
+            let value = Value::new(outcome, 0);
+            return Ok(Some(Answer {
+                value: Some(value),
+                exact: true,
+                score: Some(score::of(value, 0)),
+                ..Answer::default()
+            }));
+        }
+        let Some(oracle) = self.oracle else { return Ok(None) };
+        let (Some(value), mut moves) = (oracle.value(root)?, self.scored_moves(oracle, root)?)
+        else {
+            return Ok(None);
+        };
+        let is_settled = moves.iter().any(|&(_, score)| score >= Some(score::of(value, 0)));
+        if !is_settled || scores_all && moves.iter().any(|(_, score)| score.is_none()) {
+            return Ok(None);
+        }
+        let (mut line, mut key) = (Vec::new(), root.to_vec());
+        while line.len() < (value.distance.unwrap_or(1) as usize).min(MAX_LINE)
+            && let Some((best, Some(_))) =
+                self.scored_moves(oracle, &key)?.into_iter().rev().max_by_key(|&(_, score)| score)
+        {
+            line.push(best.text);
+            key = best.key;
+        }
+        moves.sort_by_key(|(mv, _)| mv.place);
+        let moves = Vec::from_iter(moves.into_iter().map(|(mv, score)| RootMove {
+            text: mv.text,
+            score,
+            ..RootMove::default()
+        }));
+        Ok(Some(Answer {
+            line,
+            nodes: moves.len() as u64,
+            depth: None,
+            score: Some(score::of(value, 0)),
+            value: Some(value),
+            exact: oracle.is_exact(),
+            moves,
+        }))
+    }
+
+    fn scored_moves(
+        &self,
+        oracle: &dyn Oracle,
+        key: &[u64],
+    ) -> Result<Vec<(Successor, Option<i32>)>> {
+        let scored = |mv: Successor| {
+            let sign = if self.rules.to_move(&mv.key) == self.rules.to_move(key) { 1 } else { -1 };
+            let score = oracle.value(&mv.key)?.map(|value| sign * score::of(value, 1));
+            Ok((mv, score))
+        };
+        self.rules.moves(key)?.into_iter().map(scored).collect()
+    }
+}

@@ -1,0 +1,129 @@
+//! Retrograde analysis of a stored tree.
+
+mod graph;
+mod retrograde;
+mod state;
+
+use std::fs;
+use std::path::Path;
+
+use plytree_engine::{Rules, Side, Value};
+use plytree_storage::{Folder, IoContext, PAGE_NODES, Store, ValueWriter, Writer};
+pub(crate) use state::decode;
+
+use self::graph::Builder;
+use self::retrograde::Retrograde;
+use crate::level::WorkFolder;
+use crate::monitor::Monitor;
+use crate::paged::PAGE;
+use crate::resources::Shares;
+use crate::tree::View;
+use crate::{Budget, Control, Error, Phase, Resources, Result};
+
+/// What [`solve`] found. Results are for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Solved {
+    /// The value of node 0, the first root.
+    pub value: Option<Value>,
+    /// Whether the tree lacks no position, so that every node has a value and distances are exact.
+    pub exact: bool,
+    /// The nodes that are won.
+    pub wins: u64,
+    /// The nodes that are lost.
+    pub losses: u64,
+    /// The nodes that are drawn.
+    pub draws: u64,
+    /// The nodes whose results depend on positions that the tree lacks.
+    pub unknown: u64,
+}
+
+/// Whether a solved tree's distances are exact, and not upper bounds.
+pub(crate) fn is_exact(store: &Store) -> bool {
+    store.manifest().exhausted && !store.is_sampled()
+}
+
+/// Gives each node of the tree at `path` the value that the tree proves, and stores the values.
+///
+/// A tree that is solved already is left as it is, and so is one whose job is stopped. The values
+/// are dropped when the tree next changes.
+pub fn solve(
+    path: &Path,
+    rules: &dyn Rules,
+    resources: &Resources,
+    control: Control,
+) -> Result<Solved> {
+    let scratch = resources.scratch.as_deref().unwrap_or(path);
+    solve_with(path, rules, &resources.shares(rules)?, scratch, control)
+        .map_err(Error::stop_if_full)
+}
+
+pub(crate) fn solve_with(
+    path: &Path,
+    rules: &dyn Rules,
+    shares: &Shares,
+    scratch: &Path,
+    control: Control,
+) -> Result<Solved> {
+    let open = || View::open(path, rules, shares.cache_bytes / 2);
+    if open()?.store.manifest().solution.is_none() {
+        let mut writer = Writer::open_existing(&Folder::new(path), 0)?;
+        let (view, monitor) = (open()?, &Monitor::new(control, Budget::default()));
+        if view.store.nodes() == 0 {
+            return Err(Error::Input(format!(
+                "{} has no level yet; `plytree generate` goes on with it",
+                path.display()
+            )));
+        }
+        fs::create_dir_all(scratch).context("create", scratch)?;
+        monitor.disk.set(view.store.bytes()?);
+        let analysis = analyse(&Builder { view: &view, rules, shares, monitor, scratch })?;
+
+        let mut work = WorkFolder::open(view.store.folder(), None)?;
+        let stored = store(analysis, &mut writer, &work);
+        stored.and(work.tidy(Some(view.store.manifest().levels)).map_err(Error::from))?;
+    }
+    let view = open()?;
+    let [losses, draws, wins] =
+        view.store.manifest().solution.map_or([0; 3], |solution| solution.counts);
+    let (value, unknown) = (view.value(0)?, view.store.nodes() - losses - draws - wins);
+    Ok(Solved { value, exact: is_exact(&view.store), wins, losses, draws, unknown })
+}
+
+fn analyse<'a>(builder: &Builder<'a>) -> Result<Retrograde<'a>> {
+    let Builder { view, shares, monitor, .. } = *builder;
+    let (mut states, mut parents) = builder.build()?;
+    // The workers' buffers are free now, but the allocator may keep a part of them.
+    let freed = shares.workers * shares.worker_bytes() / 2;
+    states.allow(freed / 2);
+    parents.allow(freed / 4);
+    let batch = if states.fits() { 1 << 12 } else { (freed / 8 / size_of::<u64>()).min(1 << 24) };
+    let mut analysis = Retrograde { states, parents, nodes: view.store.nodes(), batch, monitor };
+    analysis.prove()?;
+    if !is_exact(&view.store) {
+        Side::BOTH.into_iter().try_for_each(|side| analysis.hope(side))?;
+    }
+    Ok(analysis)
+}
+
+fn store(
+    Retrograde { mut states, nodes, monitor, .. }: Retrograde,
+    writer: &mut Writer,
+    work: &WorkFolder,
+) -> Result<()> {
+    monitor.begin(0, Phase::Store, 0, nodes)?;
+    let folder = writer.store().folder().work();
+    fs::create_dir_all(&folder).context("create", &folder)?;
+    let (mut table, mut counts) = (ValueWriter::new(&work.file(0, "values"))?, [0; 3]);
+    for (page, first) in (0..nodes).step_by(PAGE).enumerate() {
+        let (states, mut bytes) = (&states.page(page)?[..PAGE.min((nodes - first) as usize)], 0);
+        for states in states.chunks(PAGE_NODES) {
+            let values = states.iter().map(|state| state.value());
+            values.clone().flatten().for_each(|value| counts[value.outcome as usize] += 1);
+            bytes += table.append(&Vec::from_iter(values.map(state::encode)))?;
+        }
+        monitor.disk.claim(bytes, &folder)?;
+        monitor.advance(states.len() as u64)?;
+    }
+    Ok(writer.commit_values(table, counts)?)
+}

@@ -1,0 +1,164 @@
+//! Solving stored trees, and using their values.
+
+use nix::sys::signal::Signal;
+use plytree_pipeline::Tree;
+use serde_json::{Value, json};
+
+use crate::counts::rows;
+use crate::faults::fail_each_call;
+use crate::sandbox::{Job, Sandbox, levels, stderr};
+
+fn solved(sandbox: &Sandbox, flags: &str) -> Value {
+    sandbox.text(&format!("generate {flags} --out t"));
+    sandbox.json("solve t")
+}
+
+fn check_values(is_deep: bool) {
+    let rows = rows("value");
+    for row in
+        rows.iter().filter(|row| is_deep == ["connect4-4x6", "connect4-5x5"].contains(&row.game))
+    {
+        let result = solved(&Sandbox::new(), &format!("--game {} --depth all", row.game));
+        assert_eq!(
+            json!([result["value"], result["exact"], result["unknown"]]),
+            json!([row.figure, true, 0]),
+            "{}",
+            row.game
+        );
+    }
+}
+
+#[test]
+fn games_have_their_published_values() {
+    check_values(false);
+}
+
+#[test]
+#[ignore = "deep"]
+fn larger_games_have_their_published_values() {
+    check_values(true);
+}
+
+#[test]
+fn take_away_is_lost_just_at_one_more_than_a_multiple_of_four() {
+    let sandbox = Sandbox::new();
+    sandbox.write("heaps", String::from_iter((0..=60).map(|heap| format!("{heap}\n"))));
+    solved(&sandbox, "--game takeaway --roots heaps --depth all");
+    let answers = sandbox.text("query t --file heaps --json");
+    let values =
+        answers.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["value"].clone());
+    assert!(values.eq((0..=60).map(|heap| if heap % 4 == 1 { "loss" } else { "win" })));
+}
+
+#[test]
+fn the_longest_mates_with_a_queen_and_a_rook_take_10_and_16_moves() {
+    for (piece, moves) in [('Q', 10), ('R', 16)] {
+        let sandbox = Sandbox::new();
+        solved(
+            &sandbox,
+            &format!("--game chess --position '4k3/8/8/8/8/8/8/{piece}3K3 w' --depth all"),
+        );
+        let tree = Tree::open(&sandbox.path("t")).unwrap();
+        let distances = (0..tree.stats().unwrap().nodes)
+            .filter_map(|id| tree.value(id).unwrap().unwrap().distance);
+        assert_eq!(distances.filter(|plies| plies % 2 == 1).max(), Some(2 * moves - 1));
+    }
+}
+
+#[test]
+fn a_change_to_the_tree_leaves_no_stale_value() {
+    let (sandbox, job) = (Sandbox::new(), "--game tictactoe --line 'b2 b1'");
+    let cut = solved(&sandbox, &format!("{job} --depth 3"));
+    assert_eq!((&cut["value"], &cut["exact"]), (&Value::Null, &false.into()));
+    assert!(cut["wins"].as_u64() > Some(0) && cut["unknown"].as_u64() > Some(0));
+    let (old, won) = (Tree::open(&sandbox.path("t")).unwrap(), "query t --line 'a1 a2'");
+    assert_eq!(sandbox.json(won)["distance"], 1);
+
+    sandbox.text(&format!("generate {job} --depth 3 --out t"));
+    assert_eq!(sandbox.json("stats t")["solved"], true);
+    sandbox.text(&format!("generate {job} --depth all --out t"));
+    assert_eq!(
+        (&sandbox.json(won)["value"], &sandbox.json("stats t")["solved"]),
+        (&Value::Null, &false.into())
+    );
+    assert_eq!(old.value(0).unwrap(), None);
+    let whole = sandbox.json("solve t");
+    assert_eq!(json!([whole["value"], whole["distance"], whole["exact"]]), json!(["win", 5, true]));
+
+    sandbox.text("trim t --depth 3");
+    assert_eq!(sandbox.json("solve t"), cut);
+    let tables = sandbox
+        .files("t/plytree.db")
+        .into_keys()
+        .filter(|path| path.extension() == Some("sst".as_ref()));
+    assert_eq!(tables.count(), 2 * 4 + 1);
+}
+
+#[test]
+fn a_solve_that_is_stopped_or_fails_harms_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.text("generate --game connect4-5x4 --depth all --out big");
+    let before = sandbox.files("big");
+    let job = Job::start(sandbox.command("solve big --threads 1"));
+    while sandbox.json("stats big")["status"] != "running" {}
+    let stopped = job.end(Signal::SIGTERM);
+    assert_eq!(stopped.status.code(), Some(3), "{}", stderr(&stopped));
+    assert!(sandbox.files("big") == before);
+
+    sandbox.text("generate --game tictactoe --line 'b2 b1 a1' --depth 3 --out base");
+    fail_each_call(&sandbox, "solve TREE", &["link"]);
+    sandbox.text("solve base");
+    fail_each_call(
+        &sandbox,
+        "generate --game tictactoe --line 'b2 b1 a1' --depth 4 --out TREE",
+        &["unlink"],
+    );
+}
+
+#[test]
+fn searches_use_a_solved_tree() {
+    let sandbox = Sandbox::new();
+    let stats = sandbox.json("generate --game russian --pieces 3 --depth all --out t");
+    assert_eq!(levels(&stats, "nodes")[0], 2 * (3488 + 196_032));
+    sandbox.fails("best --tree t", 2, "not solved");
+    sandbox.text("solve t");
+    let known = sandbox.json("query t --position W:Wc3,e3:Bd8");
+    assert!(known["distance"].as_u64() > Some(4));
+    for limit in ["--depth 1", "--iterations 50"] {
+        let best = sandbox.json(&format!("best --tree t --position W:Wc3,e3:Bd8 {limit}"));
+        assert_eq!((&best["value"], &best["distance"]), (&known["value"], &known["distance"]));
+        assert_eq!(known["distance"], best["line"].as_array().unwrap().len());
+        // One capture away from the table.
+        let near = sandbox.json(&format!("best --tree t --position W:Wa1,e3:Bf4,h8 {limit}"));
+        assert_eq!(near["value"], "win");
+    }
+}
+
+#[test]
+fn a_sampled_trees_distances_are_never_called_exact() {
+    let sandbox = Sandbox::new();
+    solved(&sandbox, "--game connect4-4x4 --depth all --width 12000");
+    let best = "best --game connect4-4x4 --position '..../...o/xxox/xxoo o' --depth 12";
+    let [alone, helped] = ["", "--tree t"].map(|flag| sandbox.json(&format!("{best} {flag}")));
+    assert_eq!(
+        json!([alone["distance"], alone["exact"], helped["value"], helped["exact"]]),
+        json!([5, true, "win", false])
+    );
+}
+
+#[test]
+fn bad_roots_are_refused_with_their_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("roots", "# endings\nW:Wc3:Bd8\n\nW:Wa2:Bd8\n");
+    sandbox.write("empty", "# none\n");
+    for (flags, words) in [
+        ("--game russian --roots roots", "roots, line 4"),
+        ("--game russian --roots empty", "holds no position"),
+        ("--game russian --pieces 9", "2 to 6 pieces"),
+        ("--game chess --pieces 3", "built-in draughts"),
+        ("--game russian --pieces 3 --position W:Wc3:Bd8", "cannot be used with"),
+    ] {
+        sandbox.fails(&format!("generate {flags} --depth 1 --out t"), 2, words);
+    }
+    assert!(!sandbox.path("t").exists());
+}
