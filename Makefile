@@ -61,8 +61,9 @@ target/venv/installed: tests/python/requirements.txt
 test-python: target/stage target/venv/installed ## Run the tests that use plytree from Python
 	@$(VENV)/pytest --quiet -p no:cacheprovider tests/python
 
-deep: ## Run the checks that take too long for `make test`
+deep: target/stage target/venv/installed ## Run the checks that take too long for `make test`
 	@$(CARGO) test --locked --workspace --lib --tests -- --ignored --test-threads 1
+	@PLYTREE_DEEP=1 $(VENV)/pytest --quiet -p no:cacheprovider tests/python/test_puzzles.py
 
 lint: target/venv/installed ## Check formatting, lints, types and the API docs
 	$(VENV)/ruff format --check --quiet && $(VENV)/ruff check --quiet

@@ -10,6 +10,7 @@ mod process;
 mod progress;
 mod prompt;
 mod protocol;
+mod puzzles;
 mod stopped;
 mod text_file;
 mod thinker;

@@ -92,6 +92,15 @@ impl Diagram {
             .unwrap_or_else(|| square.to_string())
     }
 
+    /// The board from the other side.
+    pub fn turned(mut self) -> Diagram {
+        self.cells.reverse();
+        [&mut self.column_names, &mut self.row_names, &mut self.cell_names]
+            .into_iter()
+            .for_each(|names| names.reverse());
+        self
+    }
+
     /// The same with these names for its columns and rows.
     pub fn named(
         self,

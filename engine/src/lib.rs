@@ -29,6 +29,7 @@ mod outcome;
 mod packing;
 pub mod pdn;
 mod perft;
+pub mod puzzle;
 mod record;
 mod route;
 mod rules;

@@ -24,11 +24,7 @@ pub(crate) use with_width;
 /// `a < b`, without a branch to mispredict.
 #[inline(always)]
 pub(crate) fn less<const W: usize>(a: &Key<W>, b: &Key<W>) -> bool {
-    if let ([a1, a0], [b1, b0]) = (a.as_slice(), b.as_slice()) {
-        let wide = |high: &u64, low: &u64| u128::from(*high) << 64 | u128::from(*low);
-        return wide(a1, a0) < wide(b1, b0);
-    }
-    (0..W).rfold(false, |below, word| (a[word] < b[word]) | (a[word] == b[word]) & below)
+    (0..W).rfold(false, |borrow, word| a[word].borrowing_sub(b[word], borrow).1)
 }
 
 /// Keys laid end to end, as keys.

@@ -11,6 +11,7 @@ mod generate;
 mod live;
 mod play;
 mod plug_in;
+mod puzzle;
 mod query;
 mod query_file;
 mod readers;

@@ -25,6 +25,9 @@ pub(crate) struct Best {
     /// Prune nothing in the first N plies, which gives every move its exact score
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "1", visible_alias = "exact-scores")]
     unpruned: Option<u32>,
+    /// In chess, prove the shortest mate within N moves, or that there is none
+    #[arg(long, value_name = "N", conflicts_with_all = ["search", "unpruned", "depth", "iterations", "tree"])]
+    mate: Option<u32>,
     #[command(flatten)]
     options: SearchOptions,
 }
@@ -36,6 +39,9 @@ impl Best {
             (game, _) => game.rules()?,
         };
         let (record, options) = (self.start.record(&rules)?, &self.options);
+        if let Some(moves) = self.mate {
+            return super::mate::run(&record, moves, options.time, output);
+        }
         let method = self.search.unwrap_or(if options.iterations.is_some() {
             Method::Mcts
         } else {

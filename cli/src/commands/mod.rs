@@ -6,9 +6,11 @@ mod engine;
 mod export;
 mod games;
 mod generate;
+mod mate;
 mod moves;
 mod perft;
 mod play;
+mod puzzle;
 mod query;
 mod query_file;
 mod solve;
@@ -50,6 +52,8 @@ pub(crate) enum Command {
     Best(best::Best),
     /// Play a game in the terminal, between people, searches and outside engines
     Play(play::Play),
+    /// Make chess puzzles, or pose them at the prompt
+    Puzzle(puzzle::Puzzle),
     /// Be the engine of a board or a match runner: Hub for draughts, and UCI for chess
     Engine(engine::Engine),
     /// Test a game's rules for the usual mistakes
@@ -72,6 +76,7 @@ impl Command {
             Command::Walk(command) => command.run(output),
             Command::Best(command) => command.run(output),
             Command::Play(command) => command.run(output),
+            Command::Puzzle(command) => command.run(output),
             Command::Engine(command) => command.run(output),
             Command::Check(command) => command.run(output),
         }

@@ -8,6 +8,7 @@ mod kalah;
 mod legions;
 mod pdn;
 mod plain_draughts;
+mod puzzle;
 mod record;
 mod rule_cases;
 #[path = "../../examples/russian/rules.rs"]

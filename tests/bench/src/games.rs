@@ -53,3 +53,29 @@ pub(crate) fn search(bench: &mut Bench) -> Result {
     }
     Ok(())
 }
+
+pub(crate) fn puzzle(bench: &mut Bench) -> Result {
+    for (moves, count, target) in
+        [(2, 200, Some(50.0)), (3, 100, Some(300.0)), (4, 20, None), (5, 5, None)]
+    {
+        let [run] = bench.alternate([Plytree(&format!(
+            "puzzle --mate {moves} --count {count} --seed 1 --threads 1"
+        ))])?;
+        let (what, each) =
+            (format!("milliseconds for a mate in {moves}"), 1e3 * run.seconds / f64::from(count));
+        match target {
+            Some(most) => bench.judge(&what, each, AtMost(most)),
+            None => report(&what, each),
+        }
+    }
+    let [idle, busy] = bench.alternate([
+        Plytree("moves --game chess"),
+        Plytree("puzzle --mate 4 --count 20 --seed 1"),
+    ])?;
+    bench.judge(
+        "MB beyond what the program takes to start",
+        (busy.peak_mib - idle.peak_mib) * 1.048_576,
+        AtMost(10.0),
+    );
+    Ok(())
+}

@@ -137,7 +137,12 @@ impl Bench {
         }
         eprintln!("{seconds:8.2} s  {args}");
         let peak_mib = ended.rusage.maxrss as f64 / MIB;
-        Ok(Measured { seconds, peak_mib, peak_disk_mib, result: serde_json::from_str(&text)? })
+        Ok(Measured {
+            seconds,
+            peak_mib,
+            peak_disk_mib,
+            result: serde_json::from_str(text.lines().last().unwrap_or_default())?,
+        })
     }
 
     /// Prints a figure beside its target.

@@ -25,6 +25,8 @@ pub(crate) enum Section {
     Solve,
     /// MCTS beside OpenSpiel's, and a game of Legions by alpha-beta.
     Search,
+    /// Making chess puzzles.
+    Puzzle,
 }
 
 impl Section {
@@ -39,6 +41,7 @@ impl Section {
             Section::Chess => chess(bench),
             Section::Solve => games::solve(bench),
             Section::Search => games::search(bench),
+            Section::Puzzle => games::puzzle(bench),
         }
     }
 }

@@ -19,7 +19,7 @@ pub struct Chess;
 
 /// A chess move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Move(cozy_chess::Move);
+pub struct Move(pub(crate) cozy_chess::Move);
 
 fn side(color: Color) -> Side {
     Side::BOTH[color as usize]

@@ -6,7 +6,7 @@ use cozy_chess::{
 /// A chess position. Its move counters, and an en passant square where no pawn can legally
 /// capture, are no part of it.
 #[derive(Clone, Debug)]
-pub struct Position(pub(super) Board);
+pub struct Position(pub(crate) Board);
 
 impl PartialEq for Position {
     fn eq(&self, other: &Position) -> bool {

@@ -1,0 +1,64 @@
+use super::prover::{ANY, Prover, after};
+use super::{MAX_MATE, Puzzle, SMALL_TABLE};
+use crate::games::chess::Chess;
+use crate::{Game, Record, Result};
+
+/// A puzzle that someone is solving.
+#[derive(Clone, Debug)]
+pub struct Quiz {
+    record: Record,
+    /// What is left of the solution.
+    rest: Vec<String>,
+    is_mate: bool,
+}
+
+/// What a legal move is worth in a [`Quiz`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It is not played.
+    Wrong,
+    /// It is played, and answered with this move.
+    Right(String),
+    /// It is played, and is the last.
+    Solved,
+}
+
+impl Quiz {
+    /// The puzzle at its start.
+    pub fn new(puzzle: &Puzzle) -> Quiz {
+        let record = Record::new(Chess.into_rules(), puzzle.key.clone());
+        Quiz { record, rest: puzzle.solution.clone(), is_mate: puzzle.mate_in.is_some() }
+    }
+
+    /// The moves so far.
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
+    /// The solution from here on.
+    pub fn solution(&self) -> &[String] {
+        &self.rest
+    }
+
+    /// Judges a move. Any mate is right, and so is any move that mates as soon as the solution's
+    /// does. Text that is no legal move is an error.
+    pub fn play(&mut self, text: &str) -> Result<Verdict> {
+        let position = Chess.decode(self.record.position());
+        let mv = Chess.parse_move(&position, text)?;
+        let (text, left) = (Chess.move_text(&position, &mv), self.rest.len().div_ceil(2) as u32);
+        if self.rest.first() != Some(&text) {
+            let (mut prover, moves) = (
+                Prover::new(SMALL_TABLE, &|| false),
+                if self.is_mate { left.clamp(1, MAX_MATE) } else { 1 },
+            );
+            if !prover.attack(&position.0, mv.0, moves, ANY) {
+                return Ok(Verdict::Wrong);
+            }
+            let line = [vec![mv.0], prover.defence(&after(&position.0, mv.0), moves - 1)].concat();
+            self.rest = Puzzle::of(&position.0, &line).solution;
+        }
+        let played = Vec::from_iter(self.rest.drain(..self.rest.len().min(2)));
+        played.iter().try_for_each(|text| self.record.play(text).map(drop))?;
+        Ok(played.into_iter().nth(1).map_or(Verdict::Solved, Verdict::Right))
+    }
+}
