@@ -65,9 +65,14 @@ deep: target/stage target/venv/installed ## Run the checks that take too long fo
 	@$(CARGO) test --locked --workspace --lib --tests -- --ignored --test-threads 1
 	@PLYTREE_DEEP=1 $(VENV)/pytest --quiet -p no:cacheprovider tests/python/test_puzzles.py
 
-lint: target/venv/installed ## Check formatting, lints, types and the API docs
+cli/web/node_modules: cli/web/package-lock.json
+	@tests/tools.sh
+	@npm --prefix cli/web ci --silent && touch $@
+
+lint: target/venv/installed cli/web/node_modules ## Check formatting, lints, types and the API docs
 	$(VENV)/ruff format --check --quiet && $(VENV)/ruff check --quiet
 	$(VENV)/mypy --strict --cache-dir target/mypy docs/plot.py
+	npm --prefix cli/web run --silent lint
 	@cargo fmt --version >/dev/null 2>&1 && cargo clippy --version >/dev/null 2>&1 || \
 		{ echo "plytree: installing rustfmt and clippy"; rustup component add rustfmt clippy; }
 	cargo fmt --all --check

@@ -7,6 +7,8 @@ have() { command -v "$1" >/dev/null; }
 debian=() fedora=()
 lacks() { debian+=("$1") fedora+=("$2"); }
 have pkg-config || lacks pkg-config pkgconf-pkg-config
+have chromium || have chromium-browser || have google-chrome || lacks chromium chromium
+have npm || lacks npm npm
 have dot || lacks graphviz graphviz
 python3 -c "import ensurepip" 2>/dev/null || lacks python3-venv python3
 have stockfish || have /usr/games/stockfish || lacks stockfish stockfish

@@ -11,6 +11,7 @@ mod progress;
 mod prompt;
 mod protocol;
 mod puzzles;
+mod server;
 mod stopped;
 mod text_file;
 mod thinker;

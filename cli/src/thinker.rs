@@ -11,7 +11,8 @@ use plytree_pipeline::Tree;
 use crate::failure::{Failure, Result};
 use crate::units::{Count, Size, Threads, Time};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Method {
     Alphabeta,
     Mcts,

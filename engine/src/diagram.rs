@@ -6,6 +6,8 @@ use crate::Side;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagram {
+    /// The family of boards and pieces that suits it, such as `chess`, or nothing for plain ones.
+    pub look: &'static str,
     /// The cells in each row.
     pub columns: usize,
     /// Every cell, in reading order.
@@ -68,6 +70,7 @@ impl Diagram {
                 .collect(),
             columns,
             cells,
+            look: "",
             cell_names: Vec::new(),
             hands: Default::default(),
             caption: String::new(),
@@ -90,6 +93,11 @@ impl Diagram {
             .cloned()
             .or(parts.map(|(column, row)| format!("{column}{row}")))
             .unwrap_or_else(|| square.to_string())
+    }
+
+    /// The same in this [`look`](Diagram::look).
+    pub fn styled(self, look: &'static str) -> Diagram {
+        Diagram { look, ..self }
     }
 
     /// The board from the other side.

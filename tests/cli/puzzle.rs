@@ -19,7 +19,10 @@ fn a_seed_names_its_puzzles() {
         unseeded.stdout
     );
     // The same on every machine.
-    assert_eq!(sandbox.text("puzzle --mate 2 --seed 1 --format epd"), "PINNED\n");
+    assert_eq!(
+        sandbox.text("puzzle --mate 2 --seed 1 --format epd"),
+        "3Q4/6k1/2b5/2b4P/p2q4/1p4P1/4K3/8 b - - bm Qe3+; dm 2; pv Qe3+ Kf1 Qf2#;\n"
+    );
 }
 
 #[test]

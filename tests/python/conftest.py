@@ -1,5 +1,6 @@
 """The installed program, and trees that many tests share."""
 
+import contextlib
 import functools
 import json
 import os
@@ -26,6 +27,22 @@ JOBS = {
 def plytree(args, cwd=None):
     command = [PLYTREE, *shlex.split(args), "--json"]
     return json.loads(subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE).stdout)
+
+
+@contextlib.contextmanager
+def background(*args, **streams):
+    with subprocess.Popen([PLYTREE, *args], **streams) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextlib.contextmanager
+def server(*args):
+    """The address of `plytree serve`."""
+    with background("serve", "--port", "0", "--json", *args, stdout=subprocess.PIPE) as process:
+        yield json.loads(process.stdout.readline())["url"]
 
 
 def reference(name):

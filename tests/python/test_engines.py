@@ -1,6 +1,5 @@
 """plytree with real boards, real engines and a real terminal."""
 
-import contextlib
 import io
 import os
 import random
@@ -13,16 +12,7 @@ import chess.pgn
 import draughts
 import draughts.engine
 import pexpect
-from conftest import PLYTREE, STOCKFISH, plytree
-
-
-@contextlib.contextmanager
-def background(*args, **streams):
-    with subprocess.Popen([PLYTREE, *args], **streams) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+from conftest import PLYTREE, STOCKFISH, background, plytree
 
 
 def test_python_chess_drives_a_game():

@@ -13,6 +13,7 @@ mod play;
 mod puzzle;
 mod query;
 mod query_file;
+mod serve;
 mod solve;
 mod stats;
 mod trim;
@@ -20,6 +21,9 @@ mod verify;
 mod walk;
 
 pub(crate) use generate::Generate;
+pub(crate) use query::find_from;
+pub(crate) use solve::Proof;
+pub(crate) use stats::Report as StatsReport;
 
 use crate::failure::Result;
 use crate::output::Output;
@@ -40,6 +44,8 @@ pub(crate) enum Command {
     Trim(trim::Trim),
     /// Write a tree's nodes and edges as Arrow or Parquet tables, or as a graph
     Export(export::Export),
+    /// Explore a tree and play games, in a browser
+    Serve(serve::Serve),
     /// List the built-in games, each with its first position and a move
     Games(games::Games),
     /// List the legal moves of a position
@@ -70,6 +76,7 @@ impl Command {
             Command::Solve(command) => command.run(output),
             Command::Trim(command) => command.run(output),
             Command::Export(command) => command.run(output),
+            Command::Serve(command) => command.run(output),
             Command::Games(command) => command.run(output),
             Command::Moves(command) => command.run(output),
             Command::Perft(command) => command.run(output),

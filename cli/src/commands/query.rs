@@ -57,7 +57,7 @@ impl Query {
 }
 
 /// The node of `key`, which lies `plies` after a position whose node is `from`.
-pub(super) fn find_from(
+pub(crate) fn find_from(
     tree: &Tree,
     from: Option<&Node>,
     plies: u32,

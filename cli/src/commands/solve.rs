@@ -42,7 +42,7 @@ impl Solve {
 
 /// A value as every command shows it.
 #[derive(Clone, Copy, Default, Serialize)]
-pub(super) struct Proof {
+pub(crate) struct Proof {
     pub(super) value: Option<&'static str>,
     distance: Option<u32>,
     exact: bool,
@@ -52,7 +52,7 @@ impl Proof {
     pub(super) const CAVEAT: &str =
         "Endless play is a draw, and draws by a count of moves are ignored.";
 
-    pub(super) fn new(value: Option<Value>, exact: bool) -> Proof {
+    pub(crate) fn new(value: Option<Value>, exact: bool) -> Proof {
         Proof {
             value: value.map(|value| value.outcome.name()),
             distance: value.and_then(|value| value.distance),

@@ -22,7 +22,7 @@ impl Stats {
 }
 
 #[derive(Serialize)]
-pub(super) struct Report {
+pub(crate) struct Report {
     game: String,
     version: Option<String>,
     dedup: String,

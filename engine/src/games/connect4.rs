@@ -224,6 +224,9 @@ impl Game for ConnectFour {
     }
 
     fn diagram(&self, position: &Position) -> Diagram {
-        self.grid.diagram(self.stones(position)).named(1..=self.grid.columns, [""; 0])
+        self.grid
+            .diagram(self.stones(position))
+            .named(1..=self.grid.columns, [""; 0])
+            .styled("connect4")
     }
 }

@@ -218,7 +218,7 @@ impl Game for Othello {
         let [white, black] = position.stones().map(u128::count_ones);
         Diagram {
             caption: format!("Black (x) has {black}, and White (o) {white}"),
-            ..GRID.diagram(position.stones())
+            ..GRID.diagram(position.stones()).styled("othello")
         }
     }
 }

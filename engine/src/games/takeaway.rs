@@ -112,7 +112,7 @@ impl Game for TakeAway {
         cells.resize(drawn.next_multiple_of(10), Cell::Unused);
         Diagram {
             caption: format!("A heap of {heap}"),
-            ..Diagram::new(10, cells).named([""; 0], [""; 0])
+            ..Diagram::new(10, cells).named([""; 0], [""; 0]).styled("heap")
         }
     }
 }

@@ -128,6 +128,6 @@ impl Game for TicTacToe {
     }
 
     fn diagram(&self, position: &Position) -> Diagram {
-        GRID.diagram(position.map(u128::from))
+        GRID.diagram(position.map(u128::from)).styled("marks")
     }
 }

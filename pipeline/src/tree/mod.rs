@@ -105,6 +105,14 @@ impl Tree {
         Ok(())
     }
 
+    /// Whether a job has begun, ended or committed something since it was last refreshed.
+    pub fn has_changed(&self) -> bool {
+        let view = self.view();
+        let folder = view.store.folder();
+        folder.is_being_written() != view.is_running
+            || Manifest::read(folder).ok().as_ref() != Some(view.store.manifest())
+    }
+
     /// The game.
     pub fn rules(&self) -> &Arc<dyn Rules> {
         &self.rules

@@ -109,7 +109,10 @@ impl Bench {
         };
         let mut command = Command::new(program);
         if let Subject::Python(_) = subject {
-            command.arg("-m").env("PYTHONPATH", env!("CARGO_MANIFEST_DIR"));
+            command
+                .arg("-m")
+                .env("PYTHONPATH", env!("CARGO_MANIFEST_DIR"))
+                .env("PLYTREE", &self.plytree);
         }
         command
             .args(args.split(' ').map(|arg| arg.replace('+', " ")))

@@ -1,6 +1,6 @@
 //! What is measured, and what it must reach.
 
-use crate::measure::Subject::{Baseline, Lookup, Plytree};
+use crate::measure::Subject::{Baseline, Lookup, Plytree, Python};
 use crate::measure::Target::{AtLeast, AtMost};
 use crate::measure::{Bench, Measured, report};
 use crate::{Result, games};
@@ -27,6 +27,8 @@ pub(crate) enum Section {
     Search,
     /// Making chess puzzles.
     Puzzle,
+    /// The answers of `serve` on the depth-14 tree.
+    Serve,
 }
 
 impl Section {
@@ -42,6 +44,7 @@ impl Section {
             Section::Solve => games::solve(bench),
             Section::Search => games::search(bench),
             Section::Puzzle => games::puzzle(bench),
+            Section::Serve => serve(bench),
         }
     }
 }
@@ -196,6 +199,19 @@ fn chess(bench: &mut Bench) -> Result {
     bench.judge("million positions a second", run.nodes() / run.seconds / 1e6, AtLeast(5.0));
     bench.judge("bytes a position, parents included", run.bytes_each()?, AtMost(8.0));
     bench.judge("peak MiB under --memory 512MiB", run.peak_mib, AtMost(512.0));
+    Ok(())
+}
+
+fn serve(bench: &mut Bench) -> Result {
+    bench.empty_folder()?;
+    bench.run(Plytree("generate --game russian --depth 14 --out tree"))?;
+    let clicks = bench.run(Python("clicks tree"))?;
+    bench.judge(
+        "milliseconds for the slowest of 200 clicks",
+        clicks.figure("alone")?,
+        AtMost(50.0),
+    );
+    report("the same from 20 clients at once, all answered rightly", clicks.figure("crowded")?);
     Ok(())
 }
 

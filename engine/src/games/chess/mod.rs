@@ -222,6 +222,6 @@ impl Game for Chess {
             }
             None => Cell::Empty,
         };
-        Diagram::new(8, Square::ALL.map(cell).into())
+        Diagram::new(8, Square::ALL.map(cell).into()).styled("chess")
     }
 }

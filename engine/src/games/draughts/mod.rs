@@ -173,7 +173,8 @@ impl<V: Variant> Game for Draughts<V> {
             (0..board.size()).map(move |file| board.at(file, rank).map_or(Cell::Unused, cell))
         };
         let diagram =
-            Diagram::new(board.size() as usize, (0..board.size()).rev().flat_map(row).collect());
+            Diagram::new(board.size() as usize, (0..board.size()).rev().flat_map(row).collect())
+                .styled("draughts");
         if V::LAWS.naming == square::Naming::Algebraic {
             return diagram;
         }

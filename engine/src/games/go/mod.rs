@@ -295,6 +295,6 @@ impl Game for Go {
         caption
             .extend(position.ko.map(|point| format!("; a ko at {}", self.grid.name(point.into()))));
         caption.extend((position.passes == 1).then_some("; another pass ends the game"));
-        Diagram { caption, ..self.grid.diagram(position.stones()) }
+        Diagram { caption, ..self.grid.diagram(position.stones()).styled("go") }
     }
 }

@@ -175,7 +175,7 @@ impl Game for Legions {
                 .map(|cell| format!("{}{}", cell / COLUMNS + 1, cell % COLUMNS + 1))
                 .collect(),
             caption: format!("Blue has {blue}, and Red {red}"),
-            ..board.named(1..=COLUMNS, 1..=ROWS)
+            ..board.named(1..=COLUMNS, 1..=ROWS).styled("cards")
         }
     }
 }

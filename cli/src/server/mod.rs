@@ -1,0 +1,184 @@
+//! The HTTP side of `serve`: routes, guards and the page's files.
+
+mod api;
+mod picture;
+mod view;
+
+use std::io;
+use std::net::{IpAddr, TcpListener};
+use std::sync::Arc;
+
+pub(crate) use api::Api;
+use axum::extract::rejection::JsonRejection;
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, get, post};
+use axum::{Json, Router};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::Semaphore;
+
+use crate::failure::{Result, Status};
+
+const MAX_BODY: usize = 1 << 20;
+/// The threads that answer everything but searches.
+const QUERY_THREADS: usize = 8;
+
+const POLICY: &str =
+    "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+macro_rules! files {
+    ($($name:literal),*) => { [$((concat!("/", $name), include_str!(concat!("../../web/", $name)))),*] };
+}
+
+#[rustfmt::skip]
+const FILES: [(&str, &str); 16] = files![
+    "index.html", "page.css", "board.css", "pieces.svg", "icon.svg", "main.js", "address.js", "api.js", "dom.js",
+    "board.js", "picker.js", "explore.js", "nearby.js", "overview.js", "play.js", "puzzles.js"
+];
+
+/// The names that requests may be addressed to. Without that check, any web site could point a
+/// name of its own at this machine, and read the answers.
+pub(crate) struct Hosts {
+    pub(crate) names: Vec<String>,
+    /// Whether it listens beyond this machine, where its own addresses are not known.
+    pub(crate) is_public: bool,
+}
+
+impl Hosts {
+    fn allow(&self, host: &Authority) -> bool {
+        match host.host().trim_matches(['[', ']']).parse::<IpAddr>() {
+            _ if host.as_str().contains('@') => false,
+            Ok(address) if self.is_public || address.is_loopback() => true,
+            _ => self
+                .names
+                .iter()
+                .map(String::as_str)
+                .chain(["localhost"])
+                .any(|name| name.eq_ignore_ascii_case(host.host())),
+        }
+    }
+}
+
+/// Serves until the process ends.
+pub(crate) fn run(
+    listener: TcpListener,
+    api: Api,
+    hosts: Hosts,
+    searches: usize,
+) -> io::Result<()> {
+    let (api, slots) = (Arc::new(api), Some(Arc::new(Semaphore::new(searches))));
+    let mut router = Router::new()
+        .route("/api/info", question(&api, Api::info))
+        .route("/api/stats", question(&api, Api::stats))
+        .route("/api/position", call(&api, &None, Api::position))
+        .route("/api/pdn", call(&api, &None, Api::pdn))
+        .route("/api/best", call(&api, &slots, Api::best))
+        .route("/api/puzzle", call(&api, &slots, Api::puzzle))
+        .route("/api/quiz", call(&api, &slots, Api::quiz));
+    for (path, text) in FILES {
+        let kind = match path.rsplit('.').next() {
+            Some("html") => "text/html; charset=utf-8",
+            Some("css") => "text/css; charset=utf-8",
+            Some("svg") => "image/svg+xml",
+            _ => "text/javascript; charset=utf-8",
+        };
+        router = router.route(
+            path.trim_end_matches("index.html"),
+            get(move || async move { ([(header::CONTENT_TYPE, kind)], text) }),
+        );
+    }
+    let router = router
+        .fallback(async || refusal(StatusCode::NOT_FOUND, "there is no such page"))
+        .layer(DefaultBodyLimit::max(MAX_BODY))
+        .layer(middleware::from_fn_with_state(Arc::new(hosts), guard));
+
+    listener.set_nonblocking(true)?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .max_blocking_threads(searches + QUERY_THREADS)
+        .build()?;
+    runtime
+        .block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await })
+}
+
+async fn guard(State(hosts): State<Arc<Hosts>>, request: Request, next: Next) -> Response {
+    let host = request
+        .headers()
+        .get(header::HOST)
+        .and_then(|host| Authority::try_from(host.as_bytes()).ok());
+    if !host.is_some_and(|host| hosts.allow(&host)) {
+        return refusal(
+            StatusCode::FORBIDDEN,
+            "this server does not answer to that name; --allow-host adds one",
+        );
+    }
+    // A browser logs every status of failure as an error, even for a mistyped position.
+    let is_soft = request.uri().query() == Some("soft");
+    let mut response = next.run(request).await;
+    if is_soft && response.status().is_client_error() {
+        *response.status_mut() = StatusCode::OK;
+    }
+    for (name, value) in [
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, "no-cache"),
+    ] {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+fn refusal(status: StatusCode, error: &str) -> Response {
+    (status, Json(serde_json::json!({"error": error, "status": status.as_u16()}))).into_response()
+}
+
+fn question<T: Serialize + Send + 'static>(
+    api: &Arc<Api>,
+    answer: fn(&Api) -> Result<T>,
+) -> MethodRouter {
+    let api = Arc::clone(api);
+    get(move || respond(api, answer))
+}
+
+/// With `slots`, a request that finds none free is turned away.
+fn call<Q, T>(
+    api: &Arc<Api>,
+    slots: &Option<Arc<Semaphore>>,
+    answer: fn(&Api, Q) -> Result<T>,
+) -> MethodRouter
+where
+    Q: DeserializeOwned + Send + 'static,
+    T: Serialize + Send + 'static,
+{
+    let (api, slots) = (Arc::clone(api), slots.clone());
+    post(move |query: std::result::Result<Json<Q>, JsonRejection>| async move {
+        match (query, slots.map(Semaphore::try_acquire_owned).transpose()) {
+            (Err(rejection), _) => refusal(rejection.status(), &rejection.body_text()),
+            (_, Err(_)) => {
+                refusal(StatusCode::TOO_MANY_REQUESTS, "the server is busy with other searches")
+            }
+            (Ok(Json(query)), Ok(slot)) => {
+                // The slot is held for as long as the search runs, even if its client has gone.
+                respond(api, move |api| (answer(api, query), slot).0).await
+            }
+        }
+    })
+}
+
+async fn respond<T: Serialize + Send + 'static>(
+    api: Arc<Api>,
+    answer: impl FnOnce(&Api) -> Result<T> + Send + 'static,
+) -> Response {
+    match tokio::task::spawn_blocking(move || api.prepare().and_then(|_turn| answer(&api))).await {
+        Ok(Ok(answer)) => Json(answer).into_response(),
+        Ok(Err(failure)) if failure.status == Status::BadInput => {
+            refusal(StatusCode::BAD_REQUEST, &failure.message)
+        }
+        Ok(Err(failure)) => refusal(StatusCode::INTERNAL_SERVER_ERROR, &failure.message),
+        Err(_) => refusal(StatusCode::INTERNAL_SERVER_ERROR, "an internal error"),
+    }
+}
