@@ -71,7 +71,7 @@ cli/web/node_modules: cli/web/package-lock.json
 
 lint: target/venv/installed cli/web/node_modules ## Check formatting, lints, types and the API docs
 	$(VENV)/ruff format --check --quiet && $(VENV)/ruff check --quiet
-	$(VENV)/mypy --strict --cache-dir target/mypy docs/plot.py
+	$(VENV)/mypy --strict --untyped-calls-exclude distributed --cache-dir target/mypy docs/plot.py pipeline/dask
 	npm --prefix cli/web run --silent lint
 	@cargo fmt --version >/dev/null 2>&1 && cargo clippy --version >/dev/null 2>&1 || \
 		{ echo "plytree: installing rustfmt and clippy"; rustup component add rustfmt clippy; }

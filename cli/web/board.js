@@ -30,7 +30,9 @@ const NAMES = {
 /** @type {(look: string, side: number, symbol: string) => SVGElement} */
 export function piece(look, side, symbol) {
   const use = svg("use", { href: `pieces.svg#${SPRITES[look]?.(symbol) ?? "disc"}` });
-  const letter = !look && svg("text", { x: 50, y: 52 }, symbol);
+  const letter =
+    (!look || look === "connect4") &&
+    svg("text", { x: 50, y: 52 }, look ? symbol.toUpperCase() : symbol);
   return svg(
     "svg",
     { class: `piece side-${side}`, viewBox: "0 0 100 100", "aria-hidden": "true" },

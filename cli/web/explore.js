@@ -2,7 +2,7 @@ import { gameOf, go, link } from "./address.js";
 import { ask } from "./api.js";
 import { button, field, html, panel } from "./dom.js";
 import { kindOf, nearby, resultOf } from "./nearby.js";
-import { line, picker, state } from "./picker.js";
+import { canTurn, line, picker, state } from "./picker.js";
 
 /** @type {Record<string, string>} */
 const KINDS = { child: "", transposition: "transposition", outside: "leaves the tree" };
@@ -48,7 +48,7 @@ export async function explore({ info, params, signal, show }) {
     button("Back", () => step(steps.ArrowLeft), { ...atStart, title: "Left arrow" }),
     button("Forward", () => step(steps.ArrowRight), { ...atEnd, title: "Right arrow" }),
     button("End", () => step(steps.End), { ...atEnd, title: "End" }),
-    button("Turn", () => go({ turned: turned ? null : 1 })),
+    button("Turn", () => go({ turned: turned ? null : 1 }), { hidden: !canTurn(view) }),
   );
   const side = html(
     "div",
@@ -62,7 +62,16 @@ export async function explore({ info, params, signal, show }) {
     ),
     view.moves.length > 0 &&
       panel("Moves", html("div", { class: "scrolls" }, table(view, info.tree, href))),
-    panel("Nearby", html("div", { class: "scrolls" }, nearby(view, info.tree, href))),
+    panel(
+      "Nearby",
+      html("div", { class: "scrolls" }, nearby(view, info.tree, href)),
+      info.tree &&
+        html(
+          "small",
+          { class: "muted" },
+          "Dashes lead to a transposition, and dots out of the tree.",
+        ),
+    ),
   );
   const board = picker(view, { turned, play: (move) => location.assign(href(view.ply, move)) });
   show(state(view), html("div", { class: "side" }, board, finder(view, info.tree)), side);

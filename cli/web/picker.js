@@ -138,3 +138,6 @@ export function line(view, href) {
 
 /** @param {View} view */
 export const state = (view) => view.ending ?? `${view.sides[view.to_move]} to move`;
+
+/** Discs fall, and a heap has no sides. @param {View} view */
+export const canTurn = ({ diagram }) => !["connect4", "heap"].includes(diagram.look);

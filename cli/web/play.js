@@ -1,7 +1,7 @@
 import { gameOf, go, replace } from "./address.js";
 import { ask } from "./api.js";
 import { button, field, html, panel, select } from "./dom.js";
-import { line, picker, state } from "./picker.js";
+import { canTurn, line, picker, state } from "./picker.js";
 
 const PLAYERS = [
   ["person", "A person"],
@@ -34,11 +34,13 @@ export async function play({ info, params, signal, show }) {
     "div",
     { class: "row" },
     button("Undo", () => go({ moves: moves.slice(0, lastOwn) }), { disabled: lastOwn < 0 }),
-    button("Turn", () => go({ turned: params.has("turned") ? null : 1 })),
+    button("Turn", () => go({ turned: params.has("turned") ? null : 1 }), {
+      hidden: !canTurn(view),
+    }),
     button("New game", () => go({ moves: null }), { class: view.ending ? "primary" : false }),
   );
 
-  const games = info.games.map(({ name, summary }) => [name, summary.split(/[,;]/)[0]]);
+  const games = info.games.map(({ name, summary }) => [name, summary.split(/[,:]/)[0]]);
   const family = games.find(([name]) => name === query.game) ? [] : [[query.game, query.game]];
   const own =
     info.game === query.game || games.find(([name]) => name === info.game)

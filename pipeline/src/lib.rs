@@ -17,6 +17,7 @@
 //! ```
 
 mod budget;
+pub mod cluster;
 mod error;
 pub mod export;
 mod fingerprint;

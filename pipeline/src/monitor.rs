@@ -42,7 +42,7 @@ pub enum Phase {
     Reverse,
     /// Passing results back along edges. It counts nodes, and may end before all are reached.
     Solve,
-    /// Storing values. It counts nodes.
+    /// Storing values, or on a cluster a level. It counts nodes.
     Store,
 }
 

@@ -52,6 +52,10 @@ pub(crate) struct Shares {
     pub(crate) bucket_records: u64,
     /// Smaller tasks would cost more in files than they gain in balance.
     pub(crate) task_records: u64,
+    /// With this many, the workers finish a phase at nearly the same time.
+    pub(crate) tasks_per_worker: u64,
+    /// An interrupted task is lost, so none should take much longer than this.
+    pub(crate) task_seconds: f64,
 }
 
 impl Shares {
@@ -98,6 +102,8 @@ impl Resources {
             sort_bytes: 2 * eighth,
             bucket_records: 24_000,
             task_records: 500_000,
+            tasks_per_worker: 16,
+            task_seconds: 5.0,
         })
     }
 }

@@ -8,6 +8,7 @@ mod export;
 mod faults;
 mod games;
 mod generate;
+mod level;
 mod live;
 mod play;
 mod plug_in;

@@ -58,10 +58,8 @@ pub(crate) struct Generate {
 
 impl Generate {
     pub(super) fn run(mut self, output: &mut Output) -> Result {
-        let places =
-            self.job.clone().map(|path| job_file::fill_in(&mut self, &path)).transpose()?;
-        let (job, out) = (self.job(places.unwrap_or_default())?, required(&self.out, "out")?);
-        match progress::watch(|control| generate(&job, out, &self.resources.resources(), control)) {
+        let (job, out) = &self.resolve()?;
+        match progress::watch(|control| generate(job, out, &self.resources.resources(), control)) {
             Err(Error::Stopped(stop)) => {
                 // On a full disk there may be no tree to show, or nowhere to print it.
                 let stats = stats(out).ok();
@@ -71,6 +69,12 @@ impl Generate {
             }
             generated => output.print(&Report::from(generated?)),
         }
+    }
+
+    /// The job and its folder, from the flags and the job file.
+    pub(super) fn resolve(&mut self) -> Result<(Job, PathBuf)> {
+        let places = self.job.clone().map(|path| job_file::fill_in(self, &path)).transpose()?;
+        Ok((self.job(places.unwrap_or_default())?, required(&self.out, "out")?.clone()))
     }
 
     fn job(&self, places: Places) -> Result<Job> {

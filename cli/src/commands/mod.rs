@@ -6,6 +6,7 @@ mod engine;
 mod export;
 mod games;
 mod generate;
+mod level;
 mod mate;
 mod moves;
 mod perft;
@@ -64,6 +65,9 @@ pub(crate) enum Command {
     Engine(engine::Engine),
     /// Test a game's rules for the usual mistakes
     Check(check::Check),
+    /// Plan, run and commit the tasks of `generate` one by one, for a scheduler
+    #[command(subcommand)]
+    Level(level::Level),
 }
 
 impl Command {
@@ -85,6 +89,7 @@ impl Command {
             Command::Play(command) => command.run(output),
             Command::Puzzle(command) => command.run(output),
             Command::Engine(command) => command.run(output),
+            Command::Level(command) => command.run(),
             Command::Check(command) => command.run(output),
         }
     }

@@ -47,7 +47,7 @@ pub const LIST: &[Listing] = &[
     game("tictactoe", |it| fixed(tictactoe::TicTacToe, it), "Tic-tac-toe"),
     game("connect4", connect4::open, "Connect Four, 7x6, or from connect4-4x4 up"),
     game("go", go::open, "Go, 9x9, or from go-2x2 up, and with komi as go-9x9-komi7.5"),
-    game("takeaway", |it| fixed(takeaway::TakeAway, it), "Take one to three; the last loses"),
+    game("takeaway", |it| fixed(takeaway::TakeAway, it), "Take-away: take one to three, and the last loses"),
     game("legions", |it| fixed(legions::Legions, it), "Legions, the card game"),
 ];
 

@@ -217,7 +217,7 @@ impl Game for Othello {
     fn diagram(&self, position: &Position) -> Diagram {
         let [white, black] = position.stones().map(u128::count_ones);
         Diagram {
-            caption: format!("Black (x) has {black}, and White (o) {white}"),
+            caption: format!("Black has {black}, and White {white}"),
             ..GRID.diagram(position.stones()).styled("othello")
         }
     }

@@ -61,7 +61,7 @@ impl<'a> Prover<'a> {
             (self.shortest(&after(board, mv), moves.saturating_sub(1), ANY).unwrap_or(moves), mv)
         };
         let longest = legal(board).into_iter().map(lasting).max_by_key(|&(moves, _)| moves);
-        longest.map_or(Vec::new(), |(moves, reply)| {
+        longest.filter(|_| !self.has_stopped).map_or(Vec::new(), |(moves, reply)| {
             [vec![reply], self.line(&after(board, reply), moves)].concat()
         })
     }

@@ -293,11 +293,12 @@ impl<'a, G: Game> Searcher<'a, G> {
         let (game, Ply { moves, killers, .. }) = (self.task.game, &mut self.plies[ply as usize]);
         let (mut moves, mut count) = (std::mem::take(moves), 0usize);
         moves.clear();
+        let best_before = filed.and_then(|(_, best)| best).map_or(u32::MAX, u32::from);
         let listed = game.moves(position, |mv| {
             let (place, urgency) = (count as u16, game.urgency(position, &mv));
             count += 1;
             let rank = match killers.iter().position(|killer| *killer == mv) {
-                _ if filed.is_some_and(|(_, best)| best == Some(place)) => BEST_BEFORE,
+                _ if u32::from(place) == best_before => BEST_BEFORE,
                 _ if urgency > 0 => URGENT + i32::from(urgency),
                 _ if only_urgent => return,
                 Some(age) => KILLER + 1 - age as i32,

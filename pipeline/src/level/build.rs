@@ -1,19 +1,20 @@
 //! Runs the tasks of a level that is not yet stored, and keeps their results.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{ErrorKind, Read};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use plytree_storage::files::{self, Draft, Durability};
-use plytree_storage::{self as storage, IoContext, LevelFacts, Range, RangeWriter, Writer};
+use plytree_storage::{self as storage, IoContext, LevelFacts, Range, RangeWriter};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Context, NewNodes, Plan, WorkFolder, Worker};
-use crate::monitor::Monitor;
-use crate::{Error, Job, Phase, Result, Stop};
+use super::{Attempt, Context, Duty, NewNodes, Plan, Task, WorkFolder, Worker};
+use crate::fingerprint::fingerprint;
+use crate::{Error, Phase, Result, Stop};
 
 /// A run that is damaged this often is not worth making again: the disk is at fault.
 const MAX_REBUILDS: usize = 3;
@@ -35,63 +36,35 @@ struct Receipt {
     seconds: f64,
 }
 
-/// Commits level 0.
-pub(crate) fn plant(
-    writer: &mut Writer,
-    work: &WorkFolder,
-    (job, roots): (&Job, u64),
-    monitor: &Monitor,
-) -> Result<()> {
-    let (began, words, is_large) =
-        (Instant::now(), job.rules.key_words(), roots > SLICE_NODES as u64);
-    if roots > monitor.max_nodes {
-        return Err(Stop::Nodes.into());
-    } else if is_large {
-        monitor.begin(0, Phase::Merge, 0, roots)?;
-    }
-    let folder = writer.store().folder().work();
-    fs::create_dir_all(&folder).context("create", &folder)?;
-    let draft = Draft::beside(&work.file(0, "roots"));
-    let (mut table, mut claimed) = (RangeWriter::new(draft.path(), 0, 0, words), 0);
-    job.roots.each(&*job.rules, |keys| {
-        table.append(keys, &vec![0; keys.len() / words])?;
-        if is_large {
-            monitor.disk.claim(table.size().saturating_sub(claimed), &folder)?;
-            claimed = claimed.max(table.size());
-            monitor.advance((keys.len() / words) as u64)?;
-        }
-        Ok(())
-    })?;
-    let ranges = table.finish()?.map(|range| (range, draft.path().into()));
-    Ok(writer.commit(
-        LevelFacts { seconds: began.elapsed().as_secs_f64(), ..LevelFacts::default() },
-        Vec::from_iter(ranges),
-    )?)
-}
-
-/// Makes the level after the store's last, going on from whatever `work` holds of it.
+/// Makes the level after the store's last, going on from whatever `work` holds of it. It stops at
+/// the first tasks that are not its `duty`, and returns them with their plan's id.
 pub(crate) fn build<const W: usize>(
     context: Context,
-    work: &mut WorkFolder,
+    (work, duty): (&mut WorkFolder, Duty),
     workers: &mut [Worker<W>],
-) -> Result<Built> {
-    let (began, depth) = (Instant::now(), context.store.levels().len() as u32);
-    let fresh = Plan::new::<W>(&context, depth)?;
+) -> Result<ControlFlow<(u64, Vec<Task>), Built>> {
+    let (began, levels) = (Instant::now(), context.store.levels());
+    let (depth, moves) = (
+        levels.len() as u32,
+        fingerprint(context.store, &levels[levels.len() - 1], context.rules)?,
+    );
     // Work that other rules left is of no use, though they agree on every stored level.
-    let mut plan =
-        work.plan_for(depth).filter(|kept| kept.fingerprint == fresh.fingerprint).unwrap_or(fresh);
+    let kept = work.plan_for(depth).filter(|kept| kept.fingerprint == moves);
+    let mut plan = kept.map_or_else(|| Plan::new::<W>(&context, depth), Ok)?;
+    plan.is_lasting |= duty != Duty::All;
     let (mut rebuilt, mut earlier_seconds) = (Vec::<PathBuf>::new(), None);
     loop {
         work.adopt(&plan)?;
         context.monitor.disk.set(context.store.bytes()? + work.bytes()?);
-        match (Builder { context, plan: &plan, work }).attempt(workers) {
-            Ok(Some(mut built)) => {
+        match (Builder { context, plan: &plan, work, duty }).attempt(workers) {
+            Ok(Attempt::Ready(mut built)) => {
                 built.facts.seconds =
                     earlier_seconds.unwrap_or(built.facts.seconds) + began.elapsed().as_secs_f64();
-                return Ok(built);
+                return Ok(ControlFlow::Continue(built));
             }
-            Ok(None) => plan = plan.without_cutoff(),
-            Err(error @ Error::Stopped(Stop::Disk | Stop::NearlyFull(_))) => {
+            Ok(Attempt::Due(tasks)) => return Ok(ControlFlow::Break((plan.id, tasks))),
+            Ok(Attempt::TooFew) => plan = plan.without_cutoff(),
+            Err(error @ Error::Stopped(Stop::Disk | Stop::NearlyFull(_))) if duty == Duty::All => {
                 plan = plan.in_memory(context.shares).ok_or(error)?;
             }
             Err(error) => {
@@ -107,6 +80,23 @@ pub(crate) fn build<const W: usize>(
         }
         // What the next attempt takes up includes this job's own work, which `began` counts.
         earlier_seconds = Some(0.0);
+    }
+}
+
+/// Runs one task of the saved plan, unless it is done, or what it reads is not there.
+pub(crate) fn run_one<const W: usize>(
+    context: Context,
+    (work, plan): (&WorkFolder, &Plan),
+    task: Task,
+) -> Result<()> {
+    match (Builder { context, plan, work, duty: Duty::One(task) })
+        .attempt(&mut Worker::<W>::crew(context.shares))
+    {
+        // Without the run, both its task and this one are due again.
+        Err(error) => {
+            Ok(files::remove(lost_run(&error, plan).map(Path::to_owned).ok_or(error)?.as_path())?)
+        }
+        Ok(_) => Ok(()),
     }
 }
 
@@ -128,20 +118,23 @@ struct Builder<'a> {
     context: Context<'a>,
     plan: &'a Plan,
     work: &'a WorkFolder,
+    duty: Duty,
 }
 
 impl Builder<'_> {
-    /// The level, with the seconds that earlier attempts spent on it, unless the plan's cutoff
-    /// was too low.
-    fn attempt<const W: usize>(&self, workers: &mut [Worker<W>]) -> Result<Option<Built>> {
+    /// The level, with the seconds that earlier attempts spent on it.
+    fn attempt<const W: usize>(&self, workers: &mut [Worker<W>]) -> Result<Attempt<Built>> {
         let Context { store, pool, .. } = self.context;
         let work = self.plan.is_lasting.then_some(self.work);
-        let Some(nodes) = NewNodes::prepare(self.context, self.plan, work, workers)? else {
-            return Ok(None);
+        let nodes = match NewNodes::prepare(self.context, self.plan, (work, self.duty), workers)? {
+            Attempt::Ready(nodes) => nodes,
+            Attempt::Due(tasks) => return Ok(Attempt::Due(tasks)),
+            Attempt::TooFew => return Ok(Attempt::TooFew),
         };
 
         let kept = pool.map(workers, self.plan.merges.len(), |_, task| self.kept_receipt(task))?;
-        let tasks = Vec::from_iter((0..kept.len()).filter(|&task| kept[task].is_none()));
+        let mut due = Vec::from_iter((0..kept.len()).filter(|&task| kept[task].is_none()));
+        let tasks = self.duty.take(Phase::Store, &mut due);
         let mut receipts = Vec::from_iter(kept.into_iter().flatten());
         let seconds =
             nodes.earlier_seconds + receipts.iter().map(|receipt| receipt.seconds).sum::<f64>();
@@ -159,20 +152,34 @@ impl Builder<'_> {
         receipts.extend(pool.map(workers, tasks.len(), |worker, place| {
             self.write(&nodes, worker, tasks[place], &total)
         })?);
+        if let Some(end) = self.duty.end(Phase::Store, due) {
+            return Ok(end);
+        }
         receipts.sort_by_key(|receipt| receipt.task);
         let located = |Receipt { task, table, .. }| {
             table.map(|(range, hash)| (range, self.table_path(task, hash)))
         };
         let fingerprint = Some(self.plan.fingerprint);
         let facts = LevelFacts { edges_in: nodes.edges, cut: nodes.cut(), fingerprint, seconds };
-        Ok(Some(Built { facts, ranges: receipts.into_iter().filter_map(located).collect() }))
+        Ok(Attempt::Ready(Built {
+            facts,
+            ranges: receipts.into_iter().filter_map(located).collect(),
+        }))
     }
 
     /// The receipt of a merge task, if it and its table are on disk and sound.
     fn kept_receipt(&self, task: usize) -> Result<Option<Receipt>> {
         self.context.monitor.advance(0)?;
-        let is_whole = |&(_, hash): &(Range, u64)| {
-            hash_of(&self.table_path(task, hash)).is_ok_and(|found| found == hash)
+        if matches!(self.duty, Duty::One(own) if own != Task { phase: Phase::Store, number: task })
+        {
+            return Ok(None);
+        }
+        let is_whole = |(range, hash): &(Range, u64)| match self.table_path(task, *hash) {
+            // One process could not read all that a cluster writes, and tables are synced.
+            path if self.duty == Duty::None => {
+                path.metadata().is_ok_and(|file| file.len() == range.bytes())
+            }
+            path => hash_of(&path).is_ok_and(|found| found == *hash),
         };
         let receipt = files::read_record::<Receipt>(&self.receipt_path(task)).ok().flatten();
         Ok(receipt

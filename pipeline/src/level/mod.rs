@@ -8,12 +8,16 @@
 mod build;
 mod new_nodes;
 mod plan;
+mod plant;
 mod sample;
 mod step;
+mod task;
 mod work_folder;
 
-pub(crate) use build::{Built, build, plant};
+pub(crate) use build::{Built, build, run_one};
 pub(crate) use new_nodes::NewNodes;
 pub(crate) use plan::Plan;
+pub(crate) use plant::plant;
 pub(crate) use step::{Context, Step, Worker};
+pub(crate) use task::{Attempt, Duty, Task};
 pub(crate) use work_folder::WorkFolder;

@@ -12,11 +12,7 @@ use crate::resources::Shares;
 use crate::sort::{Buckets, Records, Scatter};
 
 const SAMPLES_PER_BUCKET: usize = 32;
-/// With this many, the workers finish a phase at nearly the same time.
-const TASKS_PER_WORKER: u64 = 16;
-/// An interrupted task is lost, so none should take much longer than this.
-const TASK_SECONDS: f64 = 5.0;
-/// About [`TASK_SECONDS`] of merging.
+/// Some seconds of merging.
 const MAX_MERGE_RECORDS: u64 = 64 << 20;
 /// A level that takes longer keeps its finished tasks on disk.
 const REDO_SECONDS: f64 = 15.0;
@@ -69,8 +65,9 @@ impl Plan {
             }
             _ => 0.0,
         };
-        let even = (edges / shares.task_records).clamp(1, TASKS_PER_WORKER * shares.workers as u64);
-        let short = (seconds * shares.workers as f64 / TASK_SECONDS) as u64;
+        let even =
+            (edges / shares.task_records).clamp(1, shares.tasks_per_worker * shares.workers as u64);
+        let short = (seconds * shares.workers as f64 / shares.task_seconds) as u64;
         let merges = cut(
             buckets.len() as u64,
             even.max(short.min(records / shares.task_records)).max(records / MAX_MERGE_RECORDS),

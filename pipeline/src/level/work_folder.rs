@@ -19,7 +19,7 @@ const PREFIX: &str = "plytree-";
 pub(crate) struct WorkFolder {
     path: PathBuf,
     /// Begins the names of this tree's files in a scratch folder.
-    scratch_prefix: String,
+    pub(crate) tag: u64,
     scratch: Option<PathBuf>,
     saved: Option<Saved>,
 }
@@ -38,7 +38,7 @@ impl WorkFolder {
         let absolute = |scratch| std::path::absolute(scratch).context("find", scratch);
         let mut work = WorkFolder {
             path: folder.work(),
-            scratch_prefix: prefix_of(tag(folder.path())?),
+            tag: tag(folder.path())?,
             scratch: scratch.map(absolute).transpose()?,
             saved: None,
         };
@@ -55,7 +55,7 @@ impl WorkFolder {
     }
 
     /// The plan that an earlier job left for the level at `depth`.
-    pub(super) fn plan_for(&self, depth: u32) -> Option<Plan> {
+    pub(crate) fn plan_for(&self, depth: u32) -> Option<Plan> {
         self.saved.as_ref().map(|saved| saved.plan.clone()).filter(|plan| plan.depth == depth)
     }
 
@@ -68,13 +68,19 @@ impl WorkFolder {
             fs::create_dir_all(folder).context("create", folder)?;
         }
         if plan.is_lasting {
-            let path = self.plan_path();
+            let (path, is_new) = (self.plan_path(), self.saved.is_none());
             let saved = self
                 .saved
                 .get_or_insert_with(|| Saved { plan: plan.clone(), scratches: Vec::new() });
-            let scratch = self.scratch.clone().map(PathBuf::into_os_string);
-            saved.scratches.extend(scratch.filter(|scratch| !saved.scratches.contains(scratch)));
-            files::write_record(&path, saved, Durability::Synced)?;
+            let scratch = self
+                .scratch
+                .clone()
+                .map(PathBuf::into_os_string)
+                .filter(|scratch| !saved.scratches.contains(scratch));
+            if is_new || scratch.is_some() || !path.exists() {
+                saved.scratches.extend(scratch);
+                files::write_record(&path, saved, Durability::Synced)?;
+            }
         }
         Ok(())
     }
@@ -87,7 +93,7 @@ impl WorkFolder {
         task: usize,
     ) -> impl Iterator<Item = PathBuf> {
         let name = format!("run-{phase}-{task}");
-        let shared = format!("{}{:016x}-{name}", self.scratch_prefix, plan.id);
+        let shared = format!("{}{:016x}-{name}", prefix_of(self.tag), plan.id);
         let mut paths = Vec::from_iter(self.scratches().map(|folder| folder.join(&shared)));
         paths.insert(usize::from(self.scratch.is_some()), self.file(plan.id, &name));
         paths.into_iter()
@@ -139,7 +145,7 @@ impl WorkFolder {
         let mut paths = files_from(&self.path, PREFIX)?;
         for scratch in self.scratches() {
             // An old scratch folder may be one that this job cannot reach.
-            paths.extend(files_from(scratch, &self.scratch_prefix).unwrap_or_default());
+            paths.extend(files_from(scratch, &prefix_of(self.tag)).unwrap_or_default());
         }
         paths.sort();
         paths.dedup();

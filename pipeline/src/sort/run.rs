@@ -175,6 +175,10 @@ impl<'a> RunWriter<'a> {
             self.appender()?.append(&mut footer)?;
         }
         if let Target::Lasting { draft, .. } = self.target {
+            // A twin of this task may have finished first, and others may be reading its file.
+            if let Ok(twin) = Run::open(&self.run.path) {
+                return Ok(twin);
+            }
             draft.publish(&self.run.path)?;
         }
         Ok(self.run)

@@ -35,6 +35,8 @@ fn tiny(workers: usize, run_bytes: usize) -> Shares {
         sort_bytes: 40 << 10,
         bucket_records: 200,
         task_records: 1000,
+        tasks_per_worker: 16,
+        task_seconds: 5.0,
     }
 }
 

@@ -6,7 +6,7 @@ use plytree_storage::{Level, Reader, Store};
 
 use crate::Result;
 use crate::key::{self, Key, count_below};
-use crate::level::{Context, NewNodes, Plan, Worker};
+use crate::level::{Attempt, Context, Duty, NewNodes, Plan, Worker};
 use crate::sort::Records;
 
 /// The ways in which a stored level can differ from what the rules give.
@@ -31,12 +31,11 @@ pub(super) fn check<const W: usize>(
 ) -> Result<Vec<String>> {
     let plan = Plan::new::<W>(&context, depth)?;
     let (tasks, fallback) = (plan.merges.len(), plan.without_cutoff());
-    let nodes = match NewNodes::prepare(context, &plan, None, workers)? {
-        Some(nodes) => nodes,
-        None => {
-            NewNodes::prepare(context, &fallback, None, workers)?.expect("this plan has no cutoff")
-        }
-    };
+    let mut attempt = NewNodes::prepare(context, &plan, (None, Duty::All), workers)?;
+    if let Attempt::TooFew = attempt {
+        attempt = NewNodes::prepare(context, &fallback, (None, Duty::All), workers)?;
+    }
+    let Attempt::Ready(nodes) = attempt else { unreachable!("all tasks were run, with no cutoff") };
     let Context { store, rules, pool, .. } = context;
     let level = store.levels().get(depth as usize);
     nodes.begin(0)?;

@@ -29,6 +29,8 @@ pub(crate) enum Section {
     Puzzle,
     /// The answers of `serve` on the depth-14 tree.
     Serve,
+    /// Depth 14 on two Dask workers, beside two threads.
+    Cluster,
 }
 
 impl Section {
@@ -45,6 +47,7 @@ impl Section {
             Section::Search => games::search(bench),
             Section::Puzzle => games::puzzle(bench),
             Section::Serve => serve(bench),
+            Section::Cluster => cluster(bench),
         }
     }
 }
@@ -212,6 +215,35 @@ fn serve(bench: &mut Bench) -> Result {
         AtMost(50.0),
     );
     report("the same from 20 clients at once, all answered rightly", clicks.figure("crowded")?);
+    Ok(())
+}
+
+fn cluster(bench: &mut Bench) -> Result {
+    let [local, dask] = bench.alternate([
+        Plytree("generate --game russian --depth 14 --memory 512MiB --threads 2 --out local"),
+        Python("cluster --game russian --depth 14 --memory 256MiB --out dask"),
+    ])?;
+    if dask.levels() != local.levels() {
+        return Err("the cluster's counts differ".into());
+    }
+    let (coordinator, workers) = (dask.figure("coordinator")?, dask.figure("workers")?);
+    let own = coordinator - dask.figure("start_up")?;
+    report("seconds on two workers", dask.figure("seconds")?);
+    bench.judge(
+        "percent of the speed of two threads",
+        100.0 * local.seconds / dask.figure("seconds")?,
+        AtLeast(70.0),
+    );
+    bench.judge(
+        "percent of processor time in the coordinator",
+        100.0 * own / (own + workers),
+        AtMost(3.0),
+    );
+    report(
+        "the same with the start of Python and Dask",
+        100.0 * coordinator / (coordinator + workers),
+    );
+    report("workers' nanoseconds for each position", 1e9 * workers / dask.nodes());
     Ok(())
 }
 

@@ -290,8 +290,7 @@ impl Game for Go {
     fn diagram(&self, position: &Position) -> Diagram {
         let [white, black] = position.stones();
         let score = f64::from(2 * self.board.area(white, black) + self.half_komi) / 2.0;
-        let mut caption =
-            format!("Black (x) has {}, and White (o) {score}", self.board.area(black, white));
+        let mut caption = format!("Black has {}, and White {score}", self.board.area(black, white));
         caption
             .extend(position.ko.map(|point| format!("; a ko at {}", self.grid.name(point.into()))));
         caption.extend((position.passes == 1).then_some("; another pass ends the game"));

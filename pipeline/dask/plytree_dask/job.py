@@ -1,0 +1,113 @@
+"""Hands the tasks that plytree plans to Dask, one phase at a time."""
+
+import json
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+
+import cloudpickle  # type: ignore[import-untyped]
+from distributed import Client, wait
+
+from . import task
+
+FAILED, STOPPED = 1, 3
+RETRIES = 2
+REPORT_SECONDS = 30.0
+
+
+class Failure(BaseException):
+    """Ends the job. A signal raises it anywhere, so no library may take it for its own error."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass
+class Plan:
+    """A line of `plytree level plan`."""
+
+    next: str
+    out: str
+    depth: int = 0
+    phase: str = ""
+    command: list[str] = field(default_factory=list)
+    tasks: list[str] = field(default_factory=list)
+    seconds_left: float | None = None
+
+
+class Job:
+    def __init__(self, client: Client, program: str) -> None:
+        self.client, self.program, self.began = client, program, time.monotonic()
+        cloudpickle.register_pickle_by_value(task)
+
+    def run(self, flags: list[str]) -> str:
+        """Makes the tree that `flags` describe, and returns its folder."""
+        command = [
+            self.program,
+            "level",
+            "plan",
+            "--follow",
+            "--workers",
+            str(self.workers()),
+            *flags,
+        ]
+        # It holds the tree's lock until its input ends, as it does if this process is killed.
+        with subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            process_group=0,
+        ) as planner:
+            assert planner.stdin and planner.stdout and planner.stderr
+            for line in planner.stdout:
+                plan = Plan(**json.loads(line))
+                if plan.next == "done":
+                    return plan.out
+                self.run_phase(plan)
+                print(self.workers(), file=planner.stdin, flush=True)
+            message = planner.stderr.read().strip().removeprefix("plytree: ")
+        raise Failure(max(planner.returncode, FAILED), message or "the planner was killed")
+
+    def run_phase(self, plan: Plan) -> None:
+        """Returns when the tasks are done, or the job's time is."""
+        end = time.monotonic() + (float("inf") if plan.seconds_left is None else plan.seconds_left)
+        futures = self.client.map(
+            task.run,
+            plan.tasks,
+            program=self.program,
+            command=plan.command,
+            pure=False,
+            retries=RETRIES,
+        )
+        left, reported = set(futures), float("-inf")
+        try:
+            while left and (now := time.monotonic()) < end:
+                if now - reported >= REPORT_SECONDS:
+                    self.report(plan, f"{len(futures) - len(left)} of {len(futures)} tasks done")
+                    reported = now
+                try:
+                    done, left = wait(left, min(end - now, 1.0), return_when="FIRST_COMPLETED")
+                except TimeoutError:
+                    continue
+                for status, message in self.client.gather(list(done)):
+                    if status:
+                        raise Failure(status, message)
+        except Exception as error:
+            raise Failure(FAILED, f"a task of level {plan.depth} failed: {error}") from error
+        finally:
+            for future in futures:
+                future.release()
+
+    def workers(self) -> int:
+        """How many tasks can run at once. While there is no worker, tasks wait for one."""
+        return max(1, sum(self.client.nthreads().values()))
+
+    def report(self, plan: Plan, text: str) -> None:
+        seconds, threads = int(time.monotonic() - self.began), sum(self.client.nthreads().values())
+        clock = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+        line = f"[{clock}] level {plan.depth} {plan.phase}: {text}, {threads} worker threads"
+        print(line, file=sys.stderr, flush=True)

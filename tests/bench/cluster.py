@@ -1,0 +1,45 @@
+"""Times a job on two one-thread Dask workers that are already running."""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+from distributed import LocalCluster
+
+
+def children_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def worker_seconds(cluster):
+    return sum(
+        sum(psutil.Process(worker.pid).cpu_times()[:4]) for worker in cluster.workers.values()
+    )
+
+
+if __name__ == "__main__":
+    program = Path(sys.executable).with_name("plytree-dask")
+    subprocess.run([program, "--help"], check=True, stdout=subprocess.DEVNULL)
+    start_up = children_seconds()
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        began, before = time.perf_counter(), (children_seconds(), worker_seconds(cluster))
+        flags = [
+            "--scheduler",
+            cluster.scheduler_address,
+            "--plytree",
+            os.environ["PLYTREE"],
+            "--json",
+        ]
+        result = json.loads(subprocess.check_output([program, *sys.argv[1:], *flags]))
+        result["seconds"] = time.perf_counter() - began
+        result["coordinator"], result["start_up"] = children_seconds() - before[0], start_up
+        result["workers"] = worker_seconds(cluster) - before[1]
+    print(json.dumps(result))
