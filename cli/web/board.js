@@ -142,6 +142,12 @@ export function board(view, turned, { classes, path }, click) {
   );
   /** @param {KeyboardEvent} event */
   const keydown = (event) => moveFocus(event, columns);
+  // A click takes no focus, so the arrow keys stay the page's for someone with a mouse.
+  /** @param {Event} event */
+  const mousedown = (event) => {
+    event.preventDefault();
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  };
   /** @type {(name: string, texts: string[]) => HTMLElement} */
   const ruler = (name, texts) =>
     html(
@@ -151,7 +157,7 @@ export function board(view, turned, { classes, path }, click) {
     );
   const grid = html(
     "div",
-    { class: "grid", role: "group", "aria-label": "Board", keydown },
+    { class: "grid", role: "group", "aria-label": "Board", keydown, mousedown },
     ...inOrder(buttons),
     trail,
   );

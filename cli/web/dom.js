@@ -88,11 +88,15 @@ export async function attempt(work) {
   }
 }
 
-/** Replaces what `parent` holds, and keeps the focus on the element with the same key. @type {(parent: Element, ...children: Node[]) => void} */
+/** Replaces what `parent` holds, and keeps the focus and the typed text of elements with the same key. @type {(parent: Element, ...children: Node[]) => void} */
 export function redraw(parent, ...children) {
   const key =
     parent.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
+  /** @returns {NodeListOf<HTMLInputElement>} */
+  const fields = () => parent.querySelectorAll("input, textarea");
+  const typed = new Map([...fields()].map((field) => [field.dataset.key, field.value]));
   parent.replaceChildren(...children);
+  for (const field of fields()) field.value = typed.get(field.dataset.key) ?? "";
   const same = key && parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (same instanceof HTMLElement || same instanceof SVGElement)
     same.focus({ preventScroll: true });

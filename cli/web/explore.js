@@ -1,4 +1,4 @@
-import { gameOf, go, link } from "./address.js";
+import { current, gameOf, go, link } from "./address.js";
 import { ask } from "./api.js";
 import { button, field, html, panel } from "./dom.js";
 import { kindOf, nearby, resultOf } from "./nearby.js";
@@ -12,6 +12,11 @@ const worth = (value, { distance, exact }, plies) =>
   distance === null || distance + plies === 0
     ? value
     : `${value} in ${exact ? "" : "≤ "}${distance + plies}`;
+
+/** Ends the keys of the position that is shown. They work until the next has come. */
+let keys = new AbortController();
+/** The buttons of the games that were pasted last. */
+const list = html("div", { class: "row" });
 
 /** @param {Visit} visit */
 export async function explore({ info, params, signal, show }) {
@@ -28,26 +33,37 @@ export async function explore({ info, params, signal, show }) {
   };
   /** @param {number} ply */
   const step = (ply) => location.assign(href(Math.min(Math.max(ply, 0), moves.length)));
-  const steps = { Home: 0, ArrowLeft: view.ply - 1, ArrowRight: view.ply + 1, End: moves.length };
+  // Keys may come faster than positions are drawn, so steps start from the address.
+  const reached = () => Number(current().params.get("ply") ?? moves.length);
+  const steps = {
+    Home: () => step(0),
+    ArrowLeft: () => step(reached() - 1),
+    ArrowRight: () => step(reached() + 1),
+    End: () => step(moves.length),
+  };
   /** @param {KeyboardEvent} event */
   const keydown = (event) => {
-    const to = new Map(Object.entries(steps)).get(event.key);
+    const take = new Map(Object.entries(steps)).get(event.key);
     const isTyping =
       event.target instanceof Element && event.target.matches("input, textarea, select");
-    if (to === undefined || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!take || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    step(to);
+    take();
   };
-  addEventListener("keydown", keydown, { signal });
+  keys.abort();
+  keys = new AbortController();
+  addEventListener("keydown", (event) => current().page === "explore" && keydown(event), {
+    signal: keys.signal,
+  });
 
   const [atStart, atEnd] = [{ disabled: !view.ply }, { disabled: view.ply === moves.length }];
   const controls = html(
     "div",
     { class: "row" },
-    button("Start", () => step(steps.Home), { ...atStart, title: "Home" }),
-    button("Back", () => step(steps.ArrowLeft), { ...atStart, title: "Left arrow" }),
-    button("Forward", () => step(steps.ArrowRight), { ...atEnd, title: "Right arrow" }),
-    button("End", () => step(steps.End), { ...atEnd, title: "End" }),
+    button("Start", steps.Home, { ...atStart, title: "Home" }),
+    button("Back", steps.ArrowLeft, { ...atStart, title: "Left arrow" }),
+    button("Forward", steps.ArrowRight, { ...atEnd, title: "Right arrow" }),
+    button("End", steps.End, { ...atEnd, title: "End" }),
     button("Turn", () => go({ turned: turned ? null : 1 }), { hidden: !canTurn(view) }),
   );
   const side = html(
@@ -139,8 +155,12 @@ function finder(view, hasTree) {
     open(await ask("position", { id: Number(id) }));
   };
 
-  const text = html("textarea", { rows: 3, spellcheck: "false", placeholder: "1. …" });
-  const list = html("div", { class: "row" });
+  const text = html("textarea", {
+    "data-key": "PDN",
+    rows: 3,
+    spellcheck: "false",
+    placeholder: "1. …",
+  });
   const load = async () => {
     const { games } = await ask("pdn", { text: text.value });
     /** @param {(typeof games)[0]} game */
@@ -148,6 +168,7 @@ function finder(view, hasTree) {
       if (error) throw new Error(error);
       go({ position, moves, ply: 0 });
     };
+    list.replaceChildren();
     if (games.length < 2) return choose(games[0] ?? { error: "The text holds no game." });
     const names = games.map(({ tags }, place) =>
       [`${place + 1}.`, tags.White, tags.Black && `– ${tags.Black}`].filter(Boolean).join(" "),

@@ -20,7 +20,9 @@ export async function play({ info, params, signal, show }) {
   const first = view.line[0]?.side ?? view.to_move;
   const seats = first ? ["second", "first"] : ["first", "second"];
   const players = seats.map(
-    (seat) => params.get(seat) ?? (seat === "first" ? "person" : "alphabeta"),
+    (seat) =>
+      PLAYERS.find(([name]) => name === params.get(seat))?.[0] ??
+      (seat === "first" ? "person" : "alphabeta"),
   );
   const milliseconds = Number(params.get("time") ?? 300);
   const isThinking = !view.ending && players[view.to_move] !== "person";

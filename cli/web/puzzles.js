@@ -11,16 +11,15 @@ export async function puzzles({ params, signal, show }) {
   if (!position) {
     show("", panel("Making a puzzle…"));
     const seed = Math.floor(Math.random() * 2 ** 32);
-    return replace({
-      position: (await ask("puzzle", { mate: Number(mate), seed }, signal)).position,
-    });
+    const made = await ask("puzzle", { mate: Number(mate), seed }, signal);
+    return replace({ position: made.position, short: made.mate_in < Number(mate) ? 1 : null });
   }
   const view = await ask("position", { game: "chess", position, moves }, signal);
   const solver = view.line[0]?.side ?? view.to_move;
   const quiz = view.moves.length
     ? await ask("quiz", { position: view.position }, signal)
     : undefined;
-  const next = { position: null, moves: null, shown: null };
+  const next = { position: null, moves: null, shown: null, short: null };
 
   /** @type {(remark: string, hint?: number) => void} */
   function draw(remark, hint) {
@@ -73,6 +72,8 @@ export async function puzzles({ params, signal, show }) {
   draw(
     quiz && moves.length
       ? `Right. ${view.sides[1 - solver]} answers ${view.line.at(-1)?.label}.`
-      : "",
+      : params.has("short")
+        ? `Time ran out before a mate in ${mate} was found.`
+        : "",
   );
 }

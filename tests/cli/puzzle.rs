@@ -98,3 +98,29 @@ fn best_proves_the_shortest_mate_or_none() {
     sandbox.fails("best --game chess --mate 20 --time 50ms", 3, "neither found nor ruled out");
     sandbox.fails("best --game russian --mate 2", 2, "for chess");
 }
+
+#[test]
+fn a_files_own_solution_is_kept() {
+    let sandbox = Sandbox::new();
+    let (rook, start) =
+        ("k7/8/2K5/8/8/8/8/7R w - -", "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -");
+    sandbox.write("given", format!("{rook} 0 1,c6b6 a8b8 h1h8\nx,{start} 0 1,e2e4 e7e5 g1f3 b8c6\n{start} bm d4; id \"a\";\nx,{rook}\n"));
+    let read = sandbox.text("puzzle --file given");
+    let tasks = Vec::from_iter(read.lines().map(|line| line.split_once(" ; ").unwrap().1));
+    assert_eq!(tasks[..3], ["mate in 2: Kb6 Kb8 Rh8#", "best line: e5 Nf3 Nc6", "best line: d4"]);
+    assert!(tasks[3].starts_with("mate in 2"));
+    for format in ["fen", "epd", "json"] {
+        sandbox.write("again", sandbox.text(&format!("puzzle --file given --format {format}")));
+        assert_eq!(sandbox.text("puzzle --file again"), read);
+    }
+    sandbox.write("wrong", format!("{rook} dm 3;"));
+    sandbox.fails("puzzle --file wrong", 2, "but there is a mate in 2");
+}
+
+#[test]
+fn a_slip_does_not_show_the_mate() {
+    let output =
+        Sandbox::new().shell("echo x | plytree puzzle --mate 1 --seed 1 -i").output().unwrap();
+    let talk = String::from_utf8(output.stdout).unwrap();
+    assert!(talk.contains("Legal moves") && !talk.contains('#'), "{talk}");
+}

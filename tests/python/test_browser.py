@@ -208,3 +208,13 @@ def test_every_game_fits_a_phone(page, url):
         page.goto(f"{url}#{address}")
         expect(page.locator("h2").first).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, address
+
+
+def test_quick_keys_all_count_and_typed_text_stays(page, url):
+    page.goto(url + "#explore?moves=c3-d4+f6-e5+d4:f6+g7:e5&ply=0")
+    page.get_by_label("Position", exact=True).fill("half typed")
+    cell(page, "a1").click()
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    expect(page.locator(".line [aria-current]")).to_have_text("d4:f6")
+    expect(page.get_by_label("Position", exact=True)).to_have_value("half typed")

@@ -2,7 +2,7 @@
 
 pub(crate) mod file;
 
-use plytree_engine::puzzle::{Puzzle, Quiz, Verdict};
+use plytree_engine::puzzle::{Patience, Puzzle, Quiz, Verdict};
 use plytree_engine::{Error, Rules, Side};
 
 use crate::failure::Result;
@@ -72,7 +72,7 @@ impl Tally {
                     ));
                     break;
                 }
-                _ => match quiz.play(&line) {
+                _ => match quiz.play(&line, Patience::default()) {
                     Ok(Verdict::Wrong) => {
                         self.wrong_tries += 1;
                         prompt.say("Wrong. Try again.");
@@ -96,7 +96,9 @@ impl Tally {
                         });
                     }
                     Err(Error::Input(cause)) => {
-                        prompt.say(format!("{cause}\n{}", legal_moves(&*rules, &key)?))
+                        // The signs of check and mate would give the answer away.
+                        let legal = legal_moves(&*rules, &key)?.replace(['+', '#'], "");
+                        prompt.say(format!("{cause}\n{legal}"));
                     }
                     Err(error) => return Err(error.into()),
                 },

@@ -147,7 +147,7 @@ impl Api {
 
     pub(super) fn pdn(&self, PdnQuery { game, text }: PdnQuery) -> Result<Value> {
         let rules = self.rules_of(game)?;
-        let describe = |game: pdn::Record| {
+        let describe = |game: pdn::Entry| {
             let tags = Map::from_iter(game.tags().map(|(name, value)| (name.into(), value.into())));
             match game.replay(&*rules) {
                 Ok(replay) => {
@@ -191,10 +191,12 @@ impl Api {
         })?;
         let mut quiz = Quiz::new(&puzzle);
         let verdict =
-            tried.map(|text| quiz.play(&text)).transpose()?.map(|verdict| match verdict {
-                Verdict::Wrong => "wrong",
-                Verdict::Right(_) => "right",
-                Verdict::Solved => "solved",
+            tried.map(|text| quiz.play(&text, self.patience())).transpose()?.map(|verdict| {
+                match verdict {
+                    Verdict::Wrong => "wrong",
+                    Verdict::Right(_) => "right",
+                    Verdict::Solved => "solved",
+                }
             });
         Ok(
             json!({"mate_in": puzzle.mate_in, "verdict": verdict, "played": quiz.record().moves(), "solution": quiz.solution()}),

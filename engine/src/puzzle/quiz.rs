@@ -1,7 +1,7 @@
 use super::prover::{ANY, Prover, after};
-use super::{MAX_MATE, Puzzle, SMALL_TABLE};
+use super::{MAX_MATE, Patience, Puzzle, SMALL_TABLE};
 use crate::games::chess::Chess;
-use crate::{Game, Record, Result};
+use crate::{Error, Game, Record, Result};
 
 /// A puzzle that someone is solving.
 #[derive(Clone, Debug)]
@@ -41,20 +41,22 @@ impl Quiz {
     }
 
     /// Judges a move. Any mate is right, and so is any move that mates as soon as the solution's
-    /// does. Text that is no legal move is an error.
-    pub fn play(&mut self, text: &str) -> Result<Verdict> {
+    /// does. Text that is no legal move is an error, and so is running out of `patience`.
+    pub fn play(&mut self, text: &str, patience: Patience) -> Result<Verdict> {
         let position = Chess.decode(self.record.position());
         let mv = Chess.parse_move(&position, text)?;
         let (text, left) = (Chess.move_text(&position, &mv), self.rest.len().div_ceil(2) as u32);
         if self.rest.first() != Some(&text) {
-            let (mut prover, moves) = (
-                Prover::new(SMALL_TABLE, &|| false),
-                if self.is_mate { left.clamp(1, MAX_MATE) } else { 1 },
-            );
-            if !prover.attack(&position.0, mv.0, moves, ANY) {
-                return Ok(Verdict::Wrong);
+            let moves = if self.is_mate { left.clamp(1, MAX_MATE) } else { 1 };
+            let timer = patience.timer();
+            let mut prover = Prover::new(SMALL_TABLE, &timer);
+            let line = prover.attack(&position.0, mv.0, moves, ANY).then(|| {
+                [vec![mv.0], prover.defence(&after(&position.0, mv.0), moves - 1)].concat()
+            });
+            if prover.has_stopped {
+                return Err(Error::Resource(format!("there was no time to judge {text}")));
             }
-            let line = [vec![mv.0], prover.defence(&after(&position.0, mv.0), moves - 1)].concat();
+            let Some(line) = line else { return Ok(Verdict::Wrong) };
             self.rest = Puzzle::of(&position.0, &line).solution;
         }
         let played = Vec::from_iter(self.rest.drain(..self.rest.len().min(2)));

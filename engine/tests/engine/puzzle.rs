@@ -93,11 +93,15 @@ fn a_quiz_takes_any_move_that_mates_as_soon() {
     let puzzle = mate("k7/8/2K5/8/8/8/8/7R w", 5).unwrap();
     for (first, reply, last) in [("Kb6", "a8b8", "Rh8"), ("c6c7", "a8a7", "Ra1#")] {
         let mut quiz = Quiz::new(&puzzle);
-        assert!(quiz.play("Rh9").is_err());
+        assert!(quiz.play("Rh9", Patience::default()).is_err());
         assert_eq!(
-            [quiz.play("Rh8+"), quiz.play(first), quiz.play("Rh2")],
+            [
+                quiz.play("Rh8+", Patience::default()),
+                quiz.play(first, Patience::default()),
+                quiz.play("Rh2", Patience::default())
+            ],
             [Verdict::Wrong, Verdict::Right(reply.into()), Verdict::Wrong].map(Ok)
         );
-        assert_eq!(quiz.play(last), Ok(Verdict::Solved));
+        assert_eq!(quiz.play(last, Patience::default()), Ok(Verdict::Solved));
     }
 }
