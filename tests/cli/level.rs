@@ -82,3 +82,12 @@ fn a_worker_that_does_not_fit_says_why() {
         .unwrap();
     assert!(crate::sandbox::stderr(&idle).contains("leave no sound files"));
 }
+
+#[test]
+fn tasks_share_a_machines_memory() {
+    let sandbox = Sandbox::new();
+    let job = "--game russian --depth 1 --out t --memory 1G --threads 4";
+    sandbox.fails(&format!("level commit {job}"), 2, "no tree");
+    assert!(!sandbox.path("t").exists());
+    assert!(tasks(&sandbox.json(&format!("level plan {job}")))[0].contains("--memory 250000000 "));
+}

@@ -31,7 +31,7 @@ class Cluster(contextlib.ExitStack):
         super().__init__()
         self.folder, card = folder, folder / "scheduler.json"
         card.unlink(missing_ok=True)
-        self.start(
+        self.scheduler = self.start(
             "dask",
             *f"scheduler {LOOPBACK} --port 0 --scheduler-file".split(),
             card,
@@ -156,3 +156,19 @@ def test_it_starts_a_cluster_of_its_own(tmp_path, tree):
     flags = f"--game russian --depth 5 --out {tmp_path} --local 2 --plytree {PLYTREE}"
     subprocess.run([BIN / "plytree-dask", *flags.split()], check=True)
     assert digest(tmp_path) == digest(tree("--game russian --depth 5"))
+
+
+def test_ctrl_c_ends_a_local_cluster_quietly(cluster):
+    flags = f"--game russian --depth 30 --out tree --local 2 --plytree {PLYTREE}"
+    job = cluster.start("plytree-dask", *flags.split(), stderr=subprocess.PIPE, process_group=0)
+    await_level(job, 6)
+    os.killpg(job.pid, signal.SIGINT)
+    errors = job.communicate()[1]
+    assert job.returncode == 3 and "received SIGINT" in errors and "Traceback" not in errors
+
+
+def test_a_lost_scheduler_stops_the_job(cluster):
+    job = cluster.job("--depth 3")
+    await_level(job, 1)
+    cluster.scheduler.kill()
+    assert "the scheduler was lost\nTo go on" in job.communicate()[1] and job.returncode == 3

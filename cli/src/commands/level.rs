@@ -1,18 +1,20 @@
 //! The plumbing of `generate`, for a scheduler. All that it prints is JSON.
 
 use std::ffi::OsString;
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 
 use nix::sys::prctl::set_pdeathsig;
 use nix::sys::signal::Signal;
-use plytree_pipeline::Control;
+use plytree_engine::Workers;
 use plytree_pipeline::cluster::{Coordinator, Next, run_task};
+use plytree_pipeline::{Control, Job, MIN_MEMORY, stats};
 use serde_json::json;
 
 use super::Generate;
 use crate::failure::{Failure, Result};
 use crate::options::{ResourceOptions, TreeOptions};
 use crate::output::Output;
+use crate::units::Size;
 
 /// The same tasks are due this often only if their files never arrive.
 const MAX_ROUNDS: usize = 4;
@@ -20,6 +22,8 @@ const MAX_ROUNDS: usize = 4;
 #[derive(clap::Subcommand)]
 pub(crate) enum Level {
     /// Print what a job needs next: the tasks that are due, a commit, or nothing
+    ///
+    /// Each task gets --memory divided by --threads, or else 1GiB.
     Plan {
         #[command(flatten)]
         job: Generate,
@@ -73,7 +77,9 @@ impl Level {
                 Ok(run_task(&tree.dir, &*tree.rules()?, &task, &resources, Control::default())?)
             }
             Level::Commit { job: mut flags, workers } => {
-                let (job, out) = flags.resolve()?;
+                let (job, out) = resolve(&mut flags)?;
+                // There is nothing to commit to a tree that would first have to be made.
+                stats(&out)?;
                 let mut coordinator = Coordinator::open(
                     &job,
                     &out,
@@ -87,8 +93,18 @@ impl Level {
     }
 }
 
+/// The job and its folder. Memory is given for a machine, and becomes that of one thread's task.
+fn resolve(flags: &mut Generate) -> Result<(Job, PathBuf)> {
+    let resolved = flags.resolve()?;
+    let threads = flags.resources.threads.map_or_else(Workers::available, |threads| threads.0);
+    if let Some(Size(memory)) = &mut flags.resources.memory {
+        *memory = (*memory / threads as u64).max(MIN_MEMORY.min(*memory));
+    }
+    Ok(resolved)
+}
+
 fn plan(mut flags: Generate, mut workers: usize, follows: bool) -> Result {
-    let (job, out) = flags.resolve()?;
+    let (job, out) = resolve(&mut flags)?;
     let mut coordinator =
         Coordinator::open(&job, &out, &flags.resources.resources(), Control::default())?;
     let (command, mut output) = (task_command(&flags, &out)?, Output::new(true));

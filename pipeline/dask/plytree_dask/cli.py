@@ -32,10 +32,21 @@ def parse() -> tuple[argparse.Namespace, list[str]]:
         default=os.environ.get("PLYTREE", "plytree"),
         help="the program, here and on the workers",
     )
+    parser.add_argument(
+        "--workers",
+        metavar="N",
+        type=int,
+        default=1,
+        help="cut levels up for at least N worker threads, though fewer have come yet",
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     options, flags = parser.parse_known_args()
     if options.local is not None and not 1 <= options.local <= 1024:
         parser.error("--local is 1 to 1024")
+    if not 1 <= options.workers <= 100_000:
+        parser.error("--workers is 1 to 100000")
+    if options.local and not any(flag.startswith("--threads") for flag in flags):
+        flags = ["--threads", str(options.local), *flags]
     if not (program := shutil.which(options.plytree)):
         parser.error(f"cannot find {options.plytree}; put it on the PATH, or give --plytree")
     options.plytree = os.path.abspath(program)
@@ -65,12 +76,16 @@ def stop(number: int, _frame: FrameType | None) -> None:
 
 def main() -> int:
     options, flags = parse()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, stop)
     try:
         with contextlib.ExitStack() as stack:
-            out = Job(connect(options, stack), options.plytree).run(flags)
+            # Local workers inherit this, so a terminal's Ctrl-C leaves it to us to end them.
+            signal.signal(signal.SIGINT, signal.SIG_IGN if options.local else stop)
+            for number in (signal.SIGTERM, signal.SIGUSR1, signal.SIGHUP):
+                if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+                    signal.signal(number, stop)
+            client = connect(options, stack)
+            signal.signal(signal.SIGINT, stop)
+            out = Job(client, options.plytree, options.workers).run(flags)
     except Failure as failure:
         print(f"plytree-dask: {failure}", file=sys.stderr)
         if failure.status == STOPPED:

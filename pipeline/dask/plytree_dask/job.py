@@ -1,13 +1,14 @@
 """Hands the tasks that plytree plans to Dask, one phase at a time."""
 
 import json
+import queue
 import subprocess
 import sys
 import time
 from dataclasses import dataclass, field
 
 import cloudpickle  # type: ignore[import-untyped]
-from distributed import Client, wait
+from distributed import Client, Future
 
 from . import task
 
@@ -38,8 +39,9 @@ class Plan:
 
 
 class Job:
-    def __init__(self, client: Client, program: str) -> None:
-        self.client, self.program, self.began = client, program, time.monotonic()
+    def __init__(self, client: Client, program: str, expected: int) -> None:
+        self.client, self.program, self.expected = client, program, expected
+        self.began = time.monotonic()
         cloudpickle.register_pickle_by_value(task)
 
     def run(self, flags: list[str]) -> str:
@@ -83,28 +85,34 @@ class Job:
             pure=False,
             retries=RETRIES,
         )
-        left, reported = set(futures), float("-inf")
+        done: queue.SimpleQueue[Future[tuple[int, str]]] = queue.SimpleQueue()
+        for future in futures:
+            future.add_done_callback(done.put)
+        left, reported = len(futures), float("-inf")
         try:
             while left and (now := time.monotonic()) < end:
                 if now - reported >= REPORT_SECONDS:
-                    self.report(plan, f"{len(futures) - len(left)} of {len(futures)} tasks done")
+                    self.report(plan, f"{len(futures) - left} of {len(futures)} tasks done")
                     reported = now
                 try:
-                    done, left = wait(left, min(end - now, 1.0), return_when="FIRST_COMPLETED")
-                except TimeoutError:
+                    status, message = done.get(timeout=min(end - now, 1.0)).result()
+                except queue.Empty:
                     continue
-                for status, message in self.client.gather(list(done)):
-                    if status:
-                        raise Failure(status, message)
+                if status:
+                    raise Failure(status, message)
+                left -= 1
         except Exception as error:
-            raise Failure(FAILED, f"a task of level {plan.depth} failed: {error}") from error
+            cause = str(error).partition("\n")[0]
+            if self.client.status != "running" or "scheduler-connection-lost" in cause:
+                raise Failure(STOPPED, "stopped: the scheduler was lost") from error
+            raise Failure(FAILED, f"a task of level {plan.depth} failed: {cause}") from error
         finally:
             for future in futures:
                 future.release()
 
     def workers(self) -> int:
         """How many tasks can run at once. While there is no worker, tasks wait for one."""
-        return max(1, sum(self.client.nthreads().values()))
+        return max(self.expected, sum(self.client.nthreads().values()))
 
     def report(self, plan: Plan, text: str) -> None:
         seconds, threads = int(time.monotonic() - self.began), sum(self.client.nthreads().values())
