@@ -1,6 +1,7 @@
 PREFIX ?= /usr/local
 PLYTREE := target/release/plytree
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+DIST := plytree-$(VERSION)-$(shell uname -m)-linux
 # The tests use plytree as it is installed, here.
 STAGE := $(CURDIR)/target/stage
 VENV := target/venv/bin
@@ -16,20 +17,34 @@ ln -sf libplytree.so.0 "$(3)$(2)/lib/libplytree.so"
 install -D -m 644 cabi/include/plytree.h "$(3)$(2)/include/plytree.h"
 mkdir -p "$(3)$(2)/lib/pkgconfig"
 { echo "prefix=$(2)" | sed 's/ /\\ /g'; sed 's/@VERSION@/$(VERSION)/' cabi/plytree.pc.in; } > "$(3)$(2)/lib/pkgconfig/plytree.pc"
+$(1)/plytree man --out "$(3)$(2)/share/man/man1"
+mkdir -p $(foreach folder,bash-completion/completions zsh/site-functions fish/vendor_completions.d,"$(3)$(2)/share/$(folder)")
+$(1)/plytree completions bash > "$(3)$(2)/share/bash-completion/completions/plytree"
+$(1)/plytree completions zsh > "$(3)$(2)/share/zsh/site-functions/_plytree"
+$(1)/plytree completions fish > "$(3)$(2)/share/fish/vendor_completions.d/plytree.fish"
 endef
 
 # A pkg-config file needs a whole path.
 override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 override PREFIX := $(if $(filter /%,$(PREFIX)),,$(CURDIR)/)$(PREFIX)
 
-.PHONY: build install run example test test-rust test-c test-python deep lint header bench env help
+.PHONY: build install dist run example test test-rust test-c test-python deep lint header bench env help
 .NOTPARALLEL:
 
 build: ## Build the program and the C library, in target/release
 	@$(CARGO) build --locked --release --package plytree --package plytree-cabi
 
-install: build ## Install the program, the library, its header and plytree.pc in PREFIX
+install: build ## Install the program, the C library, man pages and completions in PREFIX
 	$(call install_from,target/release,$(PREFIX),$(DESTDIR))
+
+dist: build ## Pack all that `install` installs, with jobs, examples and docs, in target/dist
+	rm -rf target/dist
+	@$(call install_from,target/release,/$(DIST),target/dist)
+	sed -i '1s|.*|prefix=$${pcfiledir}/../..|' target/dist/$(DIST)/lib/pkgconfig/plytree.pc
+	strip target/dist/$(DIST)/bin/plytree target/dist/$(DIST)/lib/libplytree.so.$(VERSION)
+	cp -r --parents README.md LICENSE-* configs docs cabi/examples cabi/include target/dist/$(DIST)
+	cli/notices.sh > target/dist/$(DIST)/THIRD-PARTY
+	tar -C target/dist --owner=0 --group=0 -czf target/dist/$(DIST).tar.gz $(DIST)
 
 run: build ## Generate Russian draughts to depth 12, and show a query
 	$(PLYTREE) generate configs/russian-12.toml

@@ -62,6 +62,9 @@ compile_bundled() {
   env -u ROCKSDB_LIB_DIR cargo build --locked --release --package librocksdb-sys \
     --target-dir "$cache/build" >&2
   cp "$(find "$cache/build" -name librocksdb.a -print -quit)" "$work/lib"
+  # So that what is built runs where there is no C++ library.
+  runtime=$("${CXX:-c++}" -print-file-name=libstdc++.a)
+  [[ ! -f $runtime ]] || cp "$runtime" "$work/lib"
   rm -rf "$cache/build"
 }
 

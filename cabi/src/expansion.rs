@@ -64,7 +64,7 @@ impl PlytreeExpansion {
         let mut expansion = from(&game, root, options.threads)?
             .merge_transpositions(options.merge_transpositions != 0);
         if options.memory > 0 {
-            expansion = expansion.memory_limit(options.memory);
+            expansion = expansion.memory(options.memory);
         }
         Ok(PlytreeExpansion { tree: expansion.tree(depth)?, game })
     }

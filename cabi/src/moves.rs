@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use plytree_engine::foreign::abi::PlytreeRoute;
-use plytree_engine::{AnyMove, Error, Game, Workers, perft};
+use plytree_engine::{AnyMove, Error, Game, perft};
 
 use crate::game::{PlytreeGame, thread_count};
 use crate::pointers::{self, Array, need, put};
@@ -117,14 +117,6 @@ pub extern "C" fn plytree_perft(
 ) -> PlytreeStatus {
     guard(|| {
         let (game, leaves) = (need(game, "game")?, need(leaves, "leaves")?);
-        put(
-            leaves,
-            perft(
-                game.rules(),
-                game.key(&position)?,
-                depth,
-                &Workers::new(thread_count(threads))?,
-            )?,
-        )
+        put(leaves, perft(game.rules(), game.key(&position)?, depth, thread_count(threads))?)
     })
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::cpu::with_bit_instructions;
+use crate::rules::Sealed;
 use crate::search::{self, Answer, Search};
 use crate::walk::{self, Tally, Walk};
 use crate::{
@@ -16,17 +18,19 @@ pub(crate) fn erase<G: Game + 'static>(game: G) -> Arc<dyn Rules> {
 
 struct Erased<G>(G);
 
+impl<G> Sealed for Erased<G> {}
+
 impl<G: Game> Erased<G> {
-    #[inline]
+    #[inline(always)]
     fn position(&self, key: &[u64]) -> G::Position {
         self.0.decode(&key[..self.0.key_words()])
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_key(&self, position: &G::Position, keys: &mut Vec<u64>) {
-        let start = keys.len();
-        keys.extend(std::iter::repeat_n(0, self.key_words()));
-        self.0.encode(position, &mut keys[start..][..self.0.key_words()]);
+        let mut key = [0; MAX_KEY_WORDS];
+        self.0.encode(position, &mut key[..self.0.key_words()]);
+        keys.extend_from_slice(&key[..self.key_words()]);
     }
 
     fn key(&self, position: &G::Position) -> Key {
@@ -73,25 +77,31 @@ impl<G: Game> Rules for Erased<G> {
         let Children { keys, parents: places } = children;
         keys.clear();
         places.clear();
-        for (place, parent) in (0..).zip(parents.chunks_exact(self.key_words())) {
-            let position = self.position(parent);
-            let first = keys.len();
-            self.0.moves(
-                &position,
-                #[inline(always)]
-                |mv| {
-                    let start = keys.len();
-                    self.push_key(&self.0.play(&position, &mv), keys);
-                    if self.0.may_coincide(&mv) && ends_in_repeat(&keys[first..], self.key_words())
-                    {
-                        keys.truncate(start);
-                    } else {
-                        places.push(place);
-                    }
-                },
-            )?;
-        }
-        Ok(())
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                for (place, parent) in (0..).zip(parents.chunks_exact(self.key_words())) {
+                    let position = self.position(parent);
+                    let first = keys.len();
+                    self.0.moves(
+                        &position,
+                        #[inline(always)]
+                        |mv| {
+                            let start = keys.len();
+                            self.push_key(&self.0.play(&position, &mv), keys);
+                            if self.0.may_coincide(&mv)
+                                && ends_in_repeat(&keys[first..], self.key_words())
+                            {
+                                keys.truncate(start);
+                            } else {
+                                places.push(place);
+                            }
+                        },
+                    )?;
+                }
+                Ok(())
+            },
+        )
     }
 
     fn each_move(&self, key: &[u64], visit: &mut dyn FnMut(&dyn LegalMove)) -> Result<()> {
@@ -200,6 +210,8 @@ struct Visited<'a, G: Game> {
     mv: G::Move,
     key: &'a [u64],
 }
+
+impl<G: Game> Sealed for Visited<'_, G> {}
 
 impl<G: Game> LegalMove for Visited<'_, G> {
     fn key(&self) -> &[u64] {

@@ -16,6 +16,7 @@ mod any_game;
 pub mod callables;
 mod check;
 mod columns;
+mod cpu;
 mod depth_first;
 mod diagram;
 mod erased;
@@ -46,7 +47,6 @@ pub use columns::Columns;
 pub use diagram::{Card, Cell, Diagram};
 pub use error::{Error, Result};
 pub use game::{Game, Recurrence, Tension};
-pub use memory::{default_memory, memory_limit};
 pub use outcome::Outcome;
 pub use perft::{MAX_PERFT_DEPTH, perft};
 pub use record::{Ending, Record};
@@ -54,4 +54,7 @@ pub use route::Route;
 pub use rules::{Children, KEY_WIDTHS, Key, LegalMove, MAX_KEY_WORDS, Rules, Successor};
 pub use side::Side;
 pub use value::Value;
-pub use workers::{MAX_THREADS, Workers};
+pub use workers::MAX_THREADS;
+// For plytree's other crates. What is hidden may change in any release.
+#[doc(hidden)]
+pub use {memory::default_memory, memory::memory_limit, workers::Workers};

@@ -23,8 +23,11 @@ pub struct Successor {
     pub place: usize,
 }
 
+/// No other crate can name it.
+pub trait Sealed {}
+
 /// A move that [`Rules::each_move`] visits. What is not asked of it costs nothing.
-pub trait LegalMove {
+pub trait LegalMove: Sealed {
     /// The position after it.
     fn key(&self) -> &[u64];
 
@@ -47,8 +50,9 @@ pub struct Children {
 
 /// Any [`Game`](crate::Game), with keys for positions and text for moves.
 ///
-/// Every `key` passed in must have come from the same rules.
-pub trait Rules: Send + Sync {
+/// [`Game::into_rules`](crate::Game::into_rules) is the only way to make one, so that later releases can
+/// add methods. Every `key` passed in must have come from the same rules.
+pub trait Rules: Sealed + Send + Sync {
     /// The name that a stored tree records.
     fn name(&self) -> String;
 

@@ -27,15 +27,20 @@ pub(crate) fn join<const W: usize>(
                 })?;
             }
             (Some(page), many) => {
-                let mut at = 0;
-                for (key, rank) in
-                    key::split(reader.keys(store, level, page)?).iter().zip(level.ranks_of(page))
-                {
-                    at += count_below(&many[at..], key);
-                    while many.get(at) == Some(key) {
-                        found(start + at, rank);
-                        at += 1;
-                    }
+                let stored = key::split(reader.keys(store, level, page)?);
+                // A page of a small level reaches far past the keys.
+                let skipped = count_below(stored, &many[0]);
+                let ranks = level.ranks_of(page).skip(skipped);
+                let stored = &stored[skipped..];
+                let stored =
+                    &stored[..stored.partition_point(|key| !key::less(&many[many.len() - 1], key))];
+                let lasts = &mut [0; PAGE_NODES][..stored.len()];
+                key::search_all((many, many.len()), stored, lasts);
+                for ((key, &mut last), rank) in stored.iter().zip(lasts).zip(ranks) {
+                    let end = last as usize + 1;
+                    let twins =
+                        many[..end].iter().rev().take_while(|twin| key::same(twin, key)).count();
+                    (end - twins..end).for_each(|at| found(start + at, rank));
                 }
             }
         }

@@ -157,8 +157,8 @@ fn options(cache_bytes: usize) -> Options {
     table.set_block_cache(&Cache::new_lru_cache(cache_bytes));
 
     let mut options = Options::default()
-        .get_options_from_string("write_identity_file=false")
-        .expect("RocksDB knows this option");
+        .get_options_from_string("write_identity_file=false;db_host_id=")
+        .expect("RocksDB knows these options");
     options.set_block_based_table_factory(&table);
     options.set_compression_type(DBCompressionType::None);
     options.set_disable_auto_compactions(true);

@@ -5,6 +5,9 @@
 //!
 //! A [`Writer`] commits one level at a time, from files that [`RangeWriter`]s made. A [`Store`] is
 //! the tree as it stood when it was opened, and a [`Reader`] decodes its pages.
+//!
+//! It serves `plytree-pipeline` alone. Its files are stable, and its items are not, except as that
+//! crate exports them.
 
 mod address;
 pub mod codec;

@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 
 use crate::address::{self, Column};
 use crate::codec::page::Encoder;
+use crate::codec::parents::Stretches;
 use crate::db::TableWriter;
 use crate::level::{GROUP_PAGES, Place};
 use crate::{PAGE_NODES, Range, Result};
@@ -16,6 +17,7 @@ pub struct RangeWriter {
     /// Made with the first page, since RocksDB refuses an empty file.
     table: Option<TableWriter>,
     encoder: Encoder,
+    stretches: Box<Stretches>,
     depth: u32,
     key_words: usize,
     range: Range,
@@ -74,6 +76,7 @@ impl RangeWriter {
             path: path.into(),
             table: None,
             encoder: Encoder::new(),
+            stretches: Stretches::new(),
             depth,
             key_words,
             range: Range { number, nodes: 0, bytes: 0, fences: Vec::new(), last_key: Vec::new() },
@@ -125,7 +128,7 @@ impl RangeWriter {
         }
         self.group.fences.extend(first_key.iter().flat_map(|word| word.to_le_bytes()));
         self.group.keys.push(|page| self.encoder.keys(&self.keys, self.key_words, page));
-        self.group.parents.push(|page| self.encoder.numbers(&self.parents, page));
+        self.group.parents.push(|page| self.stretches.write(&self.parents, page));
         self.encoded += (self.group.bytes() - held + PAGE_OVERHEAD) as u64;
         self.range.nodes += self.parents.len() as u64;
         self.range.last_key.clear();

@@ -1,8 +1,10 @@
 use crate::address::{self, Column};
-use crate::codec::Malformed;
 use crate::codec::page::{self, Decoder};
+use crate::codec::{Malformed, parents};
 use crate::level::last_at_most;
 use crate::{Error, Level, Manifest, PAGE_NODES, Result, Store};
+
+const CACHED_LEVELS: usize = 15;
 
 /// Reads the pages of one [`Store`], into buffers that it reuses. Each thread has its own.
 ///
@@ -11,7 +13,8 @@ use crate::{Error, Level, Manifest, PAGE_NODES, Result, Store};
 pub struct Reader {
     decoder: Decoder,
     fences: Cached,
-    keys: Cached,
+    /// By depth, since a join goes round the levels again and again.
+    keys: [Cached; CACHED_LEVELS],
     parents: Cached,
     values: Cached,
 }
@@ -42,7 +45,7 @@ impl Cached {
 
 impl Default for Reader {
     fn default() -> Reader {
-        let [fences, keys, parents, values] = Default::default();
+        let (fences, keys, parents, values) = Default::default();
         Reader { decoder: Decoder::new(), fences, keys, parents, values }
     }
 }
@@ -50,15 +53,17 @@ impl Default for Reader {
 impl Reader {
     /// The keys of a page.
     pub fn keys(&mut self, store: &Store, level: &Level, page: u64) -> Result<&[u64]> {
-        self.keys.load((store, level, page), Column::Keys, |bytes, keys| {
-            self.decoder.keys(bytes, nodes_in(level, page), store.key_words(), keys)
-        })
+        self.keys[level.depth() as usize % CACHED_LEVELS].load(
+            (store, level, page),
+            Column::Keys,
+            |bytes, keys| self.decoder.keys(bytes, nodes_in(level, page), store.key_words(), keys),
+        )
     }
 
     /// For each node of a page, the rank of its parent in the level before.
     pub fn parents(&mut self, store: &Store, level: &Level, page: u64) -> Result<&[u64]> {
         self.parents.load((store, level, page), Column::Parents, |bytes, parents| {
-            self.decoder.numbers(bytes, nodes_in(level, page), parents)
+            parents::read(bytes, nodes_in(level, page), parents)
         })
     }
 
@@ -66,7 +71,7 @@ impl Reader {
     pub fn nodes(&mut self, store: &Store, level: &Level, page: u64) -> Result<(&[u64], &[u64])> {
         self.keys(store, level, page)?;
         self.parents(store, level, page)?;
-        Ok((&self.keys.words, &self.parents.words))
+        Ok((&self.keys[level.depth() as usize % CACHED_LEVELS].words, &self.parents.words))
     }
 
     /// The solved value of a node that the store has. There is none if the tree is not solved, or if

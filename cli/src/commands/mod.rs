@@ -7,6 +7,7 @@ mod export;
 mod games;
 mod generate;
 mod level;
+mod manual;
 mod mate;
 mod moves;
 mod perft;
@@ -68,6 +69,10 @@ pub(crate) enum Command {
     /// Plan, run and commit the tasks of `generate` one by one, for a scheduler
     #[command(subcommand)]
     Level(level::Level),
+    /// Print a script that completes these commands in a shell
+    Completions(manual::Completions),
+    /// Write the man pages
+    Man(manual::Man),
 }
 
 impl Command {
@@ -91,6 +96,8 @@ impl Command {
             Command::Engine(command) => command.run(output),
             Command::Level(command) => command.run(),
             Command::Check(command) => command.run(output),
+            Command::Completions(command) => command.run(),
+            Command::Man(command) => command.run(),
         }
     }
 }

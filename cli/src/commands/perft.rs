@@ -1,6 +1,6 @@
 use std::fmt;
 
-use plytree_engine::{MAX_PERFT_DEPTH, Workers, perft};
+use plytree_engine::{MAX_PERFT_DEPTH, perft};
 use serde::Serialize;
 
 use crate::failure::Result;
@@ -35,15 +35,14 @@ impl Perft {
     fn count(&self) -> Result<Report> {
         let rules = &*self.game.rules()?;
         let key = self.start.key(rules)?;
-        let workers =
-            Workers::new(self.threads.map_or(rules.default_threads(), |threads| threads.0))?;
+        let threads = self.threads.map_or(rules.default_threads(), |threads| threads.0);
         if !self.divide || self.depth == 0 {
-            return Ok(Report { leaves: perft(rules, &key, self.depth, &workers)?, moves: None });
+            return Ok(Report { leaves: perft(rules, &key, self.depth, threads)?, moves: None });
         }
         let mut moves = Vec::new();
         for mv in rules.moves(&key)? {
             moves.push(Branch {
-                leaves: perft(rules, &mv.key, self.depth - 1, &workers)?,
+                leaves: perft(rules, &mv.key, self.depth - 1, threads)?,
                 text: mv.text,
             });
         }

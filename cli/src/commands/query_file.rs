@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use plytree_engine::pdn::{self, Record, Replay};
+use plytree_engine::pdn::{self, Replay};
 use plytree_pipeline::Tree;
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -62,7 +62,7 @@ fn position(tree: &Tree, input_line: usize, text: &str) -> Result<Entry> {
     })
 }
 
-fn game(tree: &Tree, number: usize, record: &Record) -> Result<Entry> {
+fn game(tree: &Tree, number: usize, record: &pdn::Entry) -> Result<Entry> {
     let Replay { start, plies, .. } = match record.replay(&**tree.rules()) {
         Ok(replay) => replay,
         Err(fault) => {

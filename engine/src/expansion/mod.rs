@@ -58,7 +58,7 @@ impl<G: Game> Expansion<G> {
     }
 
     /// Sets the bytes that a tree may take.
-    pub fn memory_limit(self, bytes: u64) -> Self {
+    pub fn memory(self, bytes: u64) -> Self {
         Expansion { memory_limit: bytes, ..self }
     }
 

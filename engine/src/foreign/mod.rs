@@ -10,6 +10,7 @@ use std::ffi::{CStr, c_char};
 use std::path::Path;
 use std::sync::Arc;
 
+#[doc(hidden)]
 pub use convert::{read_sized, side_from};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 

@@ -7,7 +7,7 @@ use super::{Fault, MAX_PLIES, MAX_TAGS};
 
 /// One game of a PDN text, not yet checked against any rules.
 #[derive(Clone, Debug, Default)]
-pub struct Record<'a> {
+pub struct Entry<'a> {
     pub(super) line: usize,
     /// Each tag's line, name and value.
     pub(super) tags: Vec<(usize, &'a str, String)>,
@@ -18,7 +18,7 @@ pub struct Record<'a> {
     pub(super) is_closed: bool,
 }
 
-impl Record<'_> {
+impl Entry<'_> {
     /// The line that it starts on, from 1.
     pub fn line(&self) -> usize {
         self.line
@@ -54,17 +54,17 @@ impl Record<'_> {
 }
 
 /// The games of a PDN text whose lines end in `\n` or `\r\n`. A fault spoils only its own game.
-pub fn read(text: &str) -> impl Iterator<Item = Record<'_>> {
+pub fn read(text: &str) -> impl Iterator<Item = Entry<'_>> {
     let mut tokens = Tokens::new(text).peekable();
     std::iter::from_fn(move || next_game(&mut tokens))
 }
 
-fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Record<'a>> {
-    let mut game = Record { line: tokens.peek()?.0, ..Record::default() };
+fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Entry<'a>> {
+    let mut game = Entry { line: tokens.peek()?.0, ..Entry::default() };
     // There is one once the tags are over.
     let mut last_number = None;
     // Games need not end in a result, so a new one also shows by its tags or its numbers.
-    let is_new = |game: &Record, last_number: Option<u32>, (line, token): &(usize, Token)| {
+    let is_new = |game: &Entry, last_number: Option<u32>, (line, token): &(usize, Token)| {
         let has_begun = last_number.is_some() || !game.steps.is_empty();
         match token {
             Token::Tag(name, _) => has_begun || game.is_foreign(*line, name),

@@ -12,7 +12,7 @@ mod replay;
 mod tokens;
 mod write;
 
-pub use games::{Record, read};
+pub use games::{Entry, read};
 pub use replay::{Ply, Replay};
 pub use write::write;
 

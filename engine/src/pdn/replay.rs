@@ -1,5 +1,5 @@
 use super::tokens::Token;
-use super::{Fault, Record};
+use super::{Entry, Fault};
 use crate::{Key, Rules};
 
 /// The numbers that the GameType tag gives the variants.
@@ -33,7 +33,7 @@ pub struct Ply {
     pub key: Key,
 }
 
-impl Record<'_> {
+impl Entry<'_> {
     /// Plays the main line by `rules`.
     pub fn replay(&self, rules: &dyn Rules) -> Result<Replay, Fault> {
         self.fault.clone().map_or_else(|| self.check_game_type(rules), Err)?;

@@ -30,6 +30,7 @@ const CLOCK_NODES: u64 = 256;
 
 /// Which positions a walk remembers, so as not to search them again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Cache {
     /// None.
     None,

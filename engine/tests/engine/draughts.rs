@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use plytree_engine::{Key, Outcome, Rules, Workers, games, perft};
+use plytree_engine::{Key, Outcome, Rules, games, perft};
 use proptest::prelude::*;
 
 use crate::{VARIANTS, rows, seeded};
@@ -19,13 +19,12 @@ fn set_up(game: &str, position: &str) -> (Arc<dyn Rules>, Key) {
 }
 
 fn check_perft(wanted: impl Fn(u64) -> bool) {
-    let workers = Workers::new(Workers::available()).unwrap();
     let mut checked = 0;
     for row in rows(include_str!("../../../tests/data/draughts-perft.tsv")) {
         let (depth, leaves) = (row[2].parse().unwrap(), row[3].parse().unwrap());
         if wanted(leaves) {
             let (rules, key) = set_up(row[0], row[1]);
-            assert_eq!(perft(&*rules, &key, depth, &workers), Ok(leaves), "{row:?}");
+            assert_eq!(perft(&*rules, &key, depth, rules.default_threads()), Ok(leaves), "{row:?}");
             checked += 1;
         }
     }

@@ -42,7 +42,7 @@ fn merged_moves_lead_back_up_the_tree_and_it_ends() {
 #[test]
 fn a_tree_past_its_limit_is_an_error() {
     for (merges, depth) in [(false, 8), (true, 9)] {
-        let expansion = Expansion::new(GAME).merge_transpositions(merges).memory_limit(10 << 20);
+        let expansion = Expansion::new(GAME).merge_transpositions(merges).memory(10 << 20);
         assert_eq!(
             expansion.clone().tree(100).unwrap_err(),
             Error::OutOfMemory { depth, limit: 10 << 20 }

@@ -49,6 +49,7 @@ pub const MAX_DOT_NODES: u64 = 10_000;
 
 /// One of the two tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Table {
     /// A row for each node, by id.
     Nodes,

@@ -10,6 +10,7 @@ mod new_nodes;
 mod plan;
 mod plant;
 mod sample;
+mod sieve;
 mod step;
 mod task;
 mod work_folder;

@@ -6,6 +6,7 @@ use plytree_storage::{Dedup, Level, Reader, Store};
 
 use super::Plan;
 use super::sample::Lottery;
+use super::sieve::Sieve;
 use crate::Result;
 use crate::join::join;
 use crate::key::{self, Key};
@@ -41,7 +42,7 @@ pub(crate) struct Worker<const W: usize> {
     sorter: Sorter<W>,
     reader: Reader,
     children: Children,
-    likely: Records<W>,
+    sieve: Sieve<W>,
     known: Vec<usize>,
 }
 
@@ -49,8 +50,8 @@ impl<const W: usize> Worker<W> {
     /// One for each thread.
     pub(crate) fn crew(shares: &Shares) -> Vec<Worker<W>> {
         let worker = |_| {
-            let (reader, children, likely, known) = Default::default();
-            Worker { sorter: Sorter::new(shares), reader, children, likely, known }
+            let (reader, children, sieve, known) = Default::default();
+            Worker { sorter: Sorter::new(shares), reader, children, sieve, known }
         };
         (0..shares.workers).map(worker).collect()
     }
@@ -94,7 +95,7 @@ impl<'a, const W: usize> Step<'a, W> {
         run: &mut RunWriter,
     ) -> Result<u64> {
         let Context { store, rules, monitor, .. } = self.context;
-        let Worker { sorter: Sorter { scatter, .. }, reader, children, likely, .. } = worker;
+        let Worker { sorter: Sorter { scatter, .. }, reader, children, sieve, .. } = worker;
         let lottery = store
             .manifest()
             .identity
@@ -102,28 +103,26 @@ impl<'a, const W: usize> Step<'a, W> {
             .map(|sampling| Lottery::new(sampling, self.plan.depth));
         let mut edges = 0;
         scatter.begin(&self.buckets);
+        sieve.begin();
         for page in self.plan.expansions[task].clone() {
             let ranks = self.parents().ranks_of(page).step_by(BATCH_PARENTS);
             let batches = reader.keys(store, self.parents(), page)?.chunks(BATCH_PARENTS * W);
             for (batch, first_rank) in batches.zip(ranks) {
                 rules.expand(batch, children)?;
                 edges += children.parents.len() as u64;
-                let keys = key::split(&children.keys);
-                let parents = children.parents.iter().map(|&place| first_rank + u64::from(place));
-                if let Some((lottery, cutoff)) = lottery.zip(self.plan.cutoff) {
-                    likely.clear();
-                    likely.keys.extend_from_slice(keys);
-                    likely.payloads.extend(parents);
-                    likely.retain(|key| lottery.hash(key) <= cutoff);
-                    scatter.add(
-                        &self.buckets,
-                        &likely.keys,
-                        likely.payloads.iter().copied(),
-                        run,
-                    )?;
-                } else {
-                    scatter.add(&self.buckets, keys, parents, run)?;
+                match lottery.zip(self.plan.cutoff) {
+                    Some((lottery, cutoff)) => {
+                        sieve.pick(children, |key| lottery.hash(key) <= cutoff)
+                    }
+                    None => sieve.pick(children, |_| true),
                 }
+                sieve.keep(children, (key::split(batch), first_rank), &self.buckets);
+                scatter.deal(
+                    &sieve.kept.keys,
+                    sieve.kept.payloads.iter().copied(),
+                    &sieve.located,
+                    run,
+                )?;
                 monitor.advance((batch.len() / W) as u64)?;
             }
         }

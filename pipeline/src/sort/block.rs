@@ -17,6 +17,7 @@ pub(super) const fn max_bytes<const W: usize>() -> usize {
 }
 
 /// Appends a block of at least one record to `bytes`.
+#[inline(always)]
 pub(super) fn write<const W: usize>(keys: &[Key<W>], payloads: &[u64], bytes: &mut Vec<u8>) {
     let column = &mut [0; MAX_RECORDS][..keys.len()];
     let template = Template::of(keys.as_flattened(), W);
@@ -38,6 +39,7 @@ pub(super) fn write<const W: usize>(keys: &[Key<W>], payloads: &[u64], bytes: &m
 }
 
 /// Takes a block off the front of `bytes`, and appends it to `records`.
+#[inline(always)]
 pub(super) fn read<const W: usize>(
     bytes: &mut &[u8],
     records: &mut Records<W>,
@@ -56,19 +58,26 @@ pub(super) fn read<const W: usize>(
     let planes = bytes.split_off_first().filter(|&&planes| planes <= 8).ok_or(Malformed)?;
     read_planes(bytes, u32::from(*planes), &mut column[1..])?;
     column[0] = 0;
-    records.payloads.extend(column.iter().map(|&step| {
-        payload = varint::unzigzag(payload, step);
-        payload
-    }));
+    for step in &mut *column {
+        payload = varint::unzigzag(payload, *step);
+        *step = payload;
+    }
+    records.payloads.extend_from_slice(column);
     Ok(())
 }
 
+#[inline(always)]
 fn write_planes(column: &[u64], planes: u32, bytes: &mut Vec<u8>) {
     for plane in 0..planes {
-        bytes.extend(column.iter().map(|number| (number >> (8 * plane)) as u8));
+        let start = bytes.len();
+        bytes.resize(start + column.len(), 0);
+        for (byte, number) in bytes[start..].iter_mut().zip(column) {
+            *byte = (number >> (8 * plane)) as u8;
+        }
     }
 }
 
+#[inline(always)]
 fn read_planes(bytes: &mut &[u8], planes: u32, column: &mut [u64]) -> Result<(), Malformed> {
     column.fill(0);
     for plane in 0..planes {

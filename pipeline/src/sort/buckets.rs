@@ -1,5 +1,3 @@
-use std::hint::select_unpredictable;
-
 use crate::key::{self, Key, less};
 
 /// Key ranges that together cover every key.
@@ -42,11 +40,16 @@ impl<const W: usize> Buckets<W> {
         self.floors.get(bucket)
     }
 
-    /// Replaces `buckets` with the bucket of each of `keys`.
-    ///
-    /// The binary searches go in step, so that none waits for another's loads. Children of
-    /// neighbouring parents lie close together, so they begin from the batch's own span.
-    pub(super) fn locate(&self, keys: &[Key<W>], buckets: &mut Vec<u32>) {
+    /// Whether `key` belongs in `bucket`.
+    #[inline(always)]
+    pub(crate) fn holds(&self, bucket: usize, key: &Key<W>) -> bool {
+        !less(key, &self.floors[bucket])
+            & self.floors.get(bucket + 1).is_none_or(|next| less(key, next))
+    }
+
+    /// Replaces `buckets` with the bucket of each of `keys`. A batch often lies close together, so
+    /// the searches begin from its own span.
+    pub(crate) fn locate(&self, keys: &[Key<W>], buckets: &mut Vec<u32>) {
         buckets.clear();
         let Some(&first) = keys.first() else { return };
         let (mut least, mut greatest) = (first, first);
@@ -59,16 +62,7 @@ impl<const W: usize> Buckets<W> {
         }
         let bucket_of = |key| self.floors.partition_point(|floor| !less(key, floor)) - 1;
         let low = bucket_of(&least);
-        let mut span = bucket_of(&greatest) + 1 - low;
         buckets.resize(keys.len(), low as u32);
-        while span > 1 {
-            let half = span / 2;
-            let floors = &self.floors[half..];
-            for (key, bucket) in keys.iter().zip(buckets.iter_mut()) {
-                let is_below = less(key, &floors[*bucket as usize]);
-                *bucket = select_unpredictable(is_below, *bucket, *bucket + half as u32);
-            }
-            span -= half;
-        }
+        key::search_all((&self.floors, bucket_of(&greatest) + 1 - low), keys, buckets);
     }
 }

@@ -6,7 +6,9 @@
 
 mod block;
 mod buckets;
-mod radix;
+mod in_cache;
+#[cfg(target_arch = "x86_64")]
+mod quick;
 mod records;
 mod run;
 mod run_reader;

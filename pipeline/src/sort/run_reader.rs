@@ -5,7 +5,7 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
-use plytree_storage::codec::Malformed;
+use plytree_storage::codec::{Malformed, vectorised};
 use plytree_storage::{self as storage, IoContext};
 use zstd::bulk::Decompressor;
 use zstd::zstd_safe::find_frame_compressed_size;
@@ -87,7 +87,11 @@ impl<'a> RunReader<'a> {
     ) -> Result<()> {
         let mut unpack = |run: &Run, mut bytes: &[u8]| -> Result<()> {
             while !bytes.is_empty() {
-                block::read(&mut bytes, records).map_err(|Malformed| damaged(run))?;
+                vectorised(
+                    #[inline(always)]
+                    || block::read(&mut bytes, records),
+                )
+                .map_err(|Malformed| damaged(run))?;
                 after_block(records)?;
             }
             Ok(())

@@ -66,17 +66,33 @@ impl<const W: usize> Scatter<W> {
     ) -> Result<()> {
         let mut located = std::mem::take(&mut self.located);
         buckets.locate(keys, &mut located);
-        for ((key, payload), &bucket) in keys.iter().zip(payloads).zip(&located) {
-            let filled = &mut self.filled[bucket as usize];
-            let slot = bucket as usize * self.block_records + *filled as usize;
-            (self.open.keys[slot], self.open.payloads[slot]) = (*key, payload);
-            *filled += 1;
-            if *filled as usize == self.block_records {
-                self.close_block(bucket as usize, run)?;
-            }
-        }
+        let dealt = self.deal(keys, payloads, &located, run);
         self.located = located;
-        Ok(())
+        dealt
+    }
+
+    /// The same, where the bucket of each is known.
+    pub(crate) fn deal(
+        &mut self,
+        keys: &[Key<W>],
+        payloads: impl Iterator<Item = u64>,
+        located: &[u32],
+        run: &mut RunWriter,
+    ) -> Result<()> {
+        let mut records = keys.iter().zip(payloads).zip(located);
+        loop {
+            let (open_keys, open_payloads) = (&mut self.open.keys[..], &mut self.open.payloads[..]);
+            let (filled, block_records) = (&mut self.filled[..], self.block_records);
+            let full = records.find_map(|((key, payload), &bucket)| {
+                let filled = &mut filled[bucket as usize];
+                let slot = bucket as usize * block_records + *filled as usize;
+                (open_keys[slot], open_payloads[slot]) = (*key, payload);
+                *filled += 1;
+                (*filled as usize == block_records).then_some(bucket as usize)
+            });
+            let Some(bucket) = full else { return Ok(()) };
+            self.close_block(bucket, run)?;
+        }
     }
 
     /// Gives `run` all that is still here.

@@ -9,6 +9,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use plytree_storage::IoContext;
+use plytree_storage::codec::vectorised;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 use zstd::bulk::Compressor;
 
@@ -18,7 +19,7 @@ use crate::key::Key;
 use crate::monitor::Monitor;
 
 /// Runs are read once, so speed counts for more than size.
-const ZSTD_LEVEL: i32 = 1;
+const ZSTD_LEVEL: i32 = -1;
 /// No frame holds more than this. It is over twice the largest block.
 pub(super) const FRAME_BYTES: usize = 128 << 10;
 const WRITE_BYTES: usize = 512 << 10;
@@ -86,7 +87,10 @@ impl Section {
         payloads: &[u64],
     ) {
         let start = self.bytes.len();
-        block::write(keys, payloads, &mut self.bytes);
+        vectorised(
+            #[inline(always)]
+            || block::write(keys, payloads, &mut self.bytes),
+        );
         let (start, len) = (start as u32, (self.bytes.len() - start) as u32);
         self.blocks.push(Block { bucket: bucket as u32, start, len, records: keys.len() as u32 });
     }

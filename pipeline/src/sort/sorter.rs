@@ -1,7 +1,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::radix::Radix;
+use super::in_cache::InCache;
 use super::run_reader::RunReader;
 use super::{Allowance, Buckets, Note, Records, Run, RunWriter, Scatter, Spill};
 use crate::Result;
@@ -18,7 +18,7 @@ pub(crate) struct Sorter<const W: usize> {
     /// It also splits the buckets that do not fit in memory.
     pub(crate) scatter: Scatter<W>,
     shares: Shares,
-    radix: Radix,
+    in_cache: InCache,
     loaded: Records<W>,
     sorted: Records<W>,
 }
@@ -28,8 +28,8 @@ type Visit<'a, const W: usize> = &'a mut dyn FnMut(&mut Records<W>) -> Result<()
 
 impl<const W: usize> Sorter<W> {
     pub(crate) fn new(shares: &Shares) -> Sorter<W> {
-        let (loaded, sorted, radix) = Default::default();
-        Sorter { scatter: Scatter::new(shares), shares: *shares, radix, loaded, sorted }
+        let (loaded, sorted, in_cache) = Default::default();
+        Sorter { scatter: Scatter::new(shares), shares: *shares, in_cache, loaded, sorted }
     }
 
     /// Gives `visit` every key that `runs` hold in `buckets`, once, in order, with its least
@@ -41,7 +41,7 @@ impl<const W: usize> Sorter<W> {
         (scratch, monitor): (&Path, &Monitor),
         visit: Visit<W>,
     ) -> Result<()> {
-        let capacity = self.shares.sort_bytes / (2 * Records::<W>::BYTES + Radix::BYTES);
+        let capacity = self.shares.sort_bytes / (2 * Records::<W>::BYTES + InCache::BYTES);
         let mut reader =
             RunReader::new(runs, buckets.clone(), MAX_OPEN_RUNS / self.shares.workers)?;
         for bucket in buckets {
@@ -50,7 +50,7 @@ impl<const W: usize> Sorter<W> {
             if count <= capacity as u64 {
                 self.reserve(count as usize);
                 reader.load(bucket, &mut self.loaded, |_| Ok(()))?;
-                self.radix.sort(&self.loaded, &mut self.sorted);
+                self.in_cache.sort(&self.loaded, &mut self.sorted);
             } else {
                 let (mut sample, least_payload) = self.survey(&mut reader, bucket, monitor)?;
                 let wanted = Scatter::<W>::buckets_for(count, &self.shares).max(2);

@@ -1,82 +1,67 @@
 //! Gathering and scattering the bits under a mask, with BMI2 where it is fast.
 
-use std::sync::LazyLock;
+use super::Cpu;
 
-/// Moves the bits under `mask` of every `stride`th word to and from a packed field.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Field {
-    pub(super) mask: u64,
-    pub(super) stride: usize,
-    /// Where the field starts in a packed word.
-    pub(super) shift: u32,
-}
-
-/// The instructions in use. Both give the same results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Instructions {
-    Portable,
-    /// Made only by [`Instructions::detect`], where the processor has them.
-    #[cfg(target_arch = "x86_64")]
-    Bmi2,
-}
-
-impl Instructions {
-    /// The fastest here, unless `PLYTREE_PORTABLE` is set.
-    pub(super) fn chosen() -> Instructions {
-        static CHOSEN: LazyLock<Instructions> = LazyLock::new(|| {
-            let portable = std::env::var_os("PLYTREE_PORTABLE").is_some_and(|set| set != "0");
-            if portable { Instructions::Portable } else { Instructions::detect() }
-        });
-        *CHOSEN
-    }
-
-    fn detect() -> Instructions {
+/// Replaces each of `packed` with its key's bits under `mask`, of which there are at most 64.
+pub(super) fn gather<const W: usize>(cpu: Cpu, mask: [u64; W], keys: &[u64], packed: &mut [u64]) {
+    if cpu.has_bmi2() {
+        // SAFETY: the processor has BMI2.
         #[cfg(target_arch = "x86_64")]
-        if bmi2::is_fast() {
-            return Instructions::Bmi2;
-        }
-        Instructions::Portable
+        return unsafe { bmi2::gather(mask, keys, packed) };
     }
+    let steps = mask.map(Steps::new);
+    gather_by(
+        mask,
+        keys,
+        packed,
+        |at, word| if mask[at] == 0 { 0 } else { steps[at].gather(word) },
+    );
+}
 
-    /// Adds the field of each of `words` to `packed`.
-    pub(super) fn gather(self, field: Field, words: &[u64], packed: &mut [u64]) {
-        match self {
-            Instructions::Portable => {
-                let steps = Steps::new(field.mask);
-                field.gather(words, packed, |word| steps.gather(word));
-            }
-            // SAFETY: this variant exists only where the processor has BMI2.
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Bmi2 => unsafe { bmi2::gather(field, words, packed) },
-        }
+/// The inverse of [`gather`], into keys whose bits under the mask are clear.
+pub(super) fn scatter<const W: usize>(cpu: Cpu, mask: [u64; W], packed: &[u64], keys: &mut [u64]) {
+    if cpu.has_bmi2() {
+        // SAFETY: the processor has BMI2.
+        #[cfg(target_arch = "x86_64")]
+        return unsafe { bmi2::scatter(mask, packed, keys) };
     }
+    let steps = mask.map(Steps::new);
+    scatter_by(
+        mask,
+        packed,
+        keys,
+        |at, bits| if mask[at] == 0 { 0 } else { steps[at].scatter(bits) },
+    );
+}
 
-    /// Adds the field of each of `packed` to `words`.
-    pub(super) fn scatter(self, field: Field, packed: &[u64], words: &mut [u64]) {
-        match self {
-            Instructions::Portable => {
-                let steps = Steps::new(field.mask);
-                field.scatter(packed, words, |bits| steps.scatter(bits));
-            }
-            // SAFETY: this variant exists only where the processor has BMI2.
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Bmi2 => unsafe { bmi2::scatter(field, packed, words) },
-        }
+// In both, a shift by 64 wraps to none. That does no harm, since no other word then has a bit.
+
+#[inline(always)]
+fn gather_by<const W: usize>(
+    mask: [u64; W],
+    keys: &[u64],
+    packed: &mut [u64],
+    extract: impl Fn(usize, u64) -> u64,
+) {
+    let bits = mask.map(u64::count_ones);
+    for (key, packed) in keys.as_chunks::<W>().0.iter().zip(packed) {
+        *packed =
+            (0..W).fold(0, |high: u64, at| high.wrapping_shl(bits[at]) | extract(at, key[at]));
     }
 }
 
-impl Field {
-    #[inline(always)]
-    fn gather(self, words: &[u64], packed: &mut [u64], extract: impl Fn(u64) -> u64) {
-        for (place, packed) in packed.iter_mut().enumerate() {
-            *packed |= extract(words[place * self.stride]) << self.shift;
-        }
-    }
-
-    #[inline(always)]
-    fn scatter(self, packed: &[u64], words: &mut [u64], deposit: impl Fn(u64) -> u64) {
-        for (place, packed) in packed.iter().enumerate() {
-            words[place * self.stride] |= deposit(packed >> self.shift);
+#[inline(always)]
+fn scatter_by<const W: usize>(
+    mask: [u64; W],
+    packed: &[u64],
+    keys: &mut [u64],
+    deposit: impl Fn(usize, u64) -> u64,
+) {
+    let bits = mask.map(u64::count_ones);
+    for (key, &(mut packed)) in keys.as_chunks_mut::<W>().0.iter_mut().zip(packed) {
+        for at in (0..W).rev() {
+            key[at] |= deposit(at, packed);
+            packed = packed.wrapping_shr(bits[at]);
         }
     }
 }
@@ -121,26 +106,16 @@ impl Steps {
 
 #[cfg(target_arch = "x86_64")]
 mod bmi2 {
-    use std::arch::x86_64::{__cpuid, _pdep_u64, _pext_u64};
+    use std::arch::x86_64::{_pdep_u64, _pext_u64};
 
-    use super::Field;
-
-    /// AMD before Zen 3 (family 0x19), and Hygon, run these instructions in slow microcode.
-    pub(super) fn is_fast() -> bool {
-        let is_intel = __cpuid(0).ebx.to_le_bytes() == *b"Genu";
-        let signature = __cpuid(1).eax;
-        let family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
-        is_x86_feature_detected!("bmi2") && (is_intel || family >= 0x19)
+    #[target_feature(enable = "bmi2")]
+    pub(super) fn gather<const W: usize>(mask: [u64; W], keys: &[u64], packed: &mut [u64]) {
+        super::gather_by(mask, keys, packed, |at, word| _pext_u64(word, mask[at]));
     }
 
     #[target_feature(enable = "bmi2")]
-    pub(super) fn gather(field: Field, words: &[u64], packed: &mut [u64]) {
-        field.gather(words, packed, |word| _pext_u64(word, field.mask));
-    }
-
-    #[target_feature(enable = "bmi2")]
-    pub(super) fn scatter(field: Field, packed: &[u64], words: &mut [u64]) {
-        field.scatter(packed, words, |bits| _pdep_u64(bits, field.mask));
+    pub(super) fn scatter<const W: usize>(mask: [u64; W], packed: &[u64], keys: &mut [u64]) {
+        super::scatter_by(mask, packed, keys, |at, bits| _pdep_u64(bits, mask[at]));
     }
 }
 
@@ -154,19 +129,17 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn both_paths_equal_a_loop_over_bits(a: u64, b: u64, kind in 0..3usize, word: u64) {
-            let mask = [a, a & b, a | b][kind];
-            let under_mask = (0..64).rev().filter(|bit| mask >> bit & 1 == 1);
-            let expected = under_mask.fold(0, |packed, bit| packed << 1 | word >> bit & 1);
-            for instructions in [Instructions::Portable, Instructions::detect()] {
-                let field = Field { mask, stride: 1, shift: 0 };
-                let (mut packed, mut restored) = ([0], [0]);
-                instructions.gather(field, &[word], &mut packed);
+        fn both_paths_equal_a_loop_over_bits(a: u64, b: u64, kind in 0..5usize, key: [u64; 2]) {
+            let mask = [[a, !a], [a & b, a & !b], [0, a | b], [0, u64::MAX], [u64::MAX, 0]][kind];
+            let bit = |words: [u64; 2], at: usize| words[1 - at / 64] >> (at % 64) & 1;
+            let under_mask = (0..128).rev().filter(|&at| bit(mask, at) == 1);
+            let expected = under_mask.fold(0, |packed, at| packed << 1 | bit(key, at));
+            for cpu in [Cpu::default(), Cpu::detect()] {
+                let (mut packed, mut restored) = ([b], [0; 2]);
+                gather(cpu, mask, &key, &mut packed);
                 prop_assert_eq!(packed, [expected]);
-                // The bits of higher fields must be ignored.
-                packed[0] |= b.unbounded_shl(mask.count_ones());
-                instructions.scatter(field, &packed, &mut restored);
-                prop_assert_eq!(restored, [word & mask]);
+                scatter(cpu, mask, &packed, &mut restored);
+                prop_assert_eq!(restored, [key[0] & mask[0], key[1] & mask[1]]);
             }
         }
     }

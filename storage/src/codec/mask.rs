@@ -1,5 +1,20 @@
-use super::bits::{Field, Instructions};
-use super::{MAX_KEY_WORDS, Malformed, varint};
+use super::{Cpu, MAX_KEY_WORDS, Malformed, bits, varint, vectorised};
+
+/// Evaluates an expression with the words of a mask as an array, so that loops over them unroll.
+macro_rules! with_words {
+    ($mask:expr, $words:ident => $body:expr) => {
+        with_words!($mask, $words => $body, 1 2 3 4 5 6 7 8 9 10 11 12)
+    };
+    ($mask:expr, $words:ident => $body:expr, $($width:literal)*) => {
+        match $mask.key_words {
+            $($width => {
+                let $words: [u64; $width] = std::array::from_fn(|word| $mask.words[word]);
+                $body
+            })*
+            _ => unreachable!("a key has 1 to {MAX_KEY_WORDS} words"),
+        }
+    };
+}
 
 /// A choice of bits in a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,18 +27,29 @@ impl Mask {
     /// The bits in which some of `keys` differ.
     pub fn varying(keys: &[u64], key_words: usize) -> Mask {
         // Every usual width divides this, so one vectorised pass serves all of a key's words.
-        const LANES: usize = MAX_KEY_WORDS;
+        const LANES: usize = 24;
         let mut words = [0; MAX_KEY_WORDS];
         let mut rest = keys;
         if LANES.is_multiple_of(key_words)
             && let (chunks @ [first, ..], tail) = keys.as_chunks::<LANES>()
         {
-            let first: [u64; LANES] = std::array::from_fn(|lane| first[lane % key_words]);
-            let mut lanes = [0; LANES];
-            for chunk in chunks {
-                lanes = std::array::from_fn(|lane| lanes[lane] | chunk[lane] ^ first[lane]);
+            let mut pattern = *first;
+            (key_words..LANES).for_each(|lane| pattern[lane] = pattern[lane - key_words]);
+            let lanes = vectorised(
+                #[inline(always)]
+                || {
+                    let mut lanes = [0; LANES];
+                    for chunk in chunks {
+                        for lane in 0..LANES {
+                            lanes[lane] |= chunk[lane] ^ pattern[lane];
+                        }
+                    }
+                    lanes
+                },
+            );
+            for key in lanes.chunks_exact(key_words) {
+                words.iter_mut().zip(key).for_each(|(word, lane)| *word |= lane);
             }
-            (0..LANES).for_each(|lane| words[lane % key_words] |= lanes[lane]);
             rest = tail;
         }
         for key in rest.chunks_exact(key_words) {
@@ -61,27 +87,14 @@ impl Mask {
 
     /// Packs each key's bits into a word of `packed`, in order. The mask has at most 64 bits.
     pub fn gather(&self, keys: &[u64], packed: &mut [u64]) {
-        packed.fill(0);
-        for (word, field) in self.fields() {
-            Instructions::chosen().gather(field, &keys[word..], packed);
-        }
+        assert!(self.bits() <= u64::BITS);
+        with_words!(self, mask => bits::gather(Cpu::chosen(), mask, keys, packed));
     }
 
     /// The inverse of [`Mask::gather`], into keys whose bits under the mask are clear.
     pub fn scatter(&self, packed: &[u64], keys: &mut [u64]) {
-        for (word, field) in self.fields() {
-            Instructions::chosen().scatter(field, packed, &mut keys[word..]);
-        }
-    }
-
-    fn fields(&self) -> impl Iterator<Item = (usize, Field)> {
-        let mut shift = self.bits();
-        assert!(shift <= u64::BITS);
-        let used = self.words.into_iter().enumerate().filter(|&(_, mask)| mask != 0);
-        used.map(move |(word, mask)| {
-            shift -= mask.count_ones();
-            (word, Field { mask, stride: self.key_words, shift })
-        })
+        assert!(self.bits() <= u64::BITS);
+        with_words!(self, mask => bits::scatter(Cpu::chosen(), mask, packed, keys));
     }
 }
 

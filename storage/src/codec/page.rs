@@ -1,20 +1,27 @@
-//! Pages: up to [`PAGE_NODES`] keys or numbers, as one zstd frame.
+//! Pages: up to [`PAGE_NODES`] keys or values, as one zstd frame.
 //!
 //! A key page begins with its [`Template`]. The varying bits follow in limbs of 64, highest first,
 //! each limb for all keys. Where a key's higher limbs equal those of the key before, a limb is the
 //! gap from that key's. Elsewhere order says nothing, and it is the two limbs' exclusive or.
 
-use zstd::bulk::{Compressor, Decompressor};
+use std::hint::select_unpredictable;
+
+use zstd::bulk::Decompressor;
+use zstd::zstd_safe::CCtx;
 
 use super::{MAX_KEY_WORDS, Malformed, Template, varint};
 use crate::PAGE_NODES;
 
-const ZSTD_LEVEL: i32 = 1;
+/// A Huffman table takes longer to build than a small page takes to compress, and only levels above
+/// zero build one.
+const QUICK_LEVEL: i32 = -1;
+const HUFFMAN_LEVEL: i32 = 1;
+const HUFFMAN_BYTES: usize = 3 * PAGE_NODES;
 /// A varint has at most ten bytes.
 const MAX_RAW_BYTES: usize = PAGE_NODES * MAX_KEY_WORDS * 10;
 
 pub(crate) struct Encoder {
-    zstd: Compressor<'static>,
+    zstd: CCtx<'static>,
     raw: Vec<u8>,
     frame: Vec<u8>,
     limb: Vec<u64>,
@@ -22,7 +29,7 @@ pub(crate) struct Encoder {
 
 impl Encoder {
     pub(crate) fn new() -> Encoder {
-        let zstd = Compressor::new(ZSTD_LEVEL).expect("zstd has this level");
+        let zstd = CCtx::create();
         let frame = Vec::with_capacity(zstd::zstd_safe::compress_bound(MAX_RAW_BYTES));
         Encoder { zstd, raw: Vec::new(), frame, limb: Vec::new() }
     }
@@ -36,33 +43,33 @@ impl Encoder {
         for mask in template.varying.limbs() {
             mask.gather(keys, &mut self.limb);
             let mut before = 0;
-            for (&limb, tied) in self.limb.iter().zip(&mut tied) {
-                let code = if *tied { limb.wrapping_sub(before) } else { limb ^ before };
-                varint::write(code, &mut self.raw);
-                (*tied, before) = (*tied && code == 0, limb);
+            if template.varying == mask {
+                self.limb
+                    .iter_mut()
+                    .for_each(|limb| *limb -= std::mem::replace(&mut before, *limb));
+            } else {
+                for (limb, tied) in self.limb.iter_mut().zip(&mut tied) {
+                    let code =
+                        select_unpredictable(*tied, limb.wrapping_sub(before), *limb ^ before);
+                    (*tied, before, *limb) = (*tied & (code == 0), *limb, code);
+                }
             }
+            varint::write_all(&mut self.limb, &mut self.raw);
         }
-        self.compress(page);
-    }
-
-    /// Appends a page of numbers to `page`, each as the step from the one before.
-    pub(crate) fn numbers(&mut self, numbers: &[u64], page: &mut Vec<u8>) {
-        let mut before = 0;
-        for &number in numbers {
-            varint::write(varint::zigzag(before, number), &mut self.raw);
-            before = number;
-        }
-        self.compress(page);
+        self.compress(
+            if self.raw.len() < HUFFMAN_BYTES { QUICK_LEVEL } else { HUFFMAN_LEVEL },
+            page,
+        );
     }
 
     /// Appends a page of numbers that have no order to `page`.
     pub(crate) fn values(&mut self, values: &[u64], page: &mut Vec<u8>) {
         values.iter().for_each(|&value| varint::write(value, &mut self.raw));
-        self.compress(page);
+        self.compress(HUFFMAN_LEVEL, page);
     }
 
-    fn compress(&mut self, page: &mut Vec<u8>) {
-        self.zstd.compress_to_buffer(&self.raw, &mut self.frame).expect("the frame has room");
+    fn compress(&mut self, level: i32, page: &mut Vec<u8>) {
+        self.zstd.compress(&mut self.frame, &self.raw, level).expect("the frame has room");
         page.extend_from_slice(&self.frame);
         self.raw.clear();
     }
@@ -99,6 +106,11 @@ impl Decoder {
             keys.extend_from_within(..keys.len().min(count * key_words - keys.len()));
         }
         self.limb.resize(count, 0);
+        if (1..=u64::BITS).contains(&template.varying.bits()) {
+            varint::read_sums(&self.raw, &mut self.limb)?;
+            template.varying.scatter(&self.limb, keys);
+            return Ok(());
+        }
         let (mut raw, mut tied) = (&self.raw[..], [true; PAGE_NODES]);
         for mask in template.varying.limbs() {
             let mut before = 0u64;
@@ -154,16 +166,6 @@ impl Decoder {
         Ok(())
     }
 
-    /// The inverse of [`Encoder::numbers`], for `count` of them.
-    pub(crate) fn numbers(
-        &mut self,
-        page: &[u8],
-        count: usize,
-        numbers: &mut Vec<u64>,
-    ) -> Result<(), Malformed> {
-        self.varints(page, count, numbers, varint::unzigzag)
-    }
-
     /// The inverse of [`Encoder::values`], for `count` of them.
     pub(crate) fn values(
         &mut self,
@@ -171,23 +173,11 @@ impl Decoder {
         count: usize,
         values: &mut Vec<u64>,
     ) -> Result<(), Malformed> {
-        self.varints(page, count, values, |_, value| value)
-    }
-
-    /// `next` makes a number of the one before it and its own code.
-    fn varints(
-        &mut self,
-        page: &[u8],
-        count: usize,
-        numbers: &mut Vec<u64>,
-        next: impl Fn(u64, u64) -> u64,
-    ) -> Result<(), Malformed> {
         self.zstd.decompress_to_buffer(page, &mut self.raw).map_err(|_| Malformed)?;
-        numbers.resize(count, 0);
-        let (mut raw, mut before) = (&self.raw[..], 0);
-        for number in numbers {
-            *number = next(before, varint::read(&mut raw)?);
-            before = *number;
+        values.resize(count, 0);
+        let mut raw = &self.raw[..];
+        for value in values {
+            *value = varint::read(&mut raw)?;
         }
         if raw.is_empty() { Ok(()) } else { Err(Malformed) }
     }
@@ -245,12 +235,8 @@ mod tests {
         }
 
         #[test]
-        fn numbers_round_trip(numbers in vec(word(), 1..=PAGE_NODES)) {
+        fn values_round_trip(numbers in vec(word(), 1..=PAGE_NODES)) {
             let (mut page, mut decoded) = (Vec::new(), Vec::new());
-            Encoder::new().numbers(&numbers, &mut page);
-            Decoder::new().numbers(&page, numbers.len(), &mut decoded).unwrap();
-            prop_assert_eq!(&decoded, &numbers);
-            page.clear();
             Encoder::new().values(&numbers, &mut page);
             Decoder::new().values(&page, numbers.len(), &mut decoded).unwrap();
             prop_assert_eq!(decoded, numbers);

@@ -1,6 +1,6 @@
 //! Numbers in LEB128: seven bits to a byte, lowest first.
 
-use super::Malformed;
+use super::{Malformed, vectorised};
 
 /// Appends `number`.
 #[inline]
@@ -10,6 +10,33 @@ pub fn write(mut number: u64, bytes: &mut Vec<u8>) {
         number >>= 7;
     }
     bytes.push(number as u8);
+}
+
+/// Appends each of `numbers`, and leaves them changed. No branch depends on their sizes.
+pub(super) fn write_all(numbers: &mut [u64], bytes: &mut Vec<u8>) {
+    const MORE: u64 = 0x8080_8080_8080_8080;
+    vectorised(
+        #[inline(always)]
+        || {
+            if numbers.iter().fold(0, |all, number| all | number) >> 56 != 0 {
+                return numbers.iter().for_each(|&number| write(number, bytes));
+            }
+            for number in &mut *numbers {
+                let halves = *number & 0x0fff_ffff | *number << 4 & 0x0fff_ffff_0000_0000;
+                let quarters = halves & 0x3fff_0000_3fff | halves << 2 & 0x3fff_0000_3fff_0000;
+                let spread = quarters & 0x7f_007f_007f_007f | quarters << 1 & 0x7f00_7f00_7f00_7f00;
+                *number = spread | MORE & u64::MAX >> 1 >> (spread | 1).leading_zeros();
+            }
+            let mut end = bytes.len();
+            bytes.resize(end + size_of_val(numbers), 0);
+            let room = &mut bytes[..];
+            for code in &*numbers {
+                room[end..][..8].copy_from_slice(&code.to_le_bytes());
+                end += (code & MORE).count_ones() as usize + 1;
+            }
+            bytes.truncate(end);
+        },
+    );
 }
 
 /// Takes a number off the front of `bytes`.
@@ -51,4 +78,24 @@ pub fn zigzag(from: u64, to: u64) -> u64 {
 #[inline]
 pub fn unzigzag(from: u64, step: u64) -> u64 {
     from.wrapping_add(step >> 1 ^ (step & 1).wrapping_neg())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn many_are_written_as_each_is(pairs in prop::collection::vec((any::<u64>(), 7..=64u32), 0..9)) {
+            let mut numbers = Vec::from_iter(pairs.iter().map(|(bits, shift)| bits.unbounded_shr(*shift)));
+            let (mut each, mut all) = (vec![9], vec![9]);
+            numbers.iter().for_each(|&number| write(number, &mut each));
+            write_all(&mut numbers, &mut all);
+            prop_assert_eq!(all, each);
+        }
+    }
 }

@@ -22,6 +22,8 @@ const BATCH_PARENTS: usize = 4096;
 pub(crate) enum Baseline {
     /// Standard hash sets in memory.
     Plain,
+    /// Open addressing in memory, with prefetching and huge pages.
+    Tuned,
     /// One RocksDB get for each child, and one put for each new position.
     Rocksdb,
 }
@@ -31,6 +33,7 @@ impl Baseline {
     pub(crate) fn search(self, depth: u32, out: &Path) -> Result<Vec<usize>> {
         match self {
             Baseline::Plain => plain(depth),
+            Baseline::Tuned => crate::tuned::search(depth),
             Baseline::Rocksdb => get_and_put(depth, out),
         }
     }

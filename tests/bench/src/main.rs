@@ -4,6 +4,7 @@ mod baselines;
 mod games;
 mod measure;
 mod sections;
+mod tuned;
 
 use std::path::PathBuf;
 

@@ -29,6 +29,8 @@ pub(crate) enum Subject<'a> {
 /// One run of a program.
 pub(crate) struct Measured {
     pub(crate) seconds: f64,
+    /// Processor time outside the kernel.
+    pub(crate) user_seconds: f64,
     pub(crate) peak_mib: f64,
     /// The most that the working folder was seen to hold.
     pub(crate) peak_disk_mib: f64,
@@ -142,6 +144,7 @@ impl Bench {
         let peak_mib = ended.rusage.maxrss as f64 / MIB;
         Ok(Measured {
             seconds,
+            user_seconds: ended.rusage.utime.as_secs_f64(),
             peak_mib,
             peak_disk_mib,
             result: serde_json::from_str(text.lines().last().unwrap_or_default())?,

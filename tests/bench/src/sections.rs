@@ -9,6 +9,8 @@ use crate::{Result, games};
 pub(crate) enum Section {
     /// Russian draughts to depth 14, beside the baselines.
     Generate,
+    /// Counting move sequences on one thread.
+    Perft,
     /// Depth 100 at width 1M, beside the complete tree.
     Sampled,
     /// Depth 16 in 1 GiB, interrupted once, beside depth 14.
@@ -37,6 +39,7 @@ impl Section {
     pub(crate) fn run(self, bench: &mut Bench) -> Result {
         match self {
             Section::Generate => generate(bench),
+            Section::Perft => perft(bench),
             Section::Sampled => sampled(bench),
             Section::Overnight => overnight(bench),
             Section::Walk => walk(bench),
@@ -53,33 +56,63 @@ impl Section {
 }
 
 fn generate(bench: &mut Bench) -> Result {
-    let [deep, verify, plain, shallow, rocksdb] = bench.alternate([
-        Plytree("generate --game russian --depth 14 --memory 256MiB --out deep"),
-        Plytree("verify deep --memory 256MiB"),
+    let [deep, verify, plain, tuned, alone, tight, shallow, rocksdb] = bench.alternate([
+        Plytree("generate --game russian --depth 14 --memory 512MiB --out deep"),
+        Plytree("verify deep --memory 512MiB"),
         Baseline("plain --depth 14 --out plain"),
-        Plytree("generate --game russian --depth 12 --memory 256MiB --out shallow"),
+        Baseline("tuned --depth 14 --out tuned"),
+        Plytree("generate --game russian --depth 14 --memory 512MiB --threads 1 --out alone"),
+        Plytree("generate --game russian --depth 14 --memory 256MiB --out tight"),
+        Plytree("generate --game russian --depth 12 --memory 512MiB --out shallow"),
         Baseline("rocksdb --depth 12 --out rocksdb"),
     ])?;
-    if deep.levels() != plain.levels() || shallow.levels() != rocksdb.levels() {
+    if [&plain, &tuned].iter().any(|run| run.levels() != deep.levels())
+        || shallow.levels() != rocksdb.levels()
+    {
         return Err("a baseline's counts differ from plytree's".into());
     }
     for (name, run) in [
         ("plytree, depth 14", &deep),
         ("plain search, depth 14", &plain),
+        ("tuned search, depth 14", &tuned),
+        ("plytree, depth 14, one thread", &alone),
+        ("plytree, depth 14, 256 MiB", &tight),
         ("plytree, depth 12", &shallow),
         ("RocksDB get and put, depth 12", &rocksdb),
     ] {
         describe(name, run);
     }
-    bench.judge("speed against the plain search", plain.seconds / deep.seconds, AtLeast(1.5));
-    report("speed against RocksDB get and put", rocksdb.seconds / shallow.seconds);
+    bench.judge("speed against the plain search", plain.seconds / deep.seconds, AtLeast(4.0));
+    bench.judge("speed against the tuned search", tuned.seconds / deep.seconds, AtLeast(1.25));
+    report("the same by processor time outside the kernel", tuned.user_seconds / deep.user_seconds);
     bench.judge(
-        "peak MiB under --memory 256MiB",
-        deep.peak_mib.max(verify.peak_mib),
-        AtMost(256.0),
+        "speed against RocksDB get and put",
+        rocksdb.seconds / shallow.seconds,
+        AtLeast(35.0),
     );
-    bench.judge("bytes a position, parents included", deep.bytes_each()?, AtMost(3.0));
-    report("time of verify against generate", verify.seconds / deep.seconds);
+    bench.judge("speed against one thread", alone.seconds / deep.seconds, AtLeast(1.8));
+    bench.judge("bytes a position, parents included", deep.bytes_each()?, AtMost(2.1));
+    bench.judge("time of verify against generate", verify.seconds / deep.seconds, AtMost(1.5));
+    bench.judge(
+        "peak MiB under --memory 512MiB",
+        deep.peak_mib.max(verify.peak_mib),
+        AtMost(512.0),
+    );
+    bench.judge("peak MiB under --memory 256MiB", tight.peak_mib, AtMost(256.0));
+    Ok(())
+}
+
+fn perft(bench: &mut Bench) -> Result {
+    let runs = bench.alternate([
+        Plytree("perft --game russian --depth 12 --threads 1"),
+        Plytree("perft --game international --depth 11 --threads 1"),
+    ])?;
+    for (game, run) in ["Russian", "International"].into_iter().zip(runs) {
+        report(
+            &format!("{game}: million leaves a second"),
+            run.figure("leaves")? / run.seconds / 1e6,
+        );
+    }
     Ok(())
 }
 
@@ -221,7 +254,7 @@ fn serve(bench: &mut Bench) -> Result {
 fn cluster(bench: &mut Bench) -> Result {
     let [local, dask] = bench.alternate([
         Plytree("generate --game russian --depth 14 --memory 512MiB --threads 2 --out local"),
-        Python("cluster --game russian --depth 14 --memory 256MiB --out dask"),
+        Python("cluster --game russian --depth 14 --memory 512MiB --threads 2 --out dask"),
     ])?;
     if dask.levels() != local.levels() {
         return Err("the cluster's counts differ".into());

@@ -46,13 +46,30 @@ pub(super) fn capturers<V: Variant>(position: &Position) -> Squares {
     capturers
 }
 
-/// Fills `captures` with the legal captures of `capturers`, each once.
-pub(super) fn collect<V: Variant>(
-    position: &Position,
-    capturers: Squares,
-    captures: &mut Captures,
-) {
-    routes::<V>(position, capturers, |mv, _| {
+/// Where men land in each of the board's directions, if every capture is one jump by a man. Most
+/// positions are so simple, and need no search.
+#[inline(always)]
+pub(super) fn single_jumps<V: Variant>(position: &Position) -> Option<[Squares; 4]> {
+    let board = V::LAWS.board;
+    let (empty, men) = (position.empty(board), position.own & !position.kings);
+    let (mut landings, mut launches) = ([0; 4], 0);
+    for (landings, way) in landings.iter_mut().zip(board.directions()) {
+        let from = way.back(way.back(empty) & position.enemy);
+        let from = if man_may_capture::<V>(way, position.turn) { from } else { 0 };
+        (*landings, launches) = (way.step(way.step(from & men)), launches | from);
+    }
+    if V::LAWS.crowning == Crowning::GoesOnAsKing {
+        launches |= board.far_row(position.turn);
+    }
+    let may_go_on = (landings[0] | landings[1] | landings[2] | landings[3]) & launches != 0;
+    let kings = position.own & position.kings;
+    (!may_go_on && (kings == 0 || capturers::<V>(position) & kings == 0)).then_some(landings)
+}
+
+/// Fills `captures` with the legal captures, each once.
+#[inline(never)]
+pub(super) fn collect<V: Variant>(position: &Position, captures: &mut Captures) {
+    routes::<V>(position, capturers::<V>(position), |mv, _| {
         if V::LAWS.takes_most
             && let Some(best) = captures.first()
         {

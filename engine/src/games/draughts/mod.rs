@@ -55,7 +55,7 @@ impl<V: Variant> Game for Draughts<V> {
         position.after(mv)
     }
 
-    #[inline]
+    #[inline(always)]
     fn count_moves(&self, position: &Position) -> Result<u64> {
         Ok(generator::count::<V>(position))
     }

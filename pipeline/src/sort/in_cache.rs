@@ -1,0 +1,155 @@
+//! Sorting one bucket in cache.
+
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use plytree_storage::codec::{Cpu, Mask, vectorised};
+
+use super::Records;
+use crate::key::{Key, same};
+
+/// A table of counts for a digit this wide stays in the first-level cache.
+const DIGIT_BITS: u32 = 10;
+/// Below this, clearing the tables costs more than comparing.
+const MIN_RADIX_RECORDS: usize = 512;
+/// Below this, finding the bits that vary costs more than comparing.
+const MIN_PREFIX_RECORDS: usize = 16;
+
+/// Buffers for sorting.
+#[derive(Default)]
+pub(super) struct InCache {
+    /// For each record, the top of its key's varying bits above its place.
+    words: Vec<u64>,
+    spare: Vec<u64>,
+}
+
+impl InCache {
+    /// The memory that it takes for each record.
+    pub(super) const BYTES: usize = 2 * size_of::<u64>();
+
+    /// Replaces `sorted` with each key of `records`, in order, and its least payload.
+    pub(super) fn sort<const W: usize>(&mut self, records: &Records<W>, sorted: &mut Records<W>) {
+        let count = records.len();
+        sorted.resize(count);
+        if count == 0 {
+            return;
+        }
+        let place_bits = count.next_power_of_two().ilog2();
+        let place = |word: u64| (word & ((1 << place_bits) - 1)) as usize;
+        self.words.clear();
+        self.words.extend(0..count as u64);
+        self.spare.resize(count, 0);
+        let order = Order { cpu: Cpu::chosen(), keys: &records.keys, place_bits };
+        order.sort(&mut self.words, &mut self.spare, &mut sorted.keys);
+
+        // About a third are repeats, at random, so this loop has no branch.
+        let (mut last, mut last_key) = (0, records.keys[place(self.words[0])]);
+        let mut least = u64::MAX;
+        let (keys, payloads) = (&records.keys[..count], &records.payloads[..count]);
+        let (sorted_keys, sorted_payloads) =
+            (&mut sorted.keys[..count], &mut sorted.payloads[..count]);
+        for &word in &self.words {
+            let (key, payload) = (keys[place(word)], payloads[place(word)]);
+            let is_new = !same(&key, &last_key);
+            last += usize::from(is_new);
+            least = select_unpredictable(is_new, payload, least.min(payload));
+            (sorted_keys[last], sorted_payloads[last], last_key) = (key, least, key);
+        }
+        sorted.resize(last + 1);
+    }
+}
+
+/// Puts the places of keys in the keys' order.
+struct Order<'a, const W: usize> {
+    cpu: Cpu,
+    keys: &'a [Key<W>],
+    place_bits: u32,
+}
+
+impl<const W: usize> Order<'_, W> {
+    /// Each word has a place in its low bits, and they ascend. As many of the keys' varying bits as
+    /// fit go above it, and words that then tie are sorted again. `room` is for their keys.
+    fn sort(&self, words: &mut [u64], spare: &mut [u64], room: &mut [Key<W>]) {
+        let (place_bits, place_mask) = (self.place_bits, (1 << self.place_bits) - 1);
+        let key_of = |&word: &u64| &self.keys[(word & place_mask) as usize];
+        if words.len() < MIN_PREFIX_RECORDS {
+            return words.sort_unstable_by_key(key_of);
+        }
+        let keys = if words.len() == self.keys.len() {
+            self.keys.as_flattened()
+        } else {
+            room.iter_mut().zip(&*words).for_each(|(key, word)| *key = *key_of(word));
+            room[..words.len()].as_flattened()
+        };
+        let (varying, spare) = (Mask::varying(keys, W), &mut spare[..words.len()]);
+        let prefix = varying.top(u64::BITS - place_bits);
+        prefix.gather(keys, spare);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (word, prefix) in words.iter_mut().zip(&*spare) {
+                    *word = prefix << place_bits | *word & place_mask;
+                }
+            },
+        );
+        sort_words(self.cpu, (words, spare), place_bits..place_bits + prefix.bits());
+        if prefix != varying {
+            for tie in words.chunk_by_mut(|a, b| (a ^ b) >> place_bits == 0) {
+                self.sort(tie, spare, room);
+            }
+        }
+    }
+}
+
+/// Sorts words that already ascend below `bits`, and are zero above.
+fn sort_words<'a>(cpu: Cpu, (words, spare): (&'a mut [u64], &'a mut [u64]), bits: Range<u32>) {
+    if cpu.has_avx512() {
+        // SAFETY: the processor has these instructions.
+        #[cfg(target_arch = "x86_64")]
+        return unsafe { super::quick::sort(words, spare) };
+    }
+    if words.len() < MIN_RADIX_RECORDS {
+        return words.sort_unstable();
+    }
+    let (mut from, mut to, shifts) = (words, spare, bits.step_by(DIGIT_BITS as usize));
+    for shift in shifts.clone() {
+        let digit = |word: u64| (word >> shift) as usize % (1 << DIGIT_BITS);
+        let mut starts = [0u32; 1 << DIGIT_BITS];
+        from.iter().for_each(|&word| starts[digit(word)] += 1);
+        starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for &word in &*from {
+            let start = &mut starts[digit(word)];
+            to[*start as usize] = word;
+            *start += 1;
+        }
+        (from, to) = (to, from);
+    }
+    if shifts.len() % 2 == 1 {
+        to.copy_from_slice(from);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::tests::seeded(256))]
+
+        #[test]
+        fn both_sorts_equal_the_standard_one(all in vec(any::<u64>(), 0..4096), shrink in 0..8u32, mask: u64, top in 13..=64u32) {
+            let words = all[..all.len() >> shrink].iter().zip(0..).map(|(word, place)| (word & mask) >> (76 - top) << 12 | place);
+            let words = Vec::from_iter(words);
+            let mut expected = words.clone();
+            expected.sort();
+            for cpu in [Cpu::default(), Cpu::chosen()] {
+                let mut sorted = words.clone();
+                sort_words(cpu, (&mut sorted, &mut words.clone()), 12..top);
+                prop_assert_eq!(&sorted, &expected);
+            }
+        }
+    }
+}

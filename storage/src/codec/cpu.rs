@@ -1,0 +1,91 @@
+//! The processor's special instructions, chosen at run time. No result depends on the choice.
+
+use std::sync::LazyLock;
+
+/// What may be used. Only [`Cpu::detect`] sets a field.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cpu {
+    bmi2: bool,
+    avx2: bool,
+    avx512: bool,
+}
+
+impl Cpu {
+    /// All that is fast here, unless `PLYTREE_PORTABLE` is set.
+    #[inline]
+    pub fn chosen() -> Cpu {
+        static CHOSEN: LazyLock<Cpu> = LazyLock::new(|| {
+            let portable = std::env::var_os("PLYTREE_PORTABLE").is_some_and(|set| set != "0");
+            if portable { Cpu::default() } else { Cpu::detect() }
+        });
+        *CHOSEN
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn detect() -> Cpu {
+        use std::arch::x86_64::__cpuid;
+
+        macro_rules! has {
+            ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
+        }
+        let is_intel = __cpuid(0).ebx.to_le_bytes() == *b"Genu";
+        let family = (__cpuid(1).eax >> 8 & 0xf) + (__cpuid(1).eax >> 20 & 0xff);
+        let avx2 = has!("avx2" "bmi1" "bmi2" "lzcnt" "popcnt");
+        Cpu {
+            // AMD before Zen 3 (family 0x19), and Hygon, run `pext` and `pdep` in slow microcode.
+            bmi2: has!("bmi2") && (is_intel || family >= 0x19),
+            avx2,
+            // Asking for VBMI leaves out the first generation, which slows its clock for AVX-512.
+            avx512: avx2
+                && has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl" "avx512vbmi"),
+        }
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    pub(super) fn detect() -> Cpu {
+        Cpu { bmi2: false, avx2: false, avx512: false }
+    }
+
+    /// Whether `pext` and `pdep` are there, and fast.
+    pub fn has_bmi2(self) -> bool {
+        self.bmi2
+    }
+
+    /// Whether AVX2, BMI1, BMI2, LZCNT and POPCNT are there.
+    pub fn has_avx2(self) -> bool {
+        self.avx2
+    }
+
+    /// Whether those and AVX-512 F, BW, CD, DQ, VL and VBMI are there.
+    pub fn has_avx512(self) -> bool {
+        self.avx512
+    }
+}
+
+/// Runs `work` on the widest vectors. That takes in what is inlined into it, so mark it
+/// `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        #[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi")]
+        fn on_avx512<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn on_avx2<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+
+        if Cpu::chosen().has_avx512() {
+            // SAFETY: the processor has these instructions.
+            return unsafe { on_avx512(work) };
+        } else if Cpu::chosen().has_avx2() {
+            // SAFETY: the processor has these instructions.
+            return unsafe { on_avx2(work) };
+        }
+    }
+    work()
+}
