@@ -1,0 +1,50 @@
+//! What a release stored must open in every later one. Nothing here may be made again.
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn a_tree_of_format_1_opens_whole() {
+    let sandbox = Sandbox::new();
+    let copy = format!("cp -r '{}/../tests/data/format-1' t", env!("CARGO_MANIFEST_DIR"));
+    assert!(sandbox.shell(&copy).status().unwrap().success());
+    assert_eq!(sandbox.digest("t"), "6b16dab76ab0581f1678f6fa6d39bd64");
+
+    // Every stored value equals that of the same tree, solved now.
+    sandbox.text("generate --game russian --position W:Wa1,c1:Bh8 --depth all --out new");
+    assert_eq!(sandbox.json("solve new")["wins"], 15121);
+    let values = |tree: &str| {
+        sandbox.text(&format!(
+            "export {tree} --out {tree}-out --only nodes --columns value,distance --threads 1"
+        ));
+        std::fs::read(sandbox.path(&format!("{tree}-out/nodes.arrow"))).unwrap()
+    };
+    assert!(values("t") == values("new"));
+
+    sandbox.text("trim t --depth 9");
+    sandbox.text("generate --game russian --position W:Wa1,c1:Bh8 --depth all --out t");
+    assert_eq!(sandbox.digest("t"), sandbox.digest("new"));
+}
+
+#[test]
+fn keys_and_samples_are_those_of_format_1() {
+    for (job, digest) in [
+        ("--game russian --depth 5", "457c12bc5a21e5c348daf424957d1a1c"),
+        ("--game english --depth 5", "4a78211d9eaa99a32e8ca4cb12903e49"),
+        ("--game international --depth 4", "697f369bbe88bcf03e60b4a14bd40ebb"),
+        ("--game brazilian --depth 5", "1011074a2c6880cc43fd0ced3f31f11a"),
+        ("--game pool --depth 5", "457c12bc5a21e5c348daf424957d1a1c"),
+        ("--game chess --depth 3", "aa079d444f1ace97e2bbc9694cdd1399"),
+        ("--game othello --depth 5", "e5a11e9c707b478278fd3d3ca13c5d9a"),
+        ("--game tictactoe --depth 5", "1cdb0c1948e367c3bdb2558e06d162f2"),
+        ("--game connect4 --depth 5", "d2b3cde0cf1c0792aac50dd10a44c7ef"),
+        ("--game go-3x3 --depth 4", "73bef099ca5df0473aa0be2f6cd8dd27"),
+        ("--game go-9x9 --depth 2", "96067e4c4e46527aa91f33b7435df9f5"),
+        ("--game takeaway --depth 3", "e5fa9250add818b3f0b11eeee336103c"),
+        ("--game legions --depth 2", "4cf51e0c6b5c28e31c8c44dac19b661c"),
+        ("--game russian --depth 40 --width 100 --seed 7", "21eaf17240cf9d6a0af8b5a531fb14d7"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.text(&format!("generate {job} --out t"));
+        assert_eq!(sandbox.digest("t"), digest, "{job}");
+    }
+}
