@@ -42,7 +42,8 @@ dist: build ## Pack all that `install` installs, with jobs, examples and docs, i
 	@$(call install_from,target/release,/$(DIST),target/dist)
 	sed -i '1s|.*|prefix=$${pcfiledir}/../..|' target/dist/$(DIST)/lib/pkgconfig/plytree.pc
 	strip target/dist/$(DIST)/bin/plytree target/dist/$(DIST)/lib/libplytree.so.$(VERSION)
-	cp -r --parents README.md LICENSE-* configs docs cabi/examples cabi/include target/dist/$(DIST)
+	cp -r --parents README.md LICENSE-* configs docs cabi/examples cabi/include \
+		pipeline/dask/pyproject.toml pipeline/dask/plytree_dask/py.typed pipeline/dask/plytree_dask/*.py target/dist/$(DIST)
 	cli/notices.sh > target/dist/$(DIST)/THIRD-PARTY
 	tar -C target/dist --owner=0 --group=0 -czf target/dist/$(DIST).tar.gz $(DIST)
 

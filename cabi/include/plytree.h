@@ -131,7 +131,7 @@ typedef enum PlytreeStatus {
 } PlytreeStatus;
 
 // Whether a tree has all that was asked for.
-typedef enum PlytreeTreeState {
+typedef enum PlytreeTreeStatus {
     // It reaches the depth that the last job asked for.
     PLYTREE_TREE_COMPLETE = 0,
     // No new position is left.
@@ -140,7 +140,7 @@ typedef enum PlytreeTreeState {
     PLYTREE_TREE_STOPPED = 2,
     // A job is writing it.
     PLYTREE_TREE_RUNNING = 3,
-} PlytreeTreeState;
+} PlytreeTreeStatus;
 
 // A game's tree in memory. It never changes, so threads may share it if its callables allow that.
 typedef struct PlytreeExpansion PlytreeExpansion;
@@ -283,7 +283,7 @@ typedef struct PlytreeMove {
     // The position that it leads to. To play the move is to take this.
     struct PlytreePosition after;
     // Its place in what `plytree_moves` gives.
-    uint32_t index;
+    uint32_t place;
     // Its path and captures. A move that `turns` gave has none.
     struct PlytreeRoute route;
 } PlytreeMove;
@@ -354,10 +354,10 @@ typedef struct PlytreeGenerateOptions {
     // `sizeof(PlytreeGenerateOptions)`.
     size_t size;
     // The positions at level 0. The default is the game's start.
-    const struct PlytreePosition *root;
-    // How many `root` points to. The default is one.
+    const struct PlytreePosition *roots;
+    // How many `roots` points to. The default is one.
     size_t root_count;
-    // In place of `root`: every draughts position with at most so many pieces.
+    // In place of `roots`: every draughts position with at most so many pieces.
     uint32_t pieces;
     // Not 0 to store a position once in each level that reaches it, and not once in the tree.
     int level_dedup;
@@ -399,7 +399,7 @@ typedef struct PlytreeStats {
     // Set it to `sizeof(PlytreeStats)` before the call.
     size_t size;
     // Whether it has all that was asked for.
-    enum PlytreeTreeState state;
+    enum PlytreeTreeStatus status;
     // How many levels there are, from depth 0.
     uint32_t levels;
     // Not 0 if a position is stored once in each level that reaches it.

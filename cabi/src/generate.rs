@@ -46,10 +46,10 @@ pub struct PlytreeGenerateOptions {
     /// `sizeof(PlytreeGenerateOptions)`.
     pub size: usize,
     /// The positions at level 0. The default is the game's start.
-    pub root: *const PlytreePosition,
-    /// How many `root` points to. The default is one.
+    pub roots: *const PlytreePosition,
+    /// How many `roots` points to. The default is one.
     pub root_count: usize,
-    /// In place of `root`: every draughts position with at most so many pieces.
+    /// In place of `roots`: every draughts position with at most so many pieces.
     pub pieces: u32,
     /// Not 0 to store a position once in each level that reaches it, and not once in the tree.
     pub level_dedup: c_int,
@@ -86,7 +86,9 @@ impl PlytreeGenerateOptions {
         let mut job = Job::new(game.any.0.clone(), depth);
         job.roots = match (roots, given(self.pieces)) {
             (Some(_), Some(_)) => {
-                return Err(Failure::input("a tree starts from root or from pieces, and not both"));
+                return Err(Failure::input(
+                    "a tree starts from roots or from pieces, and not both",
+                ));
             }
             (Some(roots), None) => {
                 roots.iter().map(|root| Ok(game.key(root)?.to_vec())).collect::<Result<_>>()?
@@ -94,7 +96,7 @@ impl PlytreeGenerateOptions {
             (None, pieces) => pieces.map_or(job.roots, Roots::pieces),
         };
         job.dedup = if self.level_dedup == 0 { Dedup::Global } else { Dedup::Level };
-        job.sampling = given(self.width).map(|width| Sampling { width, seed: self.seed });
+        job.sampling = given(self.width).map(|width| Sampling::new(width, self.seed));
         let time = Duration::try_from_secs_f64(self.max_seconds);
         let time = time
             .map_err(|_| Failure::input(format!("max_seconds cannot be {}", self.max_seconds)))?;
@@ -123,8 +125,8 @@ pub unsafe extern "C" fn plytree_generate(
         // other pointers are null or good, and there are as many roots as is said.
         let (folder, roots, options, resources) = unsafe {
             let options = pointers::options(options)?;
-            let roots = (!options.root.is_null())
-                .then(|| std::slice::from_raw_parts(options.root, options.root_count.max(1)));
+            let roots = (!options.roots.is_null())
+                .then(|| std::slice::from_raw_parts(options.roots, options.root_count.max(1)));
             let resources = resources(options.threads, options.memory, options.scratch);
             (pointers::path(folder, "folder")?, roots, options, resources)
         };

@@ -20,7 +20,7 @@ pub struct PlytreeMove {
     /// The position that it leads to. To play the move is to take this.
     pub after: PlytreePosition,
     /// Its place in what `plytree_moves` gives.
-    pub index: u32,
+    pub place: u32,
     /// Its path and captures. A move that `turns` gave has none.
     pub route: PlytreeRoute,
 }
@@ -30,7 +30,7 @@ impl PlytreeGame {
         PlytreeMove {
             before: self.position(before),
             after: self.position(&mv.after),
-            index: mv.place as u32,
+            place: mv.place as u32,
             route: (&mv.route).into(),
         }
     }
@@ -95,7 +95,7 @@ pub unsafe extern "C" fn plytree_move_print(
         let played = need(played, "played")?;
         let (after, mut places, mut printed) = (game.key(&played.after)?, 0.., None);
         game.rules().each_move(game.key(&played.before)?, &mut |mv| {
-            if places.next() == Some(played.index) && mv.key() == after {
+            if places.next() == Some(played.place) && mv.key() == after {
                 mv.write_text(printed.insert(String::new()));
             }
         })?;

@@ -10,7 +10,7 @@ use crate::tree::PlytreeTree;
 
 /// Whether a tree has all that was asked for.
 #[repr(C)]
-pub enum PlytreeTreeState {
+pub enum PlytreeTreeStatus {
     /// It reaches the depth that the last job asked for.
     PlytreeTreeComplete = 0,
     /// No new position is left.
@@ -27,7 +27,7 @@ pub struct PlytreeStats {
     /// Set it to `sizeof(PlytreeStats)` before the call.
     pub size: usize,
     /// Whether it has all that was asked for.
-    pub state: PlytreeTreeState,
+    pub status: PlytreeTreeStatus,
     /// How many levels there are, from depth 0.
     pub levels: u32,
     /// Not 0 if a position is stored once in each level that reaches it.
@@ -65,15 +65,15 @@ pub unsafe extern "C" fn plytree_tree_stats(
 ) -> PlytreeStatus {
     guard(|| {
         let found = need(tree, "tree")?.tree.stats()?;
-        let state = match found.status {
-            Status::Complete => PlytreeTreeState::PlytreeTreeComplete,
-            Status::Exhausted => PlytreeTreeState::PlytreeTreeExhausted,
-            Status::Running => PlytreeTreeState::PlytreeTreeRunning,
-            _ => PlytreeTreeState::PlytreeTreeStopped,
+        let status = match found.status {
+            Status::Complete => PlytreeTreeStatus::PlytreeTreeComplete,
+            Status::Exhausted => PlytreeTreeStatus::PlytreeTreeExhausted,
+            Status::Running => PlytreeTreeStatus::PlytreeTreeRunning,
+            _ => PlytreeTreeStatus::PlytreeTreeStopped,
         };
         let figures = PlytreeStats {
             size: 0,
-            state,
+            status,
             levels: found.levels.len() as u32,
             level_dedup: (found.dedup == Dedup::Level).into(),
             sampled: found.sampled.into(),

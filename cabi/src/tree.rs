@@ -138,7 +138,7 @@ pub unsafe extern "C" fn plytree_tree_find_many(
         for position in positions {
             keys.extend_from_slice(game.key(position)?);
         }
-        ids.fill(tree.find_ids(&keys)?.into_iter().map(|id| id.unwrap_or(PLYTREE_NO_NODE)))
+        ids.fill(tree.find_many(&keys)?.into_iter().map(|id| id.unwrap_or(PLYTREE_NO_NODE)))
             .map(drop)
     })
 }

@@ -59,6 +59,13 @@ pub struct Card {
     pub values: [u8; 4],
 }
 
+impl Card {
+    /// A card with its `values` on its top, right, bottom and left.
+    pub fn new(side: Side, symbol: char, name: &'static str, values: [u8; 4]) -> Card {
+        Card { side, symbol, name, values }
+    }
+}
+
 impl Diagram {
     /// A board of `cells` in reading order, `columns` to a row, with a1 at the bottom left.
     pub fn new(columns: usize, cells: Vec<Cell>) -> Diagram {

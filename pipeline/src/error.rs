@@ -24,7 +24,8 @@ pub enum Error {
     /// The rules refused or failed.
     #[error(transparent)]
     Engine(#[from] engine::Error),
-    /// The tree's files refused or failed.
+    /// The tree's files refused or failed. [`Error::kind`] tells how.
+    #[doc(hidden)]
     #[error(transparent)]
     Storage(#[from] storage::Error),
 }

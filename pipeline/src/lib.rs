@@ -17,6 +17,8 @@
 //! ```
 
 mod budget;
+// Schedulers use it through `plytree level`.
+#[doc(hidden)]
 pub mod cluster;
 mod error;
 pub mod export;

@@ -20,7 +20,7 @@ enum Source {
 }
 
 impl Roots {
-    /// Every draughts position with at most so many pieces: see [`Endings`].
+    /// Every draughts position with at most so many pieces.
     pub fn pieces(pieces: u32) -> Roots {
         Roots(Source::Pieces(pieces))
     }

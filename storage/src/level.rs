@@ -34,7 +34,7 @@ impl Range {
     }
 
     /// Whether its fences fit its size.
-    pub(crate) fn is_sound(&self, key_words: usize) -> bool {
+    fn is_sound(&self, key_words: usize) -> bool {
         let groups = self.pages().div_ceil(GROUP_PAGES as u64);
         self.nodes > 0
             && self.last_key.len() == key_words
@@ -60,6 +60,16 @@ pub struct LevelFacts {
 pub(crate) struct Record {
     pub(crate) facts: LevelFacts,
     pub(crate) ranges: Vec<Range>,
+}
+
+impl Record {
+    /// Whether it has a node, and agrees with itself.
+    pub(crate) fn is_sound(&self, key_words: usize) -> bool {
+        let bytes = self.ranges.iter().try_fold(0u64, |sum, range| sum.checked_add(range.bytes));
+        bytes.is_some()
+            && !self.ranges.is_empty()
+            && self.ranges.iter().all(|range| range.is_sound(key_words))
+    }
 }
 
 /// The nodes at one depth, in key order. A node's rank is its place in that order.
@@ -194,4 +204,20 @@ pub(crate) fn last_at_most(keys: &[u64], key: &[u64]) -> Option<usize> {
         }
     }
     low.checked_sub(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_needs_a_range_and_a_size_that_adds_up() {
+        let is_sound = |sizes: &[u64]| {
+            let range =
+                |&bytes| Range { number: 0, nodes: 1, bytes, fences: vec![7], last_key: vec![7] };
+            Record { facts: LevelFacts::default(), ranges: sizes.iter().map(range).collect() }
+                .is_sound(1)
+        };
+        assert_eq!([&[9][..], &[], &[u64::MAX, 9]].map(is_sound), [true, false, false]);
+    }
 }

@@ -39,11 +39,19 @@ impl FromStr for Dedup {
 
 /// Keeps, of each level's new positions, the `width` least by a seeded hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Sampling {
     /// The most nodes in a level.
     pub width: u64,
     /// Chooses among the samples.
     pub seed: u64,
+}
+
+impl Sampling {
+    /// At most `width` nodes in a level, chosen by `seed`.
+    pub fn new(width: u64, seed: u64) -> Sampling {
+        Sampling { width, seed }
+    }
 }
 
 /// All that decides which nodes a tree has. Two jobs with one identity write the same tree.

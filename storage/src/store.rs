@@ -64,7 +64,7 @@ impl Store {
     pub(crate) fn record(&self, depth: u32) -> Result<Option<Record>> {
         let Some(bytes) = self.db().get(&address::record(depth))? else { return Ok(None) };
         let record: Record = files::unseal(bytes.as_ref(), self.db().path())?;
-        if !record.ranges.iter().all(|range| range.is_sound(self.key_words())) {
+        if !record.is_sound(self.key_words()) {
             let cause = format!("the record of level {depth} contradicts itself");
             return Err(Error::damaged(self.db().path(), cause));
         }

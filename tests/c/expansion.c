@@ -19,7 +19,7 @@ TEST(a_tree_in_memory_can_be_walked) {
     for (size_t ply = 0; ply < 3; ply++) {
         ASSERT_SAME(line[ply].played.before, node.position);
         OK(plytree_expansion_children(tree, node.id, edges, 16, &count));
-        OK(plytree_expansion_node(tree, edges[line[ply].played.index].id, &node));
+        OK(plytree_expansion_node(tree, edges[line[ply].played.place].id, &node));
         assert_int_equal(node.id, line[ply].id);
     }
     ASSERT_SAME(node.position, last.position);

@@ -20,14 +20,14 @@ TEST(a_job_is_watched_cancelled_and_resumed) {
     FAILS(PLYTREE_STOPPED, "cancelled", plytree_generate(russian, folder("resumed"), 5, &options));
     assert_true(watch.second_writer == PLYTREE_BUSY && watch.refreshed == PLYTREE_OK);
     PlytreeStats stats = stats_of(watch.reader);
-    assert_true(stats.state == PLYTREE_TREE_RUNNING && stats.levels == 4);
+    assert_true(stats.status == PLYTREE_TREE_RUNNING && stats.levels == 4);
     OK(plytree_tree_refresh(watch.reader));
-    assert_int_equal(stats_of(watch.reader).state, PLYTREE_TREE_STOPPED);
+    assert_int_equal(stats_of(watch.reader).status, PLYTREE_TREE_STOPPED);
 
     OK(plytree_generate(russian, folder("resumed"), 4, NULL));
     OK(plytree_tree_refresh(watch.reader));
     stats = stats_of(watch.reader);
-    assert_true(stats.state == PLYTREE_TREE_COMPLETE && stats.nodes == 1078 && stats.bytes > 0);
+    assert_true(stats.status == PLYTREE_TREE_COMPLETE && stats.nodes == 1078 && stats.bytes > 0);
     plytree_tree_free(watch.reader);
 }
 
@@ -49,10 +49,10 @@ TEST(options_shape_the_tree) {
     FAILS(PLYTREE_BAD_INPUT, "different", plytree_generate(russian, folder("sampled"), 2, NULL));
 
     root = parse(russian, "W:Wa1:Bb2");
-    options = (PlytreeGenerateOptions){sizeof options, .root = &root};
+    options = (PlytreeGenerateOptions){sizeof options, .roots = &root};
     OK(plytree_generate(russian, folder("ended"), PLYTREE_ALL_DEPTHS, &options));
     OK(plytree_tree_open(folder("ended"), NULL, &tree));
-    assert_int_equal(stats_of(tree).state, PLYTREE_TREE_EXHAUSTED);
+    assert_int_equal(stats_of(tree).status, PLYTREE_TREE_EXHAUSTED);
     plytree_tree_free(tree);
 }
 

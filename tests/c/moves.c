@@ -3,15 +3,15 @@
 TEST(moves_are_listed_whole_or_not_at_all) {
     PlytreeMove moves[7], played;
     size_t count = 0;
-    moves[0].index = 99;
+    moves[0].place = 99;
     FAILS(PLYTREE_SHORT_BUFFER, "7 are needed", plytree_moves(russian, start, moves, 6, &count));
-    assert_true(count == 0 && moves[0].index == 99);
+    assert_true(count == 0 && moves[0].place == 99);
     OK(plytree_moves(russian, start, NULL, 0, &count));
     assert_int_equal(count, 7);
     OK(plytree_moves(russian, start, moves, 7, &count));
     for (size_t i = 0; i < count; i++) {
         OK(plytree_play(russian, start, move_text(russian, &moves[i]), &played));
-        assert_true(played.index == i && moves[i].index == i);
+        assert_true(played.place == i && moves[i].place == i);
         ASSERT_SAME(played.before, start);
         ASSERT_SAME(played.after, moves[i].after);
     }
@@ -32,7 +32,7 @@ TEST(a_bad_move_is_refused) {
     FAILS(PLYTREE_BAD_INPUT, "not legal here", plytree_play(russian, start, "a1-b2", &played));
     OK(plytree_play(russian, start, "cd4", &played));
     FAILS(PLYTREE_SHORT_BUFFER, "6", plytree_move_print(russian, &played, text, 5, NULL));
-    played.index += 1;
+    played.place += 1;
     FAILS(PLYTREE_BAD_INPUT, "not legal", plytree_move_print(russian, &played, NULL, 0, NULL));
 }
 

@@ -46,7 +46,7 @@ TEST(an_endgame_table_is_solved_probed_and_searched) {
 
 TEST(a_tree_has_many_roots) {
     PlytreePosition roots[] = {start, parse(russian, "W:Wc3:Bc7"), start};
-    PlytreeGenerateOptions job = {.size = sizeof job, .root = roots, .root_count = COUNT(roots)};
+    PlytreeGenerateOptions job = {.size = sizeof job, .roots = roots, .root_count = COUNT(roots)};
     PlytreeTree *tree;
     OK(plytree_generate(russian, folder("roots"), 1, &job));
     OK(plytree_tree_open(folder("roots"), NULL, &tree));
@@ -65,12 +65,12 @@ TEST(both_searches_report_each_move) {
     PlytreeRootMove moves[5];
     OK(plytree_best(game, position, &options, &answer, moves, COUNT(moves)));
     assert_string_equal(move_text(game, &answer.best), "c1");
-    assert_int_equal(moves[answer.best.index].score, PLYTREE_WIN_SCORE - 1);
+    assert_int_equal(moves[answer.best.place].score, PLYTREE_WIN_SCORE - 1);
     assert_true(answer.move_count == 5 && moves[4].has_score && answer.value.outcome == PLYTREE_WIN);
 
     options = (PlytreeSearchOptions){.size = sizeof options, .mcts = 1, .iterations = 200};
     OK(plytree_best(game, position, &options, &answer, moves, COUNT(moves)));
-    assert_true(answer.nodes == 200 && moves[answer.best.index].result == 1.0);
+    assert_true(answer.nodes == 200 && moves[answer.best.place].result == 1.0);
 
     FAILS(PLYTREE_SHORT_BUFFER, "room", plytree_best(game, position, &options, &answer, moves, 4));
     FAILS(PLYTREE_BAD_INPUT, "over", plytree_best(game, answer.best.after, NULL, &answer, NULL, 0));

@@ -75,7 +75,7 @@ TEST(parents_children_and_lines_agree) {
         const PlytreeEdge *edge = &line[node.depth - 1];
         OK(plytree_tree_node(tree, node.parent, &parent));
         OK(plytree_tree_children(tree, parent.id, edges, 16, &count));
-        assert_true(edge->id == node.id && edges[edge->played.index].id == node.id);
+        assert_true(edge->id == node.id && edges[edge->played.place].id == node.id);
         ASSERT_SAME(edge->played.before, parent.position);
         ASSERT_SAME(edge->played.after, node.position);
     }

@@ -2,11 +2,23 @@
 
 use crate::sandbox::Sandbox;
 
+/// A sandbox with a stored tree as `t`.
+fn copy_of(tree: &str) -> Sandbox {
+    let (sandbox, root) = (Sandbox::new(), env!("CARGO_MANIFEST_DIR"));
+    let copy = format!("cp -r '{root}/../tests/data/format-1/{tree}' t");
+    assert!(sandbox.shell(&copy).status().unwrap().success());
+    sandbox
+}
+
+#[test]
+fn samples_wide_keys_ranges_and_groups_of_format_1_open() {
+    assert_eq!(copy_of("sampled").digest("t"), "e482449bbc84b49f67fdf838678ffe43");
+    assert_eq!(copy_of("wide").digest("t"), "36696820f6b6f2c5e04134f1ff25e6e8");
+}
+
 #[test]
 fn a_tree_of_format_1_opens_whole() {
-    let sandbox = Sandbox::new();
-    let copy = format!("cp -r '{}/../tests/data/format-1' t", env!("CARGO_MANIFEST_DIR"));
-    assert!(sandbox.shell(&copy).status().unwrap().success());
+    let sandbox = copy_of("solved");
     assert_eq!(sandbox.digest("t"), "6b16dab76ab0581f1678f6fa6d39bd64");
 
     // Every stored value equals that of the same tree, solved now.

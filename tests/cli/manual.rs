@@ -3,10 +3,15 @@
 use crate::sandbox::Sandbox;
 
 #[test]
-fn bash_completes_a_flag() {
-    let script = "source <(plytree completions bash); COMP_WORDS=(plytree generate --max-t); \
-        COMP_CWORD=2; _plytree plytree --max-t generate; echo $COMPREPLY";
-    assert_eq!(Sandbox::new().shell(script).output().unwrap().stdout, b"--max-time\n");
+fn bash_completes_flags_and_games() {
+    for (before, word, whole) in [("--json", "--max-t", "--max-time"), ("--game", "ru", "russian")]
+    {
+        let script = format!(
+            "source <(plytree completions bash); COMP_WORDS=(plytree generate {before} {word}); \
+            COMP_CWORD=3; _plytree plytree {word} {before}; echo -n $COMPREPLY"
+        );
+        assert_eq!(Sandbox::new().shell(&script).output().unwrap().stdout, whole.as_bytes());
+    }
 }
 
 #[test]

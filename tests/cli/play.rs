@@ -24,7 +24,7 @@ fn best_gives_a_line_and_what_it_proves() {
     let mate = sandbox.json("best --game chess --position 'k7/8/2K5/8/8/8/8/7R w' --depth 5");
     assert_eq!(json!([mate["value"], mate["distance"], mate["exact"]]), json!(["win", 3, true]));
     assert_eq!(sandbox.json("best --game tictactoe --depth all")["value"], "draw");
-    let scores = sandbox.json("best --game russian --depth 6 --exact-scores");
+    let scores = sandbox.json("best --game russian --depth 6 --unpruned");
     assert!(
         scores["value"].is_null()
             && scores["moves"].as_array().unwrap().iter().all(|mv| mv["score"].is_i64())

@@ -23,7 +23,7 @@ pub(crate) struct Best {
     #[arg(long, value_name = "METHOD", ignore_case = true)]
     search: Option<Method>,
     /// Prune nothing in the first N plies, which gives every move its exact score
-    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "1", visible_alias = "exact-scores")]
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "1")]
     unpruned: Option<u32>,
     /// In chess, prove the shortest mate within N moves, or that there is none
     #[arg(long, value_name = "N", conflicts_with_all = ["search", "unpruned", "depth", "iterations", "tree"])]

@@ -59,7 +59,7 @@ fn named<T: fmt::Display, const N: usize>(name: &str, all: [T; N]) -> T {
 impl Export {
     pub(super) fn run(self, output: &mut Output) -> Result {
         let mut job = export::Export::default();
-        (job.format, job.only, job.replace) = (self.format, self.only, self.force);
+        (job.format, job.only, job.force) = (self.format, self.only, self.force);
         [job.part_rows, job.max_nodes, job.selection.root] =
             [self.part_rows, self.max_nodes, self.root].map(|count| count.map(|count| count.0));
         job.selection.depths = self.depths;
@@ -84,7 +84,7 @@ struct Report {
 }
 
 impl From<Exported> for Report {
-    fn from(Exported { paths, nodes, edges, bytes, sampled, .. }: Exported) -> Report {
+    fn from(Exported { files: paths, nodes, edges, bytes, sampled, .. }: Exported) -> Report {
         Report {
             files: paths.iter().map(|path| path.display().to_string()).collect(),
             nodes,

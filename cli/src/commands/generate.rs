@@ -91,8 +91,7 @@ impl Generate {
             _ => root.into(),
         };
         job.dedup = self.dedup.unwrap_or_default();
-        job.sampling =
-            self.width.map(|width| Sampling { width: width.0, seed: self.seed.unwrap_or(0) });
+        job.sampling = self.width.map(|width| Sampling::new(width.0, self.seed.unwrap_or(0)));
         job.budget.time = self.max_time.map(|time| time.0);
         job.budget.disk = self.max_disk.map(|size| size.0);
         job.budget.nodes = self.max_nodes.map(|count| count.0);

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::CommandFactory;
+use clap::{Arg, Command, CommandFactory};
 use clap_complete::Shell;
+use plytree_engine::games;
 
 use crate::Cli;
 use crate::failure::{Failure, Result};
@@ -18,9 +19,24 @@ pub(crate) struct Completions {
 impl Completions {
     pub(super) fn run(self) -> Result {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "plytree", &mut script);
+        clap_complete::generate(
+            self.shell,
+            &mut with_hints(Cli::command()),
+            "plytree",
+            &mut script,
+        );
         Output::new(false).print(&String::from_utf8_lossy(&script))
     }
+}
+
+/// Lists usual values for the flags that take more than a list could hold.
+fn with_hints(command: Command) -> Command {
+    let hint = |arg: Arg| match arg.get_long() {
+        Some("game") => arg.value_parser(Vec::from_iter(games::LIST.iter().map(|game| game.name))),
+        Some("dedup") => arg.value_parser(["global", "level"]),
+        _ => arg,
+    };
+    command.mut_args(hint).mut_subcommands(with_hints)
 }
 
 #[derive(clap::Args)]

@@ -49,9 +49,9 @@ impl Walk {
             Cache::Thread => walk::Cache::Thread,
             Cache::Global => walk::Cache::Global,
         };
-        settings.cache_bytes = self.memory.map_or(settings.cache_bytes, |size| size.0);
+        settings.memory = self.memory.map_or(settings.memory, |size| size.0);
         settings.threads = self.threads.map_or(rules.default_threads(), |threads| threads.0);
-        settings.max_time = self.max_time.map(|time| time.0);
+        settings.time = self.max_time.map(|time| time.0);
         settings.cancel = Some(process::cancel_on_signals());
 
         let Tally { visited, terminal, depth_limit, cache_hit, cycle, stopped, .. } =

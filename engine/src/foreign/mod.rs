@@ -1,5 +1,6 @@
 //! Rules written in C: given as callables, or loaded from a shared object.
 
+#[doc(hidden)]
 pub mod abi;
 mod convert;
 mod pieces;

@@ -53,11 +53,11 @@ pub struct Walk<'a> {
     /// Which positions are remembered.
     pub cache: Cache,
     /// The size of all caches together. A full cache forgets its deepest positions first.
-    pub cache_bytes: u64,
+    pub memory: u64,
     /// How many threads search.
     pub threads: usize,
     /// How long to search at most.
-    pub max_time: Option<Duration>,
+    pub time: Option<Duration>,
     /// Set it, and the walk stops.
     pub cancel: Option<&'a AtomicBool>,
     /// Sees each visit's key, without its padding.
@@ -70,9 +70,9 @@ impl Walk<'_> {
         Walk {
             depth,
             cache: Cache::default(),
-            cache_bytes: default_memory().min(256 << 20),
+            memory: default_memory().min(256 << 20),
             threads: Workers::available(),
-            max_time: None,
+            time: None,
             cancel: None,
             observer: None,
         }
@@ -105,10 +105,10 @@ pub(crate) fn run<G: Game>(game: &G, root: G::Position, walk: &Walk) -> Result<T
         Cache::Thread => walk.threads,
         Cache::Global => SHARDS,
     };
-    let bytes = walk.cache_bytes.min(memory_limit().map_or(u64::MAX, |limit| limit / 4 * 3));
+    let bytes = walk.memory.min(memory_limit().map_or(u64::MAX, |limit| limit / 4 * 3));
     let table = |_| Ok(Shard(Mutex::new(Table::new(bytes / tables as u64, game.key_words())?)));
     let shards = (0..tables).map(table).collect::<Result<Vec<_>>>()?;
-    let deadline = walk.max_time.and_then(|time| Instant::now().checked_add(time));
+    let deadline = walk.time.and_then(|time| Instant::now().checked_add(time));
     let walker = |thread| Walker {
         game,
         walk,

@@ -26,11 +26,11 @@ fn each_cache_reaches_exactly_the_positions_of_the_breadth_first_tree() {
         let root = rules.parse_position(position).unwrap();
         let expected = breadth_first(&*rules, &root, depth);
         for cache in [Cache::None, Cache::Thread, Cache::Global] {
-            for (threads, cache_bytes) in [(1, 1 << 24), (3, 1 << 24), (2, 1 << 14)] {
+            for (threads, memory) in [(1, 1 << 24), (3, 1 << 24), (2, 1 << 14)] {
                 let seen = Mutex::new(HashSet::new());
                 let observer = |key: &[u64]| _ = seen.lock().unwrap().insert(key.to_vec());
                 let mut walk = Walk::new(depth);
-                (walk.cache, walk.threads, walk.cache_bytes) = (cache, threads, cache_bytes);
+                (walk.cache, walk.threads, walk.memory) = (cache, threads, memory);
                 walk.observer = Some(&observer);
                 let tally = rules.walk(&root, &walk).unwrap();
                 assert!(
@@ -61,6 +61,6 @@ fn each_branch_ends_for_one_cause() {
 #[test]
 fn a_walk_stops_when_its_time_is_up() {
     let (rules, mut walk) = (games::by_name("russian").unwrap(), Walk::new(100));
-    walk.max_time = Some(Duration::from_millis(20));
+    walk.time = Some(Duration::from_millis(20));
     assert!(rules.walk(&rules.start(), &walk).unwrap().stopped);
 }

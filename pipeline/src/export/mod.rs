@@ -116,7 +116,7 @@ pub struct Export {
     /// The most nodes that [`Format::Dot`] accepts. The default is 500.
     pub max_nodes: Option<u64>,
     /// Whether an earlier export may be replaced.
-    pub replace: bool,
+    pub force: bool,
 }
 
 /// What [`export`] wrote.
@@ -124,7 +124,7 @@ pub struct Export {
 #[non_exhaustive]
 pub struct Exported {
     /// The files, or the folders of their parts.
-    pub paths: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     /// How many nodes, if they were asked for.
     pub nodes: Option<u64>,
     /// How many edges, if they were asked for.
@@ -182,7 +182,7 @@ pub fn export(
     export.check()?;
     check_folder(out)?;
     let names = export.file_names();
-    staging::check_names(out, &names, export.replace)?;
+    staging::check_names(out, &names, export.force)?;
     let cache_bytes = resources.shares(&*rules)?.cache_bytes;
     let tree = Tree::open_with(path, rules, Some(cache_bytes))?;
     let monitor = &Monitor::new(control, Budget::default());
@@ -205,6 +205,6 @@ pub fn export(
     }
     monitor.advance(0)?;
     exported.bytes = monitor.disk.get();
-    exported.paths = staging.publish(&names, export.replace)?;
+    exported.files = staging.publish(&names, export.force)?;
     Ok(exported)
 }

@@ -61,6 +61,9 @@ impl Run {
         if footer.name != name_of(path) {
             return Err(Error::damaged(path, "it holds another task's records"));
         }
+        if footer.directories.iter().any(|&start| start >= size) {
+            return Err(Error::damaged(path, "it is cut short"));
+        }
         Ok(Run { path: path.into(), footer, ..Run::default() })
     }
 

@@ -70,7 +70,9 @@ impl Entry {
             len: (fields >> 64) as u32,
             records: (fields >> 96) as u32,
         };
-        (entry.to_bytes(offset) == *bytes).then_some(entry)
+        // Frames lie before their directory.
+        let is_before = entry.start.checked_add(entry.len.into()).is_some_and(|end| end <= offset);
+        (is_before && entry.to_bytes(offset) == *bytes).then_some(entry)
     }
 }
 
@@ -159,5 +161,18 @@ impl Appender<'_> {
         *self.end += bytes.len() as u64;
         bytes.clear();
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_that_points_past_itself_is_refused() {
+        let is_read = |start| {
+            Entry::from_bytes(&Entry { start, len: 9, records: 1 }.to_bytes(100), 100).is_some()
+        };
+        assert_eq!([91, 92, u64::MAX].map(is_read), [true, false, false]);
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn search(job: &Job) -> Vec<Level> {
             }
             id += 1;
         }
-        if let Some(Sampling { width, seed }) = job.sampling {
+        if let Some(Sampling { width, seed, .. }) = job.sampling {
             let seed = xxh3_64_with_seed(&(levels.len() as u32).to_le_bytes(), seed);
             let hash = |key: &Key| {
                 xxh3_64_with_seed(
@@ -104,7 +104,7 @@ pub(super) fn assert_stored(job: &Job, out: &Path) {
         [key.clone(), key.iter().map(|word| word ^ 2).collect(), key.clone()]
     }));
     let expected = Vec::from_iter(asked.iter().map(|key| shallowest.get(key).copied()));
-    assert_eq!(tree.find_ids(&asked.concat()).unwrap(), expected);
+    assert_eq!(tree.find_many(&asked.concat()).unwrap(), expected);
     assert!(
         asked.iter().zip(expected).step_by(37).all(|(key, id)| tree.find_id(key).unwrap() == id)
     );

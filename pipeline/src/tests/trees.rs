@@ -58,7 +58,7 @@ proptest! {
         if in_maze {
             job = Job::new(Maze { rooms: 4000, key_words: 3, doors: 7 }.into_rules(), job.depth);
         }
-        check(&Job { dedup, sampling: Some(Sampling { width, seed }), ..job }, 2, run_bytes);
+        check(&Job { dedup, sampling: Some(Sampling::new(width, seed)), ..job }, 2, run_bytes);
     }
 
     #[test]

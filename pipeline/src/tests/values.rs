@@ -151,7 +151,7 @@ proptest! {
         ],
         width in prop::option::of(3..20u64),
     ) {
-        let sampling = width.map(|width| Sampling { width, seed });
+        let sampling = width.map(|width| Sampling::new(width, seed));
         solved(&Job { dedup, sampling, ..Job::new(random_game(seed), depth) });
     }
 }

@@ -146,7 +146,7 @@ impl Tree {
     }
 
     /// [`Tree::find_id`] for a batch of keys laid end to end. It sorts them, and reads each page once.
-    pub fn find_ids(&self, keys: &[u64]) -> Result<Vec<Option<u64>>> {
+    pub fn find_many(&self, keys: &[u64]) -> Result<Vec<Option<u64>>> {
         self.check_width(keys.len().is_multiple_of(self.rules.key_words()))?;
         self.view().find_all(keys)
     }

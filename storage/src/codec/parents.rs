@@ -29,6 +29,10 @@ impl Stretches {
 
     /// Appends a page of at least one rank, each below 2⁶⁰, to `page`.
     pub(crate) fn write(&mut self, ranks: &[u64], page: &mut Vec<u8>) {
+        // So that roots cost nothing.
+        if ranks.iter().all(|&rank| rank == 0) {
+            return;
+        }
         vectorised(
             #[inline(always)]
             || {
@@ -96,6 +100,11 @@ fn write_codes(codes: &[u64], page: &mut Vec<u8>) {
 
 /// Replaces `ranks` with the `count` ranks of `page`.
 pub(crate) fn read(page: &[u8], count: usize, ranks: &mut Vec<u64>) -> Result<(), Malformed> {
+    ranks.clear();
+    if page.is_empty() {
+        ranks.resize(count, 0);
+        return Ok(());
+    }
     let (marks, rest) = page.split_at_checked(count.div_ceil(8)).ok_or(Malformed)?;
     let stretches: usize = marks.iter().map(|byte| byte.count_ones() as usize).sum();
     let (classes, codes) = rest.split_at_checked(stretches.div_ceil(4)).ok_or(Malformed)?;
@@ -103,7 +112,6 @@ pub(crate) fn read(page: &[u8], count: usize, ranks: &mut Vec<u64>) -> Result<()
         return Err(Malformed);
     }
     // First each rank's step from the one before, with room for marks past the last.
-    ranks.clear();
     ranks.resize(8 * marks.len(), 1);
     let (mut ends, mut stretch, mut at) = ([0; REACH], 0, 0);
     let (mut start, mut start_place) = (1u64, 0);
@@ -166,6 +174,7 @@ mod tests {
     #[test]
     fn the_format_is_fixed() {
         assert_eq!(page_of(&[3, 4, 900, 5, 6]), [0b01101, 0b00_01_00, 48, 0x00, 0x38, 17]);
+        assert_eq!(page_of(&[0; 5]), []);
     }
 
     proptest! {
@@ -178,7 +187,7 @@ mod tests {
             let (page, mut decoded) = (page_of(&ranks), Vec::new());
             read(&page, ranks.len(), &mut decoded).unwrap();
             prop_assert_eq!(&decoded, &ranks);
-            prop_assert_eq!(read(&page[..page.len() - 1], ranks.len(), &mut decoded), Err(Malformed));
+            if let Some((_, cut)) = page.split_last() { prop_assert_eq!(read(cut, ranks.len(), &mut decoded), Err(Malformed)); }
         }
     }
 }

@@ -14,6 +14,7 @@ mod squares;
 mod variant;
 
 pub use bitboards::Bitboards;
+#[doc(hidden)]
 pub use endings::Endings;
 pub use position::{Move, Position};
 pub use squares::{KING, MAN};
