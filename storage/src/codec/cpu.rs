@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-/// What may be used. Only [`Cpu::detect`] sets a field.
+/// What may be used. Only detection sets a field.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cpu {
     bmi2: bool,
