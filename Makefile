@@ -7,6 +7,7 @@ STAGE := $(CURDIR)/target/stage
 VENV := target/venv/bin
 # Runs cargo against the cached RocksDB, which the script obtains on first use.
 CARGO := settings=$$(storage/rocksdb.sh) && eval "$$settings" && cargo
+RELEASE = $(CARGO) build --locked --release --package plytree --package plytree-cabi
 
 # Installs what is built in the folder $(1), for the prefix $(2), under $(3).
 define install_from
@@ -32,7 +33,10 @@ override PREFIX := $(if $(filter /%,$(PREFIX)),,$(CURDIR)/)$(PREFIX)
 .NOTPARALLEL:
 
 build: ## Build the program and the C library, in target/release
-	@$(CARGO) build --locked --release --package plytree --package plytree-cabi
+	@$(RELEASE)
+
+$(PLYTREE): FORCE
+	@$(RELEASE) --bin plytree
 
 install: build ## Install the program, the C library, man pages and completions in PREFIX
 	$(call install_from,target/release,$(PREFIX),$(DESTDIR))
@@ -47,11 +51,11 @@ dist: build ## Pack all that `install` installs, with jobs, examples and docs, i
 	cli/notices.sh > target/dist/$(DIST)/THIRD-PARTY
 	tar -C target/dist --owner=0 --group=0 -czf target/dist/$(DIST).tar.gz $(DIST)
 
-run: build ## Generate Russian draughts to depth 12, and show a query
+run: $(PLYTREE) ## Generate Russian draughts to depth 12, and show a query
 	$(PLYTREE) generate configs/russian-12.toml
 	$(PLYTREE) query trees/russian-12 --line "c3-d4 f6-e5 d4:f6"
 
-example: build ## Generate a sample of Russian draughts to depth 100
+example: $(PLYTREE) ## Generate a sample of Russian draughts to depth 100
 	$(PLYTREE) generate configs/russian-100.toml
 
 test: lint test-rust test-c test-python ## Run the linters and every test
