@@ -60,7 +60,7 @@ fn node_lines(part: &mut Part, monitor: &Monitor) -> Result<Vec<String>> {
 fn edge_lines(part: &mut Part, monitor: &Monitor) -> Result<Vec<String>> {
     let (mut cursor, mut lines) =
         (part.begin(Table::Edges, part.source.edge_rows, monitor)?, Vec::new());
-    while let Some(batches) = part.next(&mut cursor, monitor, keep)? {
+    while let Some(batches) = part.next(&mut cursor, monitor, keep, Ok)? {
         for batch in batches {
             let [src, dst] = ["src", "dst"].map(|name| batch[name].as_primitive::<Int64Type>());
             let (moves, is_tree) =

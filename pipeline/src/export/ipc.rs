@@ -45,6 +45,7 @@ impl IpcFile {
 
 impl TableFile for IpcFile {
     type Group = Vec<EncodedData>;
+    type Closed = Vec<EncodedData>;
 
     const LEAST_BYTES: usize = 4 << 20;
 
@@ -64,6 +65,10 @@ impl TableFile for IpcFile {
         Ok(())
     }
 
+    fn close(group: Self::Group) -> io::Result<Self::Closed> {
+        Ok(group)
+    }
+
     fn create(file: File, schema: &SchemaRef) -> io::Result<IpcFile> {
         let mut ipc = IpcFile {
             file: BufWriter::new(file),
@@ -81,7 +86,7 @@ impl TableFile for IpcFile {
         Ok(ipc)
     }
 
-    fn append(&mut self, group: Self::Group) -> io::Result<()> {
+    fn append(&mut self, group: Self::Closed) -> io::Result<()> {
         group
             .into_iter()
             .try_for_each(|batch| self.write(batch).map(|block| self.batches.push(block)))

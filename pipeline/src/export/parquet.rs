@@ -6,7 +6,9 @@ use std::io::{self, Write};
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use parquet::arrow::ArrowWriter;
-use parquet::arrow::arrow_writer::{ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves};
+use parquet::arrow::arrow_writer::{
+    ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves,
+};
 use parquet::basic::{Compression, Encoding, ZstdLevel};
 use parquet::errors::Result;
 use parquet::file::metadata::KeyValue;
@@ -48,6 +50,7 @@ fn start<W: Write + Send>(
 
 impl TableFile for ParquetFile {
     type Group = Vec<ArrowColumnWriter>;
+    type Closed = Vec<ArrowColumnChunk>;
 
     /// Each open column has a zstd context and a page.
     const LEAST_BYTES: usize = 28 << 20;
@@ -65,15 +68,17 @@ impl TableFile for ParquetFile {
         Ok(())
     }
 
+    fn close(group: Self::Group) -> io::Result<Self::Closed> {
+        Ok(group.into_iter().map(ArrowColumnWriter::close).collect::<Result<_>>()?)
+    }
+
     fn create(file: File, schema: &SchemaRef) -> io::Result<ParquetFile> {
         Ok(ParquetFile(start(file, schema)?.0))
     }
 
-    fn append(&mut self, columns: Self::Group) -> io::Result<()> {
+    fn append(&mut self, columns: Self::Closed) -> io::Result<()> {
         let mut group = self.0.next_row_group()?;
-        columns
-            .into_iter()
-            .try_for_each(|column| column.close()?.append_to_row_group(&mut group))?;
+        columns.into_iter().try_for_each(|column| column.append_to_row_group(&mut group))?;
         Ok(group.close().map(drop)?)
     }
 

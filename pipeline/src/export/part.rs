@@ -129,7 +129,8 @@ impl Part {
         monitor: &Monitor,
     ) -> Result<Cursor> {
         let Source { view, ids, .. } = &self.source;
-        let mut cursor = Cursor { table, task_rows, threads: self.pool.count(), left: ids.clone() };
+        let threads = self.pool.count();
+        let mut cursor = Cursor { table, task_rows, threads, tasks_each: 1, left: ids.clone() };
         if let (Table::Edges, Some(last)) = (table, view.store.levels().last())
             && !view.is_expanded(last.depth())
         {
@@ -141,22 +142,24 @@ impl Part {
         Ok(cursor)
     }
 
-    /// Runs the next task on each thread, where `add` gathers its batches.
-    pub(super) fn next<T: Send>(
+    /// Runs the next round of tasks. On each one's thread, `add` gathers its batches, and `close`
+    /// ends what was gathered.
+    pub(super) fn next<T, U: Send>(
         &mut self,
         cursor: &mut Cursor,
         monitor: &Monitor,
         add: impl Fn(&mut Vec<T>, RecordBatch) -> Result<()> + Sync,
-    ) -> Result<Option<Vec<T>>> {
+        close: impl Fn(T) -> Result<U> + Sync,
+    ) -> Result<Option<Vec<U>>> {
         let (first, mut tasks) = (cursor.left.start, Vec::new());
-        while tasks.len() < cursor.threads && !cursor.left.is_empty() {
+        while tasks.len() < cursor.threads * cursor.tasks_each && !cursor.left.is_empty() {
             tasks.extend(Some(self.next_task(cursor)?).filter(|ids| !ids.is_empty()));
         }
         let Some(ids) = tasks.first() else { return Ok(None) };
         let (source, table) = (&self.source, cursor.table);
         monitor.at_depth(source.level_of(ids[0]).depth());
         let done =
-            self.pool.map(&mut vec![(); tasks.len()], tasks.len(), |(), task| -> Result<_> {
+            self.pool.map(&mut vec![(); cursor.threads], tasks.len(), |(), task| -> Result<_> {
                 let mut done = Vec::new();
                 let mut take = |batch| add(&mut done, batch).and_then(|()| monitor.advance(0));
                 match table {
@@ -165,7 +168,7 @@ impl Part {
                         .try_for_each(|ids| take(nodes::batch(source, ids)?))?,
                     Table::Edges => edges::batches(source, &tasks[task], &mut take)?,
                 }
-                Ok(done)
+                done.into_iter().map(&close).collect::<Result<Vec<U>>>()
             })?;
         monitor.advance(cursor.left.start - first)?;
         Ok(Some(done.into_iter().flatten().collect()))
@@ -197,6 +200,8 @@ pub(super) struct Cursor {
     table: Table,
     task_rows: usize,
     pub(super) threads: usize,
+    /// The tasks in a round for each thread. With more, threads wait less for the slowest.
+    pub(super) tasks_each: usize,
     pub(super) left: Range<u64>,
 }
 

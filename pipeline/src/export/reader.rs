@@ -43,7 +43,7 @@ impl Iterator for TableReader {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.len() == 0 {
-            match self.part.next(&mut self.cursor, &unwatched(), keep) {
+            match self.part.next(&mut self.cursor, &unwatched(), keep, Ok) {
                 Ok(batches) => self.ready = batches?.into_iter(),
                 Err(error) => {
                     self.cursor.left = 0..0;

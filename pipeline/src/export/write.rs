@@ -20,10 +20,13 @@ pub(super) const ZSTD_LEVEL: i32 = 1;
 /// A task compresses so many batches as one group, up to the row group that Parquet's readers like.
 const GROUP_BATCHES: usize = 16;
 const MAX_GROUP_ROWS: usize = 1 << 20;
+const MAX_TASKS_EACH: usize = 4;
 
 /// A file whose groups of batches are compressed on any thread, and then appended in order.
 pub(super) trait TableFile: Sized {
-    type Group: Send;
+    type Group;
+    /// A group that takes no more batches, and holds little but its bytes.
+    type Closed: Send;
 
     /// The least memory in which a thread can make a group.
     const LEAST_BYTES: usize;
@@ -32,9 +35,11 @@ pub(super) trait TableFile: Sized {
 
     fn compress(group: &mut Self::Group, batch: &RecordBatch) -> io::Result<()>;
 
+    fn close(group: Self::Group) -> io::Result<Self::Closed>;
+
     fn create(file: File, schema: &SchemaRef) -> io::Result<Self>;
 
-    fn append(&mut self, group: Self::Group) -> io::Result<()>;
+    fn append(&mut self, group: Self::Closed) -> io::Result<()>;
 
     /// The bytes so far.
     fn size(&self) -> u64;
@@ -116,12 +121,17 @@ fn write<F: TableFile>(
         }
         Ok(())
     };
+    let close = |(rows, group)| Ok((rows, F::close(group).context("compress for", folder)?));
 
-    let mut cursor = part.begin(table, group_rows(part, table, export), monitor)?;
+    let task_rows = group_rows(part, table, export);
+    let mut cursor = part.begin(table, task_rows, monitor)?;
     cursor.threads = cursor.threads.min(part.source.working_bytes / F::LEAST_BYTES).max(1);
+    // A task that waits holds its ids and its compressed rows, in half of the spare memory.
+    let held = cursor.threads * task_rows * if table == Table::Nodes { 32 } else { 12 };
+    cursor.tasks_each = (part.source.spare_bytes / 2 / held).clamp(1, MAX_TASKS_EACH);
     let mut file = create().context("write to", folder)?;
     let (mut total, mut in_file, mut counted) = (0, 0, 0);
-    while let Some(groups) = part.next(&mut cursor, monitor, compress)? {
+    while let Some(groups) = part.next(&mut cursor, monitor, compress, close)? {
         for (rows, group) in groups {
             if in_file + rows > most {
                 finish(std::mem::replace(&mut file, create().context("write to", folder)?))?;

@@ -1,7 +1,7 @@
 //! Positions as PDN FEN: `W:Wc3,Ka1:Bb6`.
 
 use super::Variant;
-use super::board::{Squares, each};
+use super::board::{Board, Squares, each};
 use super::position::Position;
 use super::square::{self, Naming};
 use crate::Side;
@@ -10,38 +10,59 @@ use crate::error::quoted;
 /// Several times the text of a full board.
 const MAX_LENGTH: usize = 4096;
 
+/// An export writes one for every node, so the loop over pieces has tables and no branch.
 pub(super) fn write<V: Variant>(position: &Position, text: &mut String) {
+    let names = const { &Names::new(V::LAWS.board, V::LAWS.naming) };
     text.push(if position.turn == Side::White { 'W' } else { 'B' });
     for (side, field) in [(Side::White, ":W"), (Side::Black, ":B")] {
-        text.push_str(field);
-        let start = text.len();
-        for square in in_text_order::<V>(position.pieces(side)) {
-            if text.len() > start {
-                text.push(',');
-            }
-            if square & position.kings != 0 {
-                text.push('K');
-            }
-            square::write::<V>(square, text);
+        let (pieces, mut list, mut end) = (position.pieces(side), [0; 256], 0);
+        let kings = names.in_order(pieces & position.kings);
+        for piece in each(names.in_order(pieces)) {
+            let (name, length) = names.items[piece.trailing_zeros() as usize];
+            list[end] = b'K';
+            end += usize::from(piece & kings != 0);
+            list[end..][..name.len()].copy_from_slice(&name);
+            end += usize::from(length);
         }
+        text.push_str(field);
+        text.push_str(str::from_utf8(&list[..end.saturating_sub(1)]).expect("names are ASCII"));
     }
 }
 
-/// Numbered squares go by number, and algebraic ones, which only 8x8 has, by file and then rank.
-fn in_text_order<V: Variant>(squares: Squares) -> impl Iterator<Item = Squares> {
-    let (board, is_numeric) = (V::LAWS.board, V::LAWS.naming == Naming::Numeric);
-    let by_file = |square| {
-        let (file, rank) = board.file_and_rank(square);
-        1 << (8 * file + rank)
-    };
-    let ordered = if is_numeric { squares } else { each(squares).map(by_file).sum() };
-    each(ordered).filter_map(move |bit| {
-        if is_numeric {
-            Some(bit)
-        } else {
-            board.at(bit.trailing_zeros() / 8, bit.trailing_zeros() % 8)
+/// The squares in a FEN's order: by number, or by file and then rank.
+struct Names {
+    /// The place of each square's bit in that order.
+    places: [u8; 64],
+    /// For each place, the square's name and a comma, and their length.
+    items: [([u8; 3], u8); 64],
+}
+
+impl Names {
+    const fn new(board: Board, naming: Naming) -> Names {
+        let (mut names, mut number) = (Names { places: [0; 64], items: [([0; 3], 0); 64] }, 0);
+        while number < board.last() {
+            number += 1;
+            let square = board.square(number);
+            let (file, rank) = board.file_and_rank(square);
+            let (tens, ones) = (b'0' + number as u8 / 10, b'0' + number as u8 % 10);
+            // Only 8x8 has algebraic names.
+            let (place, item) = match naming {
+                Naming::Algebraic => {
+                    (8 * file + rank, ([b'a' + file as u8, b'1' + rank as u8, b','], 3))
+                }
+                Naming::Numeric if number < 10 => (number, ([ones, b',', 0], 2)),
+                Naming::Numeric => (number, ([tens, ones, b','], 3)),
+            };
+            names.places[square.trailing_zeros() as usize] = place as u8;
+            names.items[place as usize] = item;
         }
-    })
+        names
+    }
+
+    /// The places of `squares`, as bits.
+    fn in_order(&self, squares: Squares) -> u64 {
+        each(squares).map(|square| 1 << self.places[square.trailing_zeros() as usize]).sum()
+    }
 }
 
 /// Reads a FEN as files really have them. The error is the cause alone.
