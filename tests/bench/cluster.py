@@ -23,6 +23,12 @@ def worker_seconds(cluster):
     )
 
 
+def worker_bytes(cluster):
+    """What the workers and their finished tasks have read and written."""
+    counters = [psutil.Process(worker.pid).io_counters() for worker in cluster.workers.values()]
+    return sum(counter.read_chars + counter.write_chars for counter in counters)
+
+
 if __name__ == "__main__":
     program = Path(sys.executable).with_name("plytree-dask")
     subprocess.run([program, "--help"], check=True, stdout=subprocess.DEVNULL)
@@ -30,6 +36,7 @@ if __name__ == "__main__":
     with LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
+        moved = worker_bytes(cluster)
         began, before = time.perf_counter(), (children_seconds(), worker_seconds(cluster))
         flags = [
             "--scheduler",
@@ -42,4 +49,5 @@ if __name__ == "__main__":
         result["seconds"] = time.perf_counter() - began
         result["coordinator"], result["start_up"] = children_seconds() - before[0], start_up
         result["workers"] = worker_seconds(cluster) - before[1]
+        result["traffic"] = worker_bytes(cluster) - moved
     print(json.dumps(result))

@@ -277,6 +277,7 @@ fn cluster(bench: &mut Bench) -> Result {
         100.0 * coordinator / (coordinator + workers),
     );
     report("workers' nanoseconds for each position", 1e9 * workers / dask.nodes());
+    report("bytes that they read and write for each", dask.figure("traffic")? / dask.nodes());
     Ok(())
 }
 
