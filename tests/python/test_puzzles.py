@@ -14,6 +14,16 @@ COUNTS = (
 )
 
 
+def confirm(stockfish, board, key, moves):
+    # Stockfish prunes, and may see a longer mate first, so it goes deeper until it has this one.
+    for depth in range(2 * moves + 10, 60, 4):
+        best, *others = stockfish.analyse(board, chess.engine.Limit(depth=depth), multipv=2)
+        if best["score"].relative >= chess.engine.Mate(moves):
+            break
+    assert (best["pv"][0], best["score"].relative) == (key, chess.engine.Mate(moves)), board.fen()
+    assert all(other["score"].relative < chess.engine.Mate(moves) for other in others), board.fen()
+
+
 @pytest.mark.parametrize("moves", COUNTS)
 def test_stockfish_confirms_the_length_and_the_only_key(moves):
     command = [
@@ -29,15 +39,6 @@ def test_stockfish_confirms_the_length_and_the_only_key(moves):
             for ply, move in enumerate(operations["pv"]):
                 left = moves - ply // 2
                 if ply == 0 or ply % 2 == 0 and left > 1:
-                    best, *others = stockfish.analyse(
-                        board, chess.engine.Limit(depth=2 * left + 10), multipv=2
-                    )
-                    assert (best["pv"][0], best["score"].relative) == (
-                        move,
-                        chess.engine.Mate(left),
-                    ), line
-                    assert all(
-                        other["score"].relative < chess.engine.Mate(left) for other in others
-                    ), line
+                    confirm(stockfish, board, move, left)
                 board.push(move)
             assert board.is_checkmate()
