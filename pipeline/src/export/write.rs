@@ -52,19 +52,32 @@ fn group_rows(part: &Part, table: Table, export: &Export) -> usize {
     export.part_rows.map_or(rows, |most| rows.min(most as usize))
 }
 
-/// Refuses a file whose footer would not fit in memory.
-pub(super) fn check_size(part: &Part, table: Table, export: &Export) -> Result<()> {
+/// The rows of the largest file, and the most whose footer fits in the spare memory.
+fn footer_rows(part: &Part, table: Table, export: &Export) -> (u64, u64) {
     let columns = part.source.layouts.schema(table).fields().len() as u64;
     let groups = part.source.spare_bytes as u64 / (columns * FOOTER_BYTES);
-    let most = groups * group_rows(part, table, export) as u64;
-    if export.format == Format::Parquet
-        && part.rows(table).min(export.part_rows.unwrap_or(u64::MAX)) > most
-    {
+    let rows = part.rows(table).min(export.part_rows.unwrap_or(u64::MAX));
+    (rows, groups * group_rows(part, table, export) as u64)
+}
+
+/// Refuses a file whose footer would not fit in memory.
+pub(super) fn check_size(part: &Part, table: Table, export: &Export) -> Result<()> {
+    let (rows, most) = footer_rows(part, table, export);
+    if export.format == Format::Parquet && rows > most {
         return Err(Error::Input(format!(
             "in this memory a Parquet file holds about {most} {table}; raise --memory, or split it with --part-rows"
         )));
     }
     Ok(())
+}
+
+/// How many tasks a thread may run in a round. Each then waits with its ids and its compressed
+/// rows, in the half of the spare memory that the footer leaves, if it does.
+fn tasks_each(part: &Part, table: Table, export: &Export, threads: usize) -> usize {
+    let (rows, most) = footer_rows(part, table, export);
+    let room = if rows > most / 2 { 0 } else { part.source.spare_bytes / 2 };
+    let row_bytes = if table == Table::Nodes { 32 } else { 12 };
+    (room / (threads * group_rows(part, table, export) * row_bytes)).clamp(1, MAX_TASKS_EACH)
 }
 
 /// Writes a table at `path`, and returns its count of rows.
@@ -123,12 +136,9 @@ fn write<F: TableFile>(
     };
     let close = |(rows, group)| Ok((rows, F::close(group).context("compress for", folder)?));
 
-    let task_rows = group_rows(part, table, export);
-    let mut cursor = part.begin(table, task_rows, monitor)?;
+    let mut cursor = part.begin(table, group_rows(part, table, export), monitor)?;
     cursor.threads = cursor.threads.min(part.source.working_bytes / F::LEAST_BYTES).max(1);
-    // A task that waits holds its ids and its compressed rows, in half of the spare memory.
-    let held = cursor.threads * task_rows * if table == Table::Nodes { 32 } else { 12 };
-    cursor.tasks_each = (part.source.spare_bytes / 2 / held).clamp(1, MAX_TASKS_EACH);
+    cursor.tasks_each = tasks_each(part, table, export, cursor.threads);
     let mut file = create().context("write to", folder)?;
     let (mut total, mut in_file, mut counted) = (0, 0, 0);
     while let Some(groups) = part.next(&mut cursor, monitor, compress, close)? {
