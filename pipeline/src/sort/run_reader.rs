@@ -58,7 +58,7 @@ impl<'a> RunReader<'a> {
             let entry = Entry::from_bytes(bytes, offset).ok_or_else(|| damaged(&self.runs[run]))?;
             if entry.records > 0 {
                 parts.push((run, entry));
-                span.get_or_insert(entry.start..0).end = entry.start + u64::from(entry.len);
+                span = Some(cover(span, entry));
             }
         }
         if let Some(Range { start, end }) = span {
@@ -146,6 +146,23 @@ impl<'a> RunReader<'a> {
     }
 }
 
+/// The least range that holds both. A file may list its entries in any order.
+fn cover(span: Option<Range<u64>>, entry: Entry) -> Range<u64> {
+    let (start, end) = (entry.start, entry.start + u64::from(entry.len));
+    span.map_or(start..end, |span| span.start.min(start)..span.end.max(end))
+}
+
 fn damaged(run: &Run) -> storage::Error {
     storage::Error::damaged(run.path(), "a run does not hold what was written to it")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_out_of_order_are_covered() {
+        let entry = |start| Entry { start, len: 9, records: 1 };
+        assert_eq!(cover(Some(cover(None, entry(50))), entry(10)), 10..59);
+    }
 }
