@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 
 use nix::sys::prctl::set_pdeathsig;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::Signal;
 use plytree_engine::Workers;
 use plytree_pipeline::cluster::{Coordinator, Next, run_task};
@@ -63,6 +64,7 @@ impl Level {
             Level::Plan { job, workers, follow } => plan(job, workers, follow),
             Level::Run { tree, task, parent, resources } => {
                 parent.map(end_with).transpose()?;
+                allow_many_files();
                 let resources = resources.resources();
                 if let Some(folder) = [&tree.dir]
                     .into_iter()
@@ -169,6 +171,13 @@ fn task_command(flags: &Generate, out: &Path) -> Result<Vec<String>> {
         flags.resources.memory.into_iter().flat_map(|size| ["--memory".into(), size.0.to_string()]),
     );
     Ok(command)
+}
+
+/// A merge reads thousands of runs in turn, and on a shared file system each open is dear.
+fn allow_many_files() {
+    // If this is refused, the task keeps fewer open.
+    let _ = getrlimit(Resource::RLIMIT_NOFILE)
+        .and_then(|(_, hard)| setrlimit(Resource::RLIMIT_NOFILE, hard, hard));
 }
 
 /// Otherwise the task of a killed worker would live on beside its retry.

@@ -1,6 +1,8 @@
 use std::ops::Range;
 use std::path::Path;
 
+use nix::sys::resource::{Resource, getrlimit};
+
 use super::in_cache::InCache;
 use super::run_reader::RunReader;
 use super::{Allowance, Buckets, Note, Records, Run, RunWriter, Scatter, Spill};
@@ -9,9 +11,12 @@ use crate::key::Key;
 use crate::monitor::Monitor;
 use crate::resources::Shares;
 
-/// The run files that all workers together keep open.
-const MAX_OPEN_RUNS: usize = 256;
 const SAMPLES_PER_BUCKET: u64 = 32;
+
+/// The run files that all workers together keep open. Any others are opened for each read.
+fn max_open_runs() -> usize {
+    getrlimit(Resource::RLIMIT_NOFILE).map_or(256, |(soft, _)| (soft / 4) as usize)
+}
 
 /// Sorts buckets. It keeps its buffers from task to task.
 pub(crate) struct Sorter<const W: usize> {
@@ -43,7 +48,7 @@ impl<const W: usize> Sorter<W> {
     ) -> Result<()> {
         let capacity = self.shares.sort_bytes / (2 * Records::<W>::BYTES + InCache::BYTES);
         let mut reader =
-            RunReader::new(runs, buckets.clone(), MAX_OPEN_RUNS / self.shares.workers)?;
+            RunReader::new(runs, buckets.clone(), max_open_runs() / self.shares.workers)?;
         for bucket in buckets {
             let count = reader.count(bucket);
             self.loaded.clear();
