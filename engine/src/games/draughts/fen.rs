@@ -44,17 +44,12 @@ impl Names {
             number += 1;
             let square = board.square(number);
             let (file, rank) = board.file_and_rank(square);
-            let (tens, ones) = (b'0' + number as u8 / 10, b'0' + number as u8 % 10);
-            // Only 8x8 has algebraic names.
-            let (place, item) = match naming {
-                Naming::Algebraic => {
-                    (8 * file + rank, ([b'a' + file as u8, b'1' + rank as u8, b','], 3))
-                }
-                Naming::Numeric if number < 10 => (number, ([ones, b',', 0], 2)),
-                Naming::Numeric => (number, ([tens, ones, b','], 3)),
-            };
+            let place = if matches!(naming, Naming::Numeric) { number } else { 8 * file + rank };
+            let ([first, second], length) = square::name(board, naming, square);
+            let mut item = [first, second, 0];
+            item[length] = b',';
             names.places[square.trailing_zeros() as usize] = place as u8;
-            names.items[place as usize] = item;
+            names.items[place as usize] = (item, length as u8 + 1);
         }
         names
     }

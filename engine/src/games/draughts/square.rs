@@ -11,18 +11,21 @@ pub(super) enum Naming {
     Numeric,
 }
 
+/// A square's name in ASCII, and its length. Only 8x8 is printed with algebraic names.
+#[inline]
+pub(super) const fn name(board: Board, naming: Naming, square: Squares) -> ([u8; 2], usize) {
+    let (number, (file, rank)) = (board.number(square) as u8, board.file_and_rank(square));
+    match naming {
+        Naming::Algebraic => ([b'a' + file as u8, b'1' + rank as u8], 2),
+        Naming::Numeric if number < 10 => ([b'0' + number, 0], 1),
+        Naming::Numeric => ([b'0' + number / 10, b'0' + number % 10], 2),
+    }
+}
+
 #[inline]
 pub(super) fn write<V: Variant>(square: Squares, text: &mut String) {
-    let mut number = V::LAWS.board.number(square);
-    if V::LAWS.naming == Naming::Algebraic {
-        let (file, rank) = V::LAWS.board.file_and_rank(square);
-        text.push(char::from(b'a' + file as u8));
-        number = rank + 1;
-    }
-    if number >= 10 {
-        text.push(char::from(b'0' + (number / 10) as u8));
-    }
-    text.push(char::from(b'0' + (number % 10) as u8));
+    let (name, length) = name(V::LAWS.board, V::LAWS.naming, square);
+    name[..length].iter().for_each(|&letter| text.push(char::from(letter)));
 }
 
 /// Text in lower case, with the Latin letter or plain sign for each that is typed in its place.
