@@ -101,7 +101,7 @@ impl Part {
         }
         if part.nodes() > max_nodes {
             return Err(Error::Input(format!(
-                "the graph would have more than {max_nodes} nodes; narrow it with --root or --depths, or raise --max-nodes"
+                "the graph would have more than {max_nodes} nodes; narrow it with `root` or `depths`, or raise `max_nodes`"
             )));
         }
         Ok(part)

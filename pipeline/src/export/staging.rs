@@ -67,7 +67,7 @@ pub(super) fn check_names(out: &Path, names: &[String], replace: bool) -> Result
     for path in names.iter().map(|name| out.join(name)).filter(|path| exists(path)) {
         if !replace {
             return Err(Error::Input(format!(
-                "{} exists; choose another folder, or add --force to replace it",
+                "{} exists; choose another folder, or add `force` to replace it",
                 path.display()
             )));
         }

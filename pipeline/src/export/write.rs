@@ -65,7 +65,7 @@ pub(super) fn check_size(part: &Part, table: Table, export: &Export) -> Result<(
     let (rows, most) = footer_rows(part, table, export);
     if export.format == Format::Parquet && rows > most {
         return Err(Error::Input(format!(
-            "in this memory a Parquet file holds about {most} {table}; raise --memory, or split it with --part-rows"
+            "in this memory a Parquet file holds about {most} {table}; raise `memory`, or split it with `part_rows`"
         )));
     }
     Ok(())

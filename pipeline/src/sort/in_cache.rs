@@ -3,7 +3,8 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use plytree_storage::codec::{Cpu, Mask, vectorised};
+use plytree_cpu::{Cpu, vectorised};
+use plytree_storage::codec::Mask;
 
 use super::Records;
 use crate::key::{Key, same};

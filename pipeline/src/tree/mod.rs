@@ -73,7 +73,7 @@ impl Tree {
         let game = Manifest::read(&Folder::new(path))?.identity.game;
         games::by_name(&game).map_err(|_| {
             Error::Input(format!(
-                "{} holds a tree of {game:?}, which is not built in; give its rules, as with --rules LIB",
+                "{} holds a tree of {game:?}, which is not built in; give its rules, as with `rules`",
                 path.display()
             ))
         })

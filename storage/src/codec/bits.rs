@@ -1,6 +1,6 @@
 //! Gathering and scattering the bits under a mask, with BMI2 where it is fast.
 
-use super::Cpu;
+use plytree_cpu::Cpu;
 
 /// Replaces each of `packed` with its key's bits under `mask`, of which there are at most 64.
 pub(super) fn gather<const W: usize>(cpu: Cpu, mask: [u64; W], keys: &[u64], packed: &mut [u64]) {
@@ -134,7 +134,7 @@ mod tests {
             let bit = |words: [u64; 2], at: usize| words[1 - at / 64] >> (at % 64) & 1;
             let under_mask = (0..128).rev().filter(|&at| bit(mask, at) == 1);
             let expected = under_mask.fold(0, |packed, at| packed << 1 | bit(key, at));
-            for cpu in [Cpu::default(), Cpu::detect()] {
+            for cpu in [Cpu::default(), Cpu::chosen()] {
                 let (mut packed, mut restored) = ([b], [0; 2]);
                 gather(cpu, mask, &key, &mut packed);
                 prop_assert_eq!(packed, [expected]);

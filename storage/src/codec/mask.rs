@@ -1,4 +1,6 @@
-use super::{Cpu, MAX_KEY_WORDS, Malformed, bits, varint, vectorised};
+use plytree_cpu::{Cpu, vectorised};
+
+use super::{MAX_KEY_WORDS, Malformed, bits, varint};
 
 /// Evaluates an expression with the words of a mask as an array, so that loops over them unroll.
 macro_rules! with_words {

@@ -4,13 +4,11 @@
 //! which are cheap to sort, to subtract and to store.
 
 mod bits;
-mod cpu;
 mod mask;
 pub(crate) mod page;
 pub(crate) mod parents;
 pub mod varint;
 
-pub use cpu::{Cpu, vectorised};
 pub use mask::{Mask, Template};
 
 /// The widest key, in words.

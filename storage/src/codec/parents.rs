@@ -5,8 +5,10 @@
 //! stretch starts near where one of the last few ended. That is smaller than zstd makes the steps,
 //! in a fraction of the time. `docs/format.md` gives the bytes.
 
+use plytree_cpu::vectorised;
+
+use super::Malformed;
 use super::varint::{unzigzag, zigzag};
-use super::{Malformed, vectorised};
 use crate::PAGE_NODES;
 
 /// How many stretches back a stretch may refer.

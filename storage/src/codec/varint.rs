@@ -1,6 +1,8 @@
 //! Numbers in LEB128: seven bits to a byte, lowest first.
 
-use super::{Malformed, vectorised};
+use plytree_cpu::vectorised;
+
+use super::Malformed;
 
 /// Appends `number`.
 #[inline]

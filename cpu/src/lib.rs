@@ -1,4 +1,6 @@
 //! The processor's special instructions, chosen at run time. No result depends on the choice.
+//!
+//! This crate serves plytree's others. Its items may change in any release.
 
 use std::sync::LazyLock;
 
@@ -22,7 +24,7 @@ impl Cpu {
     }
 
     #[cfg(target_arch = "x86_64")]
-    pub(super) fn detect() -> Cpu {
+    fn detect() -> Cpu {
         use std::arch::x86_64::__cpuid;
 
         macro_rules! has {
@@ -42,7 +44,7 @@ impl Cpu {
     }
 
     #[cfg(not(target_arch = "x86_64"))]
-    pub(super) fn detect() -> Cpu {
+    fn detect() -> Cpu {
         Cpu { bmi2: false, avx2: false, avx512: false }
     }
 
@@ -85,6 +87,25 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
         } else if Cpu::chosen().has_avx2() {
             // SAFETY: the processor has these instructions.
             return unsafe { on_avx2(work) };
+        }
+    }
+    work()
+}
+
+/// Runs `work` with the instructions that count and scan bits, where the processor has them. That
+/// takes in what is inlined into it, so mark it `#[inline(always)]`.
+#[inline(always)]
+pub fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "popcnt,bmi1,bmi2")]
+        fn on_bmi<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+
+        if Cpu::chosen().has_avx2() {
+            // SAFETY: `has_avx2` vouches for these instructions too.
+            return unsafe { on_bmi(work) };
         }
     }
     work()

@@ -1,0 +1,1 @@
+//! Job files, and the quantities that people write in them.

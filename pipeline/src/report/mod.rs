@@ -1,0 +1,1 @@
+//! What jobs report, as plain data.
