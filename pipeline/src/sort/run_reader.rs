@@ -5,7 +5,8 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
-use plytree_storage::codec::{Malformed, vectorised};
+use plytree_cpu::vectorised;
+use plytree_storage::codec::Malformed;
 use plytree_storage::{self as storage, IoContext};
 use zstd::bulk::Decompressor;
 use zstd::zstd_safe::find_frame_compressed_size;

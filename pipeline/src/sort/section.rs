@@ -8,8 +8,8 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use plytree_cpu::vectorised;
 use plytree_storage::IoContext;
-use plytree_storage::codec::vectorised;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 use zstd::bulk::Compressor;
 
