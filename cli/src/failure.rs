@@ -1,4 +1,8 @@
+//! Why a command failed, as a message and an exit status.
+
 use plytree_pipeline::{Error, ErrorKind};
+
+use crate::advice;
 
 pub(crate) const STATUS_HELP: &str = "\
 Exit status:
@@ -43,7 +47,7 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
-        let (status, advice) = match error.kind() {
+        let (status, remedy) = match error.kind() {
             ErrorKind::Input => (Status::BadInput, ""),
             ErrorKind::Stopped => (Status::Stopped, ""),
             ErrorKind::Busy => (Status::Busy, ""),
@@ -52,7 +56,7 @@ impl From<Error> for Failure {
             }
             _ => (Status::Failed, ""),
         };
-        Failure { status, message: format!("{error}{advice}") }
+        Failure { status, message: advice::with_flags(&error.to_string()) + remedy }
     }
 }
 

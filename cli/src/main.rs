@@ -1,5 +1,6 @@
 //! The `plytree` program.
 
+mod advice;
 mod commands;
 mod failure;
 mod job_file;
