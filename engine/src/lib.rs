@@ -12,49 +12,30 @@
 //! # Ok::<(), plytree_engine::Error>(())
 //! ```
 
-mod any_game;
-pub mod callables;
 mod check;
-mod columns;
-mod cpu;
-mod depth_first;
-mod diagram;
 mod erased;
-mod error;
-pub mod expansion;
 pub mod foreign;
-mod game;
 pub mod games;
-mod memory;
-mod outcome;
-mod packing;
-pub mod pdn;
-mod perft;
+pub mod play;
+pub mod protocol;
 pub mod puzzle;
-mod record;
-mod route;
 mod rules;
 pub mod search;
-mod side;
-mod value;
-pub mod walk;
-mod workers;
+mod system;
+pub mod text;
+mod traversal;
 
-pub use any_game::{AnyGame, AnyMove};
-pub use callables::generate_moves;
 pub use check::{Findings, check};
-pub use columns::Columns;
-pub use diagram::{Card, Cell, Diagram};
-pub use error::{Error, Result};
-pub use game::{Game, Recurrence, Tension};
-pub use outcome::Outcome;
-pub use perft::{MAX_PERFT_DEPTH, perft};
-pub use record::{Ending, Record};
-pub use route::Route;
-pub use rules::{Children, KEY_WIDTHS, Key, LegalMove, MAX_KEY_WORDS, Rules, Successor};
-pub use side::Side;
-pub use value::Value;
-pub use workers::MAX_THREADS;
+pub use games::callables::{self, generate_moves};
+pub use rules::{
+    AnyGame, AnyMove, Card, Cell, Children, Columns, Diagram, Ending, Error, Game, KEY_WIDTHS, Key,
+    LegalMove, MAX_KEY_WORDS, Outcome, Record, Recurrence, Result, Route, Rules, Side, Successor,
+    Tension, Value, capabilities,
+};
+pub use system::MAX_THREADS;
 // For plytree's other crates. What is hidden may change in any release.
 #[doc(hidden)]
-pub use {memory::default_memory, memory::memory_limit, workers::Workers};
+pub use system::{Workers, default_memory, memory_limit};
+pub use text::pdn;
+pub use traversal::perft::{MAX_PERFT_DEPTH, perft};
+pub use traversal::{expansion, walk};

@@ -1,8 +1,8 @@
 //! Between the types of C and the engine's own.
 
 use super::abi::*;
-use crate::callables::{self, Board, MAX_KINDS, Move, Piece, Position};
-use crate::{Error, Outcome, Result, Route, Side};
+use crate::games::callables::{self, Board, MAX_KINDS, Move, Piece, Position};
+use crate::rules::{Error, Outcome, Result, Route, Side};
 
 const _: () = assert!(
     PLYTREE_MAX_SQUARES == callables::MAX_SQUARES

@@ -16,8 +16,9 @@ pub use convert::{read_sized, side_from};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 use self::abi::PlytreeRules;
-use crate::callables::{Label, Position};
-use crate::{Error, Result, Rules, games};
+use crate::games;
+use crate::games::callables::{Label, Position};
+use crate::rules::{Error, Result, Rules};
 
 const ENTRY_POINT: &str = "plytree_rules_v1";
 const MAX_LABEL_BYTES: usize = 64;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::Callables;
 use super::abi::{PlytreeBoard, PlytreeIsValid};
 use super::sink::Answers;
-use crate::callables::{Board, Label, Move, Piece, PieceGame, Position, Square, Validity};
-use crate::{Game, Rules, Side};
+use crate::games::callables::{Board, Label, Move, Piece, PieceGame, Position, Square, Validity};
+use crate::rules::{Game, Rules, Side};
 
 thread_local! {
     /// The validity callable of the call that this thread is in, and its failure if it has had one.

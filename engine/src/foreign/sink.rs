@@ -1,7 +1,7 @@
 use std::ffi::{CStr, c_char, c_int};
 
 use super::abi::{PlytreeBoard, PlytreeRoute, PlytreeSink};
-use crate::callables::{Move, Position, Turn};
+use crate::games::callables::{Move, Position, Turn};
 
 /// More than this is a callable that loops.
 const MAX_ANSWERS: usize = 1 << 16;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::Callables;
 use super::abi::*;
 use super::sink::Answers;
-use crate::callables::{Label, Position, PositionGame, Turn};
-use crate::{Game, Outcome, Rules};
+use crate::games::callables::{Label, Position, PositionGame, Turn};
+use crate::rules::{Game, Outcome, Rules};
 
 pub(super) fn rules(callables: Callables, start: Position, label: Label) -> Arc<dyn Rules> {
     let mut game =

@@ -7,8 +7,10 @@ use std::sync::Arc;
 
 use super::grid::{Grid, Stones, by_side};
 use super::{move_by_text, ones};
-use crate::callables::{self, Square};
-use crate::{Diagram, Error, Game, Outcome, Recurrence, Result, Route, Rules, Side};
+use crate::rules::plain::{self, Square};
+use crate::rules::{
+    Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Rules, Side,
+};
 
 const USUAL: Grid = Grid { columns: 7, rows: 6, starts: Side::White, counts_down: false };
 const BOTTOM: u64 = 0x0001_0101_0101_0101;
@@ -103,6 +105,10 @@ impl Game for ConnectFour {
             Grid { columns: 7, rows: 6, .. } => "connect4".into(),
             Grid { columns, rows, .. } => format!("connect4-{columns}x{rows}"),
         }
+    }
+
+    fn is_built_in(&self, _: Internal) -> bool {
+        true
     }
 
     fn start(&self) -> Position {
@@ -215,11 +221,11 @@ impl Game for ConnectFour {
         Route::new([self.square(bit)], [], None)
     }
 
-    fn to_squares(&self, position: &Position) -> Result<callables::Position> {
+    fn to_squares(&self, position: &Position) -> Result<plain::Position> {
         self.grid.to_squares(self.stones(position), self.to_move(position))
     }
 
-    fn set_up(&self, squares: &callables::Position) -> Result<Position> {
+    fn set_up(&self, squares: &plain::Position) -> Result<Position> {
         self.grid.set_up((squares, 0), |stones| self.accept(stones, Some(squares.to_move)))
     }
 

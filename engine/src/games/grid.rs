@@ -5,9 +5,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::callables::{self, Board, Piece, Square};
-use crate::error::quoted;
-use crate::{Cell, Diagram, Error, Result, Side};
+use crate::rules::plain::{self, Board, Piece, Square};
+use crate::rules::{Cell, Diagram, Error, Result, Side, quoted};
 
 /// White's and Black's stones. Bit n is [`Square`] n.
 pub(super) type Stones = [u128; 2];
@@ -179,18 +178,18 @@ impl Grid {
         Ok(turn)
     }
 
-    pub(super) fn to_squares(self, stones: Stones, turn: Side) -> Result<callables::Position> {
+    pub(super) fn to_squares(self, stones: Stones, turn: Side) -> Result<plain::Position> {
         let mut board = Board::new(self.columns, self.rows)?;
         board.squares().for_each(|square| {
             board.set(square, owner(stones, square).map(|side| Piece::new(side, 0)))
         });
-        Ok(callables::Position::new(board, turn))
+        Ok(plain::Position::new(board, turn))
     }
 
     /// Has `accept` judge the stones of a position with `extra` bytes.
     pub(super) fn set_up<P>(
         self,
-        (given, extra): (&callables::Position, usize),
+        (given, extra): (&plain::Position, usize),
         accept: impl FnOnce(Stones) -> Result<P, String>,
     ) -> Result<P> {
         given.expect_shape(self.columns, self.rows, extra)?;

@@ -1,10 +1,12 @@
-//! The built-in games.
+//! The built-in games, and beside them [`callables`], for games whose rules are closures.
+//!
+//! Each implements [`Game`], and [`LIST`] gives it the name by which [`by_name`] opens it.
 
 use std::sync::Arc;
 
-use crate::error::quoted;
-use crate::{Error, Game, Result, Rules};
+use crate::rules::{Error, Game, Result, Rules, quoted};
 
+pub mod callables;
 pub mod chess;
 mod connect4;
 pub mod draughts;

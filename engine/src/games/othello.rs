@@ -2,8 +2,10 @@
 
 use super::grid::{Grid, Stones, by_side};
 use super::{move_by_text, ones};
-use crate::callables::{self, Square};
-use crate::{Columns, Diagram, Error, Game, Outcome, Recurrence, Result, Route, Side};
+use crate::rules::plain::{self, Square};
+use crate::rules::{
+    Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Side,
+};
 
 const GRID: Grid = Grid { columns: 8, rows: 8, starts: Side::Black, counts_down: true };
 const CENTRE: u64 = 0x0000_0018_1800_0000;
@@ -86,6 +88,10 @@ impl Game for Othello {
 
     fn name(&self) -> String {
         "othello".into()
+    }
+
+    fn is_built_in(&self, _: Internal) -> bool {
+        true
     }
 
     fn start(&self) -> Position {
@@ -198,11 +204,11 @@ impl Game for Othello {
         Route::new(mv.map(Square::from), ones(mv.map_or(0, |square| position.flips(square))), None)
     }
 
-    fn to_squares(&self, position: &Position) -> Result<callables::Position> {
+    fn to_squares(&self, position: &Position) -> Result<plain::Position> {
         GRID.to_squares(position.stones(), position.turn)
     }
 
-    fn set_up(&self, squares: &callables::Position) -> Result<Position> {
+    fn set_up(&self, squares: &plain::Position) -> Result<Position> {
         GRID.set_up((squares, 0), |stones| Position::accept(stones, Some(squares.to_move)))
     }
 

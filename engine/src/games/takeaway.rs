@@ -1,7 +1,9 @@
 //! Take-away: take one to three from a heap, and whoever takes the last loses.
 
 use super::move_by_text;
-use crate::{Cell, Columns, Diagram, Error, Game, Outcome, Recurrence, Result, Side};
+use crate::rules::{
+    Cell, Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Side,
+};
 
 const MAX_HEAP: u32 = 1_000_000;
 /// A larger heap is not drawn.
@@ -22,6 +24,10 @@ impl Game for TakeAway {
 
     fn name(&self) -> String {
         "takeaway".into()
+    }
+
+    fn is_built_in(&self, _: Internal) -> bool {
+        true
     }
 
     fn start(&self) -> Position {

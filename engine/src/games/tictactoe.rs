@@ -2,8 +2,8 @@
 
 use super::grid::{Grid, Stones};
 use super::{move_by_text, ones};
-use crate::callables::{self, Square};
-use crate::{Diagram, Error, Game, Outcome, Recurrence, Result, Route, Side};
+use crate::rules::plain::{self, Square};
+use crate::rules::{Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Side};
 
 const GRID: Grid = Grid { columns: 3, rows: 3, starts: Side::White, counts_down: false };
 /// In octal, a digit is a row.
@@ -32,6 +32,10 @@ impl Game for TicTacToe {
 
     fn name(&self) -> String {
         "tictactoe".into()
+    }
+
+    fn is_built_in(&self, _: Internal) -> bool {
+        true
     }
 
     fn start(&self) -> Position {
@@ -119,11 +123,11 @@ impl Game for TicTacToe {
         Route::new([square], [], None)
     }
 
-    fn to_squares(&self, position: &Position) -> Result<callables::Position> {
+    fn to_squares(&self, position: &Position) -> Result<plain::Position> {
         GRID.to_squares(position.map(u128::from), self.to_move(position))
     }
 
-    fn set_up(&self, squares: &callables::Position) -> Result<Position> {
+    fn set_up(&self, squares: &plain::Position) -> Result<Position> {
         GRID.set_up((squares, 0), |stones| accept(stones, Some(squares.to_move)))
     }
 

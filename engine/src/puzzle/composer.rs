@@ -4,8 +4,8 @@ use cozy_chess::{Board, Move};
 use fastrand::Rng;
 
 use super::prover::{ANY, Prover, after, legal};
-use crate::Game;
 use crate::games::chess::{Chess, Position};
+use crate::rules::Game;
 
 /// Later positions have few pieces left.
 const LONGEST_GAME: usize = 140;

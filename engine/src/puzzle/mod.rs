@@ -23,7 +23,8 @@ use fastrand::Rng;
 use self::prover::{ANY, Prover, after};
 pub use self::quiz::{Quiz, Verdict};
 use crate::games::chess::{self, Chess, Position};
-use crate::{Error, Game, Key, Result, Workers};
+use crate::rules::{Error, Game, Key, Result};
+use crate::system::Workers;
 
 /// The longest puzzle that is composed, in moves.
 pub const MAX_MATE: u32 = 5;
@@ -72,7 +73,7 @@ impl Puzzle {
             text
         };
         let solution = Vec::from_iter(line.iter().map(play));
-        let is_mate = Chess.outcome(&position) == Ok(Some(crate::Outcome::Loss));
+        let is_mate = Chess.outcome(&position) == Ok(Some(crate::rules::Outcome::Loss));
         Puzzle { key, mate_in: is_mate.then_some(line.len().div_ceil(2) as u32), solution }
     }
 }

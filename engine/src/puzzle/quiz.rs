@@ -1,7 +1,7 @@
 use super::prover::{ANY, Prover, after};
 use super::{MAX_MATE, Patience, Puzzle, SMALL_TABLE};
 use crate::games::chess::Chess;
-use crate::{Error, Game, Record, Result};
+use crate::rules::{Error, Game, Record, Result};
 
 /// A puzzle that someone is solving.
 #[derive(Clone, Debug)]

@@ -13,7 +13,7 @@ use super::Task;
 use super::known::NEAR;
 use super::score::{self, INFINITE, MAX_EVALUATION};
 use super::table::{Entry, Table};
-use crate::{Error, Game, MAX_KEY_WORDS, Result, Tension, Value};
+use crate::rules::{Error, Game, MAX_KEY_WORDS, Result, Tension, Value};
 
 /// Nearer to the leaves, the table and the sorting of moves cost more than they save.
 const CAREFUL_DEPTH: u32 = 2;

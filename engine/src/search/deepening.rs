@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::alphabeta::{Searcher, Shared};
 use super::table::Table;
 use super::{Answer, MAX_DEPTH, Task, score};
-use crate::{Game, Outcome, Result, Value};
+use crate::rules::{Game, Outcome, Result, Value};
 
 pub(super) fn search<G: Game>(task: &Task<G>) -> Result<Answer> {
     let settings = task.settings;

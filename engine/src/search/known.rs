@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Answer, Oracle, RootMove, Search, score};
-use crate::{Game, MAX_KEY_WORDS, Outcome, Recurrence, Result, Rules, Successor, Value};
+use crate::rules::{Game, MAX_KEY_WORDS, Outcome, Recurrence, Result, Rules, Successor, Value};
 
 /// A probe costs as much as hundreds of nodes, so it is made only this near to the root.
 pub(super) const NEAR: u32 = 4;

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::known::NEAR;
 use super::{Answer, Task, score};
-use crate::{Error, Game, Outcome, Result, Side, Value};
+use crate::rules::{Error, Game, Outcome, Result, Side, Value};
 
 const PLAYOUTS_BETWEEN_CHECKS: u64 = 16;
 /// An evaluation this high counts as three quarters of a win.

@@ -1,6 +1,6 @@
 //! Scores, in which any proved result outweighs any evaluation.
 
-use crate::{Outcome, Value};
+use crate::rules::{Outcome, Value};
 
 /// The score of a game that is won now. A win in n plies scores n less.
 pub const WIN: i32 = 1_000_000_000;

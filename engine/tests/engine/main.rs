@@ -1,6 +1,8 @@
 //! The engine, through its public interface.
 
+mod any_game;
 mod callables;
+mod capabilities;
 mod chess;
 mod draughts;
 mod expansion;

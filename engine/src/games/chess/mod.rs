@@ -8,9 +8,10 @@ mod setup;
 use cozy_chess::{Board, Color, Piece, Square};
 pub use position::Position;
 
-use crate::{
-    Cell, Columns, Diagram, Error, Game, Outcome, Recurrence, Result, Route, Side, Tension,
-    callables,
+use crate::rules::capabilities::EngineProtocol;
+use crate::rules::{
+    Capabilities, Cell, Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result,
+    Route, Side, Tension, plain,
 };
 
 /// The game of chess.
@@ -45,6 +46,18 @@ impl Game for Chess {
 
     fn name(&self) -> String {
         "chess".into()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            protocol: Some(EngineProtocol::Uci),
+            mate_proofs: true,
+            ..Capabilities::default()
+        }
+    }
+
+    fn is_built_in(&self, _: Internal) -> bool {
+        true
     }
 
     fn start(&self) -> Position {
@@ -182,11 +195,11 @@ impl Game for Chess {
         )
     }
 
-    fn to_squares(&self, position: &Position) -> Result<callables::Position> {
+    fn to_squares(&self, position: &Position) -> Result<plain::Position> {
         setup::spread(position)
     }
 
-    fn set_up(&self, squares: &callables::Position) -> Result<Position> {
+    fn set_up(&self, squares: &plain::Position) -> Result<Position> {
         squares.expect_shape(8, 8, 2)?;
         setup::gather(squares).map_err(|cause| Error::Input(format!("bad board: {cause}")))
     }

@@ -4,8 +4,7 @@ use cozy_chess::{BoardBuilder, BoardBuilderError, Color, File, Piece, Rank, Squa
 
 use super::position::{Position, allow_castling};
 use super::{color, side};
-use crate::callables;
-use crate::error::quoted;
+use crate::rules::{plain, quoted};
 
 /// Each right's letter and rook.
 const RIGHTS: [(char, Square); 4] =
@@ -102,13 +101,13 @@ fn parse_ranks(text: &str) -> Result<BoardBuilder, String> {
 }
 
 /// The extra bytes are the castling rights as the bits of KQkq, and the en passant file from 1.
-pub(super) fn spread(position: &Position) -> crate::Result<callables::Position> {
-    let (board, mut squares) = (&position.0, callables::Board::new(8, 8)?);
+pub(super) fn spread(position: &Position) -> crate::rules::Result<plain::Position> {
+    let (board, mut squares) = (&position.0, plain::Board::new(8, 8)?);
     for square in board.occupied() {
         let piece = board.piece_on(square).zip(board.color_on(square));
         squares.set(
             square as usize,
-            piece.map(|(piece, color)| callables::Piece::new(side(color), piece as u8)),
+            piece.map(|(piece, color)| plain::Piece::new(side(color), piece as u8)),
         );
     }
     let rights = (0..)
@@ -116,11 +115,11 @@ pub(super) fn spread(position: &Position) -> crate::Result<callables::Position> 
         .map(|(bit, (_, rook))| u8::from(position.castling_rooks().has(rook)) << bit)
         .sum();
     let file = position.en_passant().map_or(0, |square| square.file() as u8 + 1);
-    callables::Position::new(squares, side(board.side_to_move())).with_extra(&[rights, file])
+    plain::Position::new(squares, side(board.side_to_move())).with_extra(&[rights, file])
 }
 
 /// The inverse of [`spread`], for a position of the right shape.
-pub(super) fn gather(given: &callables::Position) -> Result<Position, String> {
+pub(super) fn gather(given: &plain::Position) -> Result<Position, String> {
     let mut builder = BoardBuilder::empty();
     builder.side_to_move = color(given.to_move);
     for (square, piece) in Square::ALL

@@ -1,7 +1,8 @@
 use super::board::Board;
 use super::position::{self, Position};
 use super::variant;
-use crate::{Error, Key, Result, Rules, Side};
+use crate::rules::capabilities::not_draughts;
+use crate::rules::{Error, Key, Result, Rules, Side};
 
 /// A draughts position as engines keep it. Bit `n - 1` is square `n`, in the numbering of PDN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,13 +50,13 @@ impl Bitboards {
     }
 }
 
-pub(super) fn board_of(rules: &dyn Rules) -> Result<Board> {
-    let name = rules.name();
-    let boards = variant::ALL.iter().filter(|laws| laws.name == name).map(|laws| laws.board);
-    let board = boards.into_iter().find(|&board| position::key_words(board) == rules.key_words());
-    board.ok_or_else(|| {
-        Error::Input(format!(
-            "bitboards and endings are for the built-in draughts, and not for {name}"
-        ))
-    })
+/// The board on which the keys of `rules` are positions.
+fn board_of(rules: &dyn Rules) -> Result<Board> {
+    let size = rules.capabilities().draughts_board;
+    let mut boards = variant::ALL.iter().map(|laws| laws.board);
+    boards
+        .find(|&board| {
+            Some(board.size()) == size && position::key_words(board) == rules.key_words()
+        })
+        .ok_or_else(|| not_draughts(rules))
 }

@@ -12,7 +12,7 @@
 //! A diagonal step is then the same shift on every row, and a step off the side of the board
 //! lands on an unused bit.
 
-use crate::Side;
+use crate::rules::Side;
 
 /// A set of squares.
 pub(super) type Squares = u64;

@@ -9,7 +9,7 @@ use super::Variant;
 use super::board::{Direction, Squares, each};
 use super::position::{Move, Position};
 use super::variant::Crowning;
-use crate::Side;
+use crate::rules::Side;
 
 /// Only composed problems have more captures than fit without allocating.
 pub(super) type Captures = SmallVec<[Move; 32]>;

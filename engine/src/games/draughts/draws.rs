@@ -2,7 +2,7 @@
 
 use super::board::{Board, Squares};
 use super::position::Position;
-use crate::Side;
+use crate::rules::Side;
 
 /// What must have held throughout.
 #[derive(Clone, Copy, Debug)]

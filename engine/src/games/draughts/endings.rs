@@ -1,34 +1,27 @@
-use super::bitboards::board_of;
+//! Every position with few pieces, in key order: the roots of an endgame tree.
+//!
+//! Either side may be to move, and no man stands on the row where it would be crowned.
+
+use std::ops::ControlFlow;
+
 use super::board::{Board, Squares};
 use super::position::{self, Position};
-use crate::{Error, Result, Rules, Side};
+use crate::rules::Side;
+use crate::rules::capabilities::EndingSource;
 
-/// Every position with at most so many pieces, at least one a side, and either side to move. No
-/// man stands on the row where it would be crowned.
-#[derive(Clone, Copy, Debug)]
-pub struct Endings {
-    board: Board,
-    pieces: u32,
-}
-
-impl Endings {
-    /// The endings of `rules`, which are a built-in kind of draughts.
-    pub fn new(rules: &dyn Rules, pieces: u32) -> Result<Endings> {
-        let board = board_of(rules)?;
-        // One more would be tens of billions of positions.
-        let most = if board.size() == 8 { 6 } else { 5 };
-        if !(2..=most).contains(&pieces) {
-            return Err(Error::Input(format!(
-                "endings of {} have 2 to {most} pieces, not {pieces}",
-                rules.name()
-            )));
-        }
-        Ok(Endings { board, pieces })
+impl EndingSource for Board {
+    /// One more would be tens of billions of positions.
+    fn max_pieces(&self) -> u32 {
+        if self.size() == 8 { 6 } else { 5 }
     }
 
-    /// Visits their keys in ascending order.
-    pub fn each<E>(self, mut visit: impl FnMut(&[u64]) -> Result<(), E>) -> Result<(), E> {
-        let Endings { board, pieces } = self;
+    /// The loops nest as a key's fields do (turn, kings, White, Black), so the keys ascend.
+    fn each(
+        &self,
+        pieces: u32,
+        visit: &mut dyn FnMut(&[u64]) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let board = *self;
         let men = |side| board.squares & !board.far_row(side);
         let key = &mut [0; 3][..position::key_words(board)];
         for turn in Side::BOTH {
@@ -46,7 +39,7 @@ impl Endings {
                 }
             }
         }
-        Ok(())
+        ControlFlow::Continue(())
     }
 }
 

@@ -4,8 +4,7 @@ use super::Variant;
 use super::board::{Board, Squares, each};
 use super::position::Position;
 use super::square::{self, Naming};
-use crate::Side;
-use crate::error::quoted;
+use crate::rules::{Side, quoted};
 
 /// Several times the text of a full board.
 const MAX_LENGTH: usize = 4096;

@@ -14,14 +14,16 @@ mod squares;
 mod variant;
 
 pub use bitboards::Bitboards;
-#[doc(hidden)]
-pub use endings::Endings;
 pub use position::{Move, Position};
 pub use squares::{KING, MAN};
 pub use variant::{Brazilian, English, International, Pool, Russian, Variant};
 
-use crate::{
-    Cell, Columns, Diagram, Error, Game, Recurrence, Result, Route, Side, Tension, callables,
+#[doc(hidden)]
+pub use crate::rules::capabilities::Endings;
+use crate::rules::capabilities::EngineProtocol;
+use crate::rules::{
+    Capabilities, Cell, Columns, Diagram, Error, Game, Internal, Recurrence, Result, Route, Side,
+    Tension, plain,
 };
 
 /// A kind of draughts, as in `Draughts(Russian)`.
@@ -34,6 +36,20 @@ impl<V: Variant> Game for Draughts<V> {
 
     fn name(&self) -> String {
         V::LAWS.name.into()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            pdn: Some(V::LAWS.pdn),
+            protocol: Some(EngineProtocol::Hub { variant: V::LAWS.hub_variant }),
+            endings: Some(&V::LAWS.board),
+            draughts_board: Some(V::LAWS.board.size()),
+            ..Capabilities::default()
+        }
+    }
+
+    fn is_built_in(&self, _: Internal) -> bool {
+        true
     }
 
     fn start(&self) -> Position {
@@ -137,11 +153,11 @@ impl<V: Variant> Game for Draughts<V> {
         Route::new(path, board::each(mv.captured).map(plain), is_crowned.then_some(KING))
     }
 
-    fn to_squares(&self, position: &Position) -> Result<callables::Position> {
+    fn to_squares(&self, position: &Position) -> Result<plain::Position> {
         squares::spread(V::LAWS.board, position)
     }
 
-    fn set_up(&self, squares: &callables::Position) -> Result<Position> {
+    fn set_up(&self, squares: &plain::Position) -> Result<Position> {
         squares::gather(V::LAWS.board, squares)
     }
 

@@ -1,5 +1,5 @@
 use super::board::{Board, Squares};
-use crate::Side;
+use crate::rules::Side;
 
 /// The pieces on a draughts board, and whose turn it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 
 use super::Variant;
 use super::board::{Board, Squares};
-use crate::error::quoted;
+use crate::rules::quoted;
 
 /// The two ways to name a square.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

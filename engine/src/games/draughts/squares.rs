@@ -2,10 +2,10 @@
 
 use super::board::{Board, Squares, each};
 use super::position::Position;
-use crate::callables::{self, Piece, Square};
-use crate::{Error, Result, Side};
+use crate::rules::plain::{self, Piece, Square};
+use crate::rules::{Error, Result, Side};
 
-/// The kind of a man on a plain [`Board`](callables::Board).
+/// The kind of a man on a plain [`Board`](plain::Board).
 pub const MAN: u8 = 0;
 /// The kind of a king.
 pub const KING: u8 = 1;
@@ -15,18 +15,18 @@ pub(super) fn plain(board: Board, square: Squares) -> Square {
     (rank * board.size() + file) as Square
 }
 
-pub(super) fn spread(board: Board, position: &Position) -> Result<callables::Position> {
-    let mut squares = callables::Board::new(board.size() as usize, board.size() as usize)?;
+pub(super) fn spread(board: Board, position: &Position) -> Result<plain::Position> {
+    let mut squares = plain::Board::new(board.size() as usize, board.size() as usize)?;
     for side in [Side::White, Side::Black] {
         for square in each(position.pieces(side)) {
             let kind = if square & position.kings == 0 { MAN } else { KING };
             squares.set(plain(board, square), Some(Piece::new(side, kind)));
         }
     }
-    Ok(callables::Position::new(squares, position.turn))
+    Ok(plain::Position::new(squares, position.turn))
 }
 
-pub(super) fn gather(board: Board, given: &callables::Position) -> Result<Position> {
+pub(super) fn gather(board: Board, given: &plain::Position) -> Result<Position> {
     let (size, squares) = (board.size() as usize, &given.board);
     given.expect_shape(size, size, 0)?;
     let (mut pieces, mut kings) = ([0; 2], 0);

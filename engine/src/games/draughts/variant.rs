@@ -1,7 +1,8 @@
 use super::board::Board;
 use super::draws::Count::{self, *};
 use super::square::Naming;
-use crate::Side;
+use crate::rules::Side;
+use crate::rules::capabilities::Pdn;
 
 /// What sets one kind of draughts apart. They are constants, so each kind compiles to its own
 /// generator with no test for them left in it.
@@ -27,6 +28,9 @@ pub struct Laws {
     pub(super) naming: Naming,
     /// What draws a game, after so many moves by each side.
     pub(super) counts: &'static [(usize, Count)],
+    pub(super) pdn: Pdn,
+    /// What the Hub protocol calls it.
+    pub(super) hub_variant: &'static str,
 }
 
 /// What becomes of a man that reaches the far row in mid-capture.
@@ -54,16 +58,32 @@ const RUSSIAN: Laws = Laws {
         (30, SameBalance(4, 5)),
         (60, SameBalance(6, 7)),
     ],
+    pdn: Pdn::new(25),
+    hub_variant: "russian",
 };
-const POOL: Laws =
-    Laws { name: "pool", crowning: Crowning::GoesOnAsMan, counts: &[(13, ThreeKings)], ..RUSSIAN };
-const BRAZILIAN: Laws =
-    Laws { name: "brazilian", takes_most: true, counts: RUSSIAN.counts, ..POOL };
+const POOL: Laws = Laws {
+    name: "pool",
+    crowning: Crowning::GoesOnAsMan,
+    counts: &[(13, ThreeKings)],
+    pdn: Pdn { either_side_starts: true, ..Pdn::new(23) },
+    hub_variant: "pool",
+    ..RUSSIAN
+};
+const BRAZILIAN: Laws = Laws {
+    name: "brazilian",
+    takes_most: true,
+    counts: RUSSIAN.counts,
+    pdn: Pdn::new(26),
+    hub_variant: "brazilian",
+    ..POOL
+};
 const INTERNATIONAL: Laws = Laws {
     name: "international",
     board: Board::new(10),
     naming: Naming::Numeric,
     counts: &[(25, KingMoves), (16, ThreePieces), (5, TwoPieces)],
+    pdn: Pdn::new(20),
+    hub_variant: "normal",
     ..BRAZILIAN
 };
 const ENGLISH: Laws = Laws {
@@ -73,6 +93,8 @@ const ENGLISH: Laws = Laws {
     kings_fly: false,
     naming: Naming::Numeric,
     counts: &[(40, KingMoves)],
+    pdn: Pdn { scores_black_first: true, ..Pdn::new(21) },
+    hub_variant: "english",
     ..POOL
 };
 

@@ -1,8 +1,8 @@
 //! Groups, liberties and area, on sets of points.
 
-use crate::callables::Square;
 use crate::games::grid::Grid;
 use crate::games::ones;
+use crate::rules::plain::Square;
 
 /// Bit n is square n.
 pub(super) type Points = u128;

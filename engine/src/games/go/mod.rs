@@ -7,10 +7,12 @@ use std::sync::Arc;
 use self::board::{Board, Points, each};
 use super::grid::{Grid, Stones, by_side};
 use super::move_by_text;
-use crate::callables::{self, Square};
-use crate::error::quoted;
-use crate::packing::{Packer, Unpacker};
-use crate::{Columns, Diagram, Error, Game, Outcome, Recurrence, Result, Route, Rules, Side};
+use crate::rules::packing::{Packer, Unpacker};
+use crate::rules::plain::{self, Square};
+use crate::rules::{
+    Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Rules, Side,
+    quoted,
+};
 
 const USUAL: Grid = Grid { columns: 9, rows: 9, starts: Side::Black, counts_down: false };
 
@@ -147,6 +149,10 @@ impl Game for Go {
         format!("go-{}x{}{komi}", self.grid.columns, self.grid.rows)
     }
 
+    fn is_built_in(&self, _: Internal) -> bool {
+        true
+    }
+
     fn start(&self) -> Position {
         Position { own: 0, enemy: 0, turn: Side::Black, passes: 0, ko: None }
     }
@@ -266,12 +272,12 @@ impl Game for Go {
         )
     }
 
-    fn to_squares(&self, position: &Position) -> Result<callables::Position> {
+    fn to_squares(&self, position: &Position) -> Result<plain::Position> {
         let extra = [position.ko.map_or(0, |point| point + 1), position.passes];
         self.grid.to_squares(position.stones(), position.turn)?.with_extra(&extra)
     }
 
-    fn set_up(&self, squares: &callables::Position) -> Result<Position> {
+    fn set_up(&self, squares: &plain::Position) -> Result<Position> {
         let extra = squares.extra();
         self.grid.set_up((squares, 2), |stones| {
             self.accept(stones, squares.to_move, extra[1], extra[0].checked_sub(1))

@@ -4,8 +4,8 @@ use std::mem::take;
 
 use super::cards::{Card, Kind};
 use super::position::{CELLS, COLUMNS, Position};
-use crate::Side;
 use crate::games::ones;
+use crate::rules::Side;
 
 /// Up, right, down and left, which are also the places of a card's values.
 type Direction = usize;

@@ -1,6 +1,6 @@
 //! The nine types of card, and the decks that they make.
 
-use crate::Side;
+use crate::rules::Side;
 
 /// Top, right, bottom and left, each from 1 to 10.
 pub(super) type Values = [u8; 4];

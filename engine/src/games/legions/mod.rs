@@ -9,7 +9,14 @@ use self::battle::Battle;
 use self::cards::{Deck, Kind};
 use self::position::{CELLS, COLUMNS, Position, ROWS};
 use super::{move_by_text, ones};
-use crate::{Card, Cell, Columns, Diagram, Error, Game, Outcome, Recurrence, Result, Route, Side};
+use crate::rules::{
+    Capabilities, Card, Cell, Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result,
+    Route, Side,
+};
+
+/// The types of card from which each side picks two.
+const PICKS: &str =
+    "1 Warden, 2 Keeper, 3 Siren, 4 Saboteur, 5 Ravager, 6 Titan, 7 Slayer, 8 Swarm, 9 Lancer";
 
 pub(super) struct Legions;
 
@@ -34,6 +41,14 @@ impl Game for Legions {
 
     fn name(&self) -> String {
         "legions".into()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { picks: Some(PICKS), ..Capabilities::default() }
+    }
+
+    fn is_built_in(&self, _: Internal) -> bool {
+        true
     }
 
     fn start(&self) -> Position {

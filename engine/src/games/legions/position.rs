@@ -1,7 +1,7 @@
 use super::cards::{Card, Deck, Kind};
-use crate::Side;
 use crate::games::ones;
-use crate::packing::{Packer, Unpacker};
+use crate::rules::Side;
+use crate::rules::packing::{Packer, Unpacker};
 
 pub(super) const ROWS: usize = 4;
 pub(super) const COLUMNS: usize = 5;

@@ -6,9 +6,8 @@
 
 use super::cards::{Card, Deck, Kind};
 use super::position::{COLUMNS, Position, ROWS};
-use crate::Side;
-use crate::error::quoted;
 use crate::games::ones;
+use crate::rules::{Side, quoted};
 
 pub(super) const OWNERS: [char; 2] = ['B', 'R'];
 

@@ -1,0 +1,165 @@
+//! Tests rules for the usual mistakes.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use crate::rules::{Children, Error, Key, Result, Rules, Successor};
+use crate::system::Workers;
+
+/// A random game is cut off after this many plies.
+const LONGEST_GAME: u32 = 400;
+const MAX_PROBLEMS: usize = 10;
+
+/// What [`check`] found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Findings {
+    /// How many different positions were tried.
+    pub positions: usize,
+    /// The first few mistakes, each with its position. Sound rules have none.
+    pub problems: Vec<String>,
+}
+
+/// Plays seeded random games of about `plies` moves in all, and tests each position on the way.
+///
+/// Then it asks for every position's moves again, backwards and on the rules' default threads.
+/// That finds rules that keep state between calls.
+pub fn check(rules: &dyn Rules, plies: u64, seed: u64) -> Result<Findings> {
+    let mut checker =
+        Checker { rules, places: HashMap::new(), seen: Vec::new(), problems: Vec::new() };
+    let (mut key, mut depth) = (rules.start(), 0);
+    for ply in 0..plies {
+        let moves = checker.visit(&key, depth);
+        let dice = BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, ply)) as usize;
+        (key, depth) = match moves.get(dice % moves.len().max(1)) {
+            Some(mv) if depth < LONGEST_GAME => (mv.key.clone(), depth + 1),
+            _ => (rules.start(), 0),
+        };
+        if checker.problems.len() >= MAX_PROBLEMS {
+            break;
+        }
+    }
+    checker.ask_again(&Workers::new(rules.default_threads())?);
+    checker.problems.truncate(MAX_PROBLEMS);
+    Ok(Findings { positions: checker.seen.len(), problems: checker.problems })
+}
+
+struct Checker<'a> {
+    rules: &'a dyn Rules,
+    places: HashMap<Key, usize>,
+    seen: Vec<Seen>,
+    problems: Vec<String>,
+}
+
+struct Seen {
+    key: Key,
+    depth: u32,
+    /// None if the position has a problem, which is then reported once.
+    moves: Option<Vec<Successor>>,
+}
+
+impl Checker<'_> {
+    /// The moves to go on with.
+    fn visit(&mut self, key: &Key, depth: u32) -> &[Successor] {
+        let place = *self.places.entry(key.clone()).or_insert(self.seen.len());
+        let tested = match self.seen.get(place) {
+            None => {
+                self.seen.push(Seen { key: key.clone(), depth, moves: None });
+                test(self.rules, key).map(|moves| self.seen[place].moves = Some(moves))
+            }
+            Some(&Seen { depth: first, ref moves, .. }) => ensure(
+                moves.is_none()
+                    || first == depth
+                    || self.rules.recurrence().allows(first.abs_diff(depth)),
+                || {
+                    format!(
+                        "it comes at plies {first} and {depth}, and the rules say that it cannot"
+                    )
+                },
+            ),
+        };
+        if let Err(error) = tested {
+            self.seen[place].moves = None;
+            self.problems.push(describe(self.rules, key, error));
+        }
+        self.seen[place].moves.as_deref().unwrap_or_default()
+    }
+
+    fn ask_again(&mut self, workers: &Workers) {
+        let asked = workers.map(&mut vec![(); workers.count()], self.seen.len(), |(), task| {
+            let Seen { key, moves: Some(moves), .. } = &self.seen[self.seen.len() - 1 - task]
+            else {
+                return Ok(());
+            };
+            are_steady(self.rules, key, moves).map_err(|error| describe(self.rules, key, error))
+        });
+        self.problems.extend(asked.err());
+    }
+}
+
+/// Tests one position, and returns its moves.
+fn test(rules: &dyn Rules, key: &Key) -> Result<Vec<Successor>> {
+    let moves = rules.moves(key)?;
+    are_steady(rules, key, &moves)?;
+    rules.audit(key)?;
+    ensure(rules.parse_position(&rules.position_text(key))? == *key, || {
+        "its text reads as another position".into()
+    })?;
+    if let Ok(squares) = rules.to_squares(key) {
+        ensure(rules.set_up(&squares)? == *key, || "its squares read as another position".into())?;
+    }
+    let outcome = rules.outcome(key)?;
+    ensure(outcome.is_some() == moves.is_empty(), || match outcome {
+        Some(_) => "the game is over, but there are moves".into(),
+        None => "there is no move, but the game is not over".into(),
+    })?;
+    ensure(rules.outcome(key)? == outcome && rules.evaluate(key)? == rules.evaluate(key)?, || {
+        "its outcome or evaluation changes between calls".into()
+    })?;
+    for [one, next] in moves.array_windows() {
+        ensure(one.text != next.text, || format!("two moves are written {}", one.text))?;
+    }
+    for mv @ Successor { text, .. } in &moves {
+        ensure(!text.is_empty() && !text.contains(char::is_whitespace), || {
+            format!("the move {text:?} is not one word")
+        })?;
+        ensure(rules.play(key, text)? == *mv, || format!("{text} reads as another move"))?;
+        if let Some(san) = rules.san(key, text)? {
+            ensure(rules.play(key, &san)? == *mv, || format!("{san} reads as another move"))?;
+        }
+    }
+    let mut children = Children::default();
+    rules.expand(key, &mut children)?;
+    let mut expanded = Vec::from_iter(children.keys.chunks(key.len()));
+    expanded.sort_unstable();
+    let listed = BTreeSet::from_iter(moves.iter().map(|mv| &*mv.key));
+    ensure(
+        expanded.into_iter().eq(listed) && rules.count_lines(key, 1)? == moves.len() as u64,
+        || "its moves are not the same when they are counted or expanded".into(),
+    )?;
+    Ok(moves)
+}
+
+fn are_steady(rules: &dyn Rules, key: &Key, first: &[Successor]) -> Result<()> {
+    let again = rules.moves(key)?;
+    let list = |moves: &[Successor]| Vec::from_iter(moves.iter().map(|mv| &*mv.text)).join(" ");
+    ensure(again == first, || match (list(first), list(&again)) {
+        (first, again) if first == again => {
+            "its moves change between calls, in order or in effect".into()
+        }
+        (first, again) => format!("its moves change between calls, from [{first}] to [{again}]"),
+    })
+}
+
+fn ensure(holds: bool, problem: impl FnOnce() -> String) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Rules(problem())) }
+}
+
+fn describe(rules: &dyn Rules, key: &Key, error: Error) -> String {
+    let place = format!("in {}, ", rules.position_text(key));
+    match error {
+        Error::Rules(cause) if cause.starts_with(&place) => cause,
+        Error::Rules(cause) => place + &cause,
+        error => place + &error.to_string(),
+    }
+}

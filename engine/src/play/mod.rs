@@ -1,0 +1,1 @@
+//! Playing a game from move to move, between people and engines.

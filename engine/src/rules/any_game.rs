@@ -1,0 +1,149 @@
+use std::sync::Arc;
+
+use super::{
+    Capabilities, Diagram, Game, Internal, MAX_KEY_WORDS, Outcome, Recurrence, Result, Route,
+    Rules, Side, plain,
+};
+
+type Position = [u64; MAX_KEY_WORDS];
+
+/// [`Rules`] as a [`Game`] again, for a typed algorithm on a game that is chosen at run time. A
+/// position is its key, padded with zeros.
+#[derive(Clone)]
+pub struct AnyGame(pub Arc<dyn Rules>);
+
+/// A move of an [`AnyGame`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AnyMove {
+    /// Its place among those that [`Rules::each_move`] visits.
+    pub place: usize,
+    /// The position after it.
+    pub after: Position,
+    /// What it does on the board.
+    pub route: Route,
+}
+
+impl AnyGame {
+    fn key<'a>(&self, position: &'a Position) -> &'a [u64] {
+        &position[..self.0.key_words()]
+    }
+}
+
+impl Game for AnyGame {
+    type Position = Position;
+    type Move = AnyMove;
+
+    fn name(&self) -> String {
+        self.0.name()
+    }
+
+    fn version(&self) -> String {
+        self.0.version()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.0.capabilities()
+    }
+
+    fn is_built_in(&self, _: Internal) -> bool {
+        self.0.is_built_in()
+    }
+
+    fn is_parallel(&self) -> bool {
+        self.0.default_threads() > 1
+    }
+
+    fn start(&self) -> Position {
+        self.decode(&self.0.start())
+    }
+
+    fn to_move(&self, position: &Position) -> Side {
+        self.0.to_move(self.key(position))
+    }
+
+    fn moves(&self, position: &Position, mut visit: impl FnMut(AnyMove)) -> Result<()> {
+        let mut place = 0;
+        self.0.each_move(self.key(position), &mut |mv| {
+            visit(AnyMove { place, after: self.decode(mv.key()), route: mv.route() });
+            place += 1;
+        })
+    }
+
+    fn play(&self, _: &Position, mv: &AnyMove) -> Position {
+        mv.after
+    }
+
+    fn outcome(&self, position: &Position) -> Result<Option<Outcome>> {
+        self.0.outcome(self.key(position))
+    }
+
+    fn evaluate(&self, position: &Position) -> Result<i32> {
+        self.0.evaluate(self.key(position))
+    }
+
+    fn recurrence(&self) -> Recurrence {
+        self.0.recurrence()
+    }
+
+    fn key_words(&self) -> usize {
+        self.0.key_words()
+    }
+
+    fn encode(&self, position: &Position, key: &mut [u64]) {
+        key.copy_from_slice(self.key(position));
+    }
+
+    fn decode(&self, key: &[u64]) -> Position {
+        std::array::from_fn(|word| key.get(word).copied().unwrap_or(0))
+    }
+
+    fn parse_position(&self, text: &str) -> Result<Position> {
+        Ok(self.decode(&self.0.parse_position(text)?))
+    }
+
+    fn write_position(&self, position: &Position, text: &mut String) {
+        self.0.write_position(self.key(position), text);
+    }
+
+    fn parse_move(&self, position: &Position, text: &str) -> Result<AnyMove> {
+        let played = self.0.play(self.key(position), text)?;
+        let mut found = AnyMove {
+            place: played.place,
+            after: self.decode(&played.key),
+            route: Route::default(),
+        };
+        self.moves(position, |mv| {
+            if mv.place == found.place {
+                found.route = mv.route;
+            }
+        })?;
+        Ok(found)
+    }
+
+    /// Rules that fail now, and did not when they gave `mv`, leave it without a text.
+    fn write_move(&self, position: &Position, mv: &AnyMove, text: &mut String) {
+        let mut places = 0..;
+        let _ = self.0.each_move(self.key(position), &mut |other| {
+            if places.next() == Some(mv.place) && other.key() == self.key(&mv.after) {
+                other.write_text(text);
+            }
+        });
+    }
+
+    fn route(&self, _: &Position, mv: &AnyMove) -> Route {
+        mv.route.clone()
+    }
+
+    fn to_squares(&self, position: &Position) -> Result<plain::Position> {
+        self.0.to_squares(self.key(position))
+    }
+
+    fn set_up(&self, squares: &plain::Position) -> Result<Position> {
+        Ok(self.decode(&self.0.set_up(squares)?))
+    }
+
+    fn diagram(&self, position: &Position) -> Diagram {
+        self.0.diagram(self.key(position))
+    }
+}

@@ -1,0 +1,135 @@
+//! What a game can do beyond its moves.
+//!
+//! Code that needs more than the rules asks the game for it, and never looks at the game's name.
+//! A capability is one optional field of [`Capabilities`]: plain data where that is enough, and a
+//! trait object where the game has work to do.
+//!
+//! ```
+//! let russian = plytree_engine::games::by_name("russian")?;
+//! assert_eq!(russian.capabilities().pdn.map(|pdn| pdn.game_type), Some(25));
+//!
+//! let othello = plytree_engine::games::by_name("othello")?;
+//! assert_eq!(othello.capabilities().pdn, None);
+//! # Ok::<(), plytree_engine::Error>(())
+//! ```
+
+use std::fmt::Debug;
+use std::ops::ControlFlow;
+
+use super::{Error, Result, Rules};
+
+/// What [`Game::capabilities`](crate::Game::capabilities) hands out. Start from the default, which
+/// declares nothing, and set the fields that apply.
+// The hidden fields are for plytree's own crates, and may change in any release.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// How PDN files speak of the game, if it is a kind of draughts.
+    pub pdn: Option<Pdn>,
+    /// The protocol that its engines speak.
+    #[doc(hidden)]
+    pub protocol: Option<EngineProtocol>,
+    /// Its positions with few pieces, as the roots of an endgame tree.
+    #[doc(hidden)]
+    pub endings: Option<&'static dyn EndingSource>,
+    /// Whether its keys are chess positions, in which [`puzzle`](crate::puzzle) can prove mates.
+    #[doc(hidden)]
+    pub mate_proofs: bool,
+    /// What each side may pick from before the first move, as a menu for a person. The picks of
+    /// both sides, with a space between them, are the text of the first position.
+    #[doc(hidden)]
+    pub picks: Option<&'static str>,
+    /// The size of the board, if its keys are draughts positions, which convert to
+    /// [`Bitboards`](crate::games::draughts::Bitboards).
+    pub(crate) draughts_board: Option<u32>,
+}
+
+/// The conventions of a kind of draughts in Portable Draughts Notation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pdn {
+    /// Its number in the GameType tag.
+    pub game_type: u8,
+    /// Whether a result gives Black's score first, so that `1-0` is a win for Black.
+    pub scores_black_first: bool,
+    /// Whether either side may make the first move. A file that is read then shows by that move
+    /// who began, and one that is written has a FEN tag.
+    pub either_side_starts: bool,
+}
+
+impl Pdn {
+    /// The usual conventions, for the game with this number in the GameType tag.
+    pub const fn new(game_type: u8) -> Pdn {
+        Pdn { game_type, scores_black_first: false, either_side_starts: false }
+    }
+}
+
+/// A protocol between a game engine and the program that runs it.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EngineProtocol {
+    /// The Universal Chess Interface.
+    Uci,
+    /// Hub, for draughts.
+    Hub {
+        /// What Hub calls this kind of draughts.
+        variant: &'static str,
+    },
+}
+
+/// Enumerates a game's positions with few pieces. [`Endings`] is the checked way to
+/// call it.
+#[doc(hidden)]
+pub trait EndingSource: Debug + Send + Sync {
+    /// The most pieces that may be asked for.
+    fn max_pieces(&self) -> u32;
+
+    /// Visits, in ascending order, the key of every position that has at most `pieces` pieces and
+    /// at least one a side, until `visit` breaks.
+    fn each(
+        &self,
+        pieces: u32,
+        visit: &mut dyn FnMut(&[u64]) -> ControlFlow<()>,
+    ) -> ControlFlow<()>;
+}
+
+/// Every position of a game with at most so many pieces.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Endings {
+    source: &'static dyn EndingSource,
+    pieces: u32,
+}
+
+impl Endings {
+    /// The endings of `rules`, if they declare any and allow that many pieces.
+    pub fn new(rules: &dyn Rules, pieces: u32) -> Result<Endings> {
+        let source = rules.capabilities().endings.ok_or_else(|| not_draughts(rules))?;
+        let max_pieces = source.max_pieces();
+        if !(2..=max_pieces).contains(&pieces) {
+            return Err(Error::Input(format!(
+                "endings of {} have 2 to {max_pieces} pieces, not {pieces}",
+                rules.name()
+            )));
+        }
+        Ok(Endings { source, pieces })
+    }
+
+    /// Visits their keys in ascending order, and stops at the first error.
+    pub fn each<E>(self, mut visit: impl FnMut(&[u64]) -> Result<(), E>) -> Result<(), E> {
+        let mut result = Ok(());
+        let _ = self.source.each(self.pieces, &mut |key| {
+            result = visit(key);
+            if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        result
+    }
+}
+
+/// The error for a game that lacks a capability which only draughts has.
+pub(crate) fn not_draughts(rules: &dyn Rules) -> Error {
+    Error::Input(format!(
+        "bitboards and endings are for the built-in draughts, and not for {}",
+        rules.name()
+    ))
+}

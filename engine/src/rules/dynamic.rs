@@ -1,0 +1,144 @@
+//! [`Rules`]: any game behind one object-safe trait, so that it can be chosen at run time.
+
+use super::search::{Answer, Search};
+use super::walk::{Tally, Walk};
+use super::{Capabilities, Columns, Diagram, Key, Outcome, Recurrence, Result, Route, Side, plain};
+
+/// A legal move and where it leads.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Successor {
+    /// The move's one text.
+    pub text: String,
+    /// The position after it.
+    pub key: Key,
+    /// Its place among those that [`Rules::each_move`] visits.
+    pub place: usize,
+}
+
+/// No other crate can name it.
+pub trait Sealed {}
+
+/// A move that [`Rules::each_move`] visits. What is not asked of it costs nothing.
+pub trait LegalMove: Sealed {
+    /// The position after it.
+    fn key(&self) -> &[u64];
+
+    /// Appends its one text.
+    fn write_text(&self, text: &mut String);
+
+    /// What it does on the board.
+    fn route(&self) -> Route;
+}
+
+/// What [`Rules::expand`] fills. Reuse one, and a batch allocates nothing.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Children {
+    /// The children's keys, end to end.
+    pub keys: Vec<u64>,
+    /// For each child, its parent's place in the batch.
+    pub parents: Vec<u32>,
+}
+
+/// Any [`Game`](crate::Game), with keys for positions and text for moves.
+///
+/// [`Game::into_rules`](crate::Game::into_rules) is the only way to make one, so that later releases can
+/// add methods. Every `key` passed in must have come from the same rules.
+pub trait Rules: Sealed + Send + Sync {
+    /// The name that a stored tree records.
+    fn name(&self) -> String;
+
+    /// The version that a stored tree records.
+    fn version(&self) -> String;
+
+    /// What the game can do beyond its moves.
+    fn capabilities(&self) -> Capabilities;
+
+    /// Whether this is one of plytree's own games, and not just named like one.
+    #[doc(hidden)]
+    fn is_built_in(&self) -> bool;
+
+    /// How many threads a job uses unless it is told otherwise.
+    fn default_threads(&self) -> usize;
+
+    /// The words in each key: one of [`KEY_WIDTHS`](super::KEY_WIDTHS).
+    fn key_words(&self) -> usize;
+
+    /// Which earlier levels can hold a position again.
+    fn recurrence(&self) -> Recurrence;
+
+    /// The usual first position.
+    fn start(&self) -> Key;
+
+    /// Replaces `children` with those of `parents`, a batch of keys laid end to end. Moves of one
+    /// parent that reach the same position give one child.
+    fn expand(&self, parents: &[u64], children: &mut Children) -> Result<()>;
+
+    /// Visits the legal moves, in the game's own order.
+    fn each_move(&self, key: &[u64], visit: &mut dyn FnMut(&dyn LegalMove)) -> Result<()>;
+
+    /// The legal moves, in the order of their texts.
+    fn moves(&self, key: &[u64]) -> Result<Vec<Successor>>;
+
+    /// Reads a move, checks it and plays it.
+    fn play(&self, key: &[u64], text: &str) -> Result<Successor>;
+
+    /// The move with this text in standard algebraic notation, if the game has that.
+    fn san(&self, key: &[u64], text: &str) -> Result<Option<String>>;
+
+    /// Counts the move sequences of exactly `depth` plies, on the calling thread.
+    fn count_lines(&self, key: &[u64], depth: u32) -> Result<u64>;
+
+    /// Searches depth-first from `key`.
+    fn walk(&self, key: &[u64], walk: &Walk) -> Result<Tally>;
+
+    /// Seeks the best move from `key`.
+    fn search(&self, key: &[u64], search: &Search) -> Result<Answer>;
+
+    /// The rule, other than repetition, by which a game with these positions is now drawn.
+    fn draw(&self, keys: &[Key]) -> Option<String>;
+
+    /// Whose turn it is.
+    fn to_move(&self, key: &[u64]) -> Side;
+
+    /// What the players call a side.
+    fn side_name(&self, side: Side) -> &'static str;
+
+    /// The result, once the game is over.
+    fn outcome(&self, key: &[u64]) -> Result<Option<Outcome>>;
+
+    /// How good an unfinished game looks for the side to move.
+    fn evaluate(&self, key: &[u64]) -> Result<i32>;
+
+    /// Reads a position in the game's usual text.
+    fn parse_position(&self, text: &str) -> Result<Key>;
+
+    /// Appends the one text of a position.
+    fn write_position(&self, key: &[u64], text: &mut String);
+
+    /// What [`Rules::write_position`] writes.
+    fn position_text(&self, key: &[u64]) -> String {
+        let mut text = String::new();
+        self.write_position(key, &mut text);
+        text
+    }
+
+    /// A position as plain squares and extra bytes.
+    fn to_squares(&self, key: &[u64]) -> Result<plain::Position>;
+
+    /// The inverse of [`Rules::to_squares`]. It checks what it is given.
+    fn set_up(&self, squares: &plain::Position) -> Result<Key>;
+
+    /// Seeks the mistakes in the rules that only they can see.
+    fn audit(&self, key: &[u64]) -> Result<()>;
+
+    /// What it adds to exported tables.
+    fn columns(&self) -> Columns;
+
+    /// Appends a position's value for each of [`Columns::counts`], and then of [`Columns::bitboards`].
+    fn measure(&self, key: &[u64], values: &mut Vec<u64>);
+
+    /// The position as something to draw.
+    fn diagram(&self, key: &[u64]) -> Diagram;
+}

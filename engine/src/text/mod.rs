@@ -1,0 +1,3 @@
+//! Games and positions as people write them.
+
+pub mod pdn;
