@@ -5,9 +5,14 @@ DIST := plytree-$(VERSION)-$(shell uname -m)-linux
 # The tests use plytree as it is installed, here.
 STAGE := $(CURDIR)/target/stage
 VENV := target/venv/bin
-# Runs cargo against the cached RocksDB, which the script obtains on first use.
-CARGO := settings=$$(storage/rocksdb.sh) && eval "$$settings" && cargo
+# Runs a command against the cached RocksDB, which the script obtains on first use.
+WITH_ROCKSDB := settings=$$(storage/rocksdb.sh) && eval "$$settings" &&
+CARGO := $(WITH_ROCKSDB) cargo
 RELEASE = $(CARGO) build --locked --release --package plytree --package plytree-cabi
+# What `semver` and `bench` compare with: a release in tests/release, or any commit.
+AGAINST := 0.1.0
+REPEATS := 3
+NO_BASELINES := $(if $(filter no,$(BASELINES)),--no-baselines)
 
 # Installs what is built in the folder $(1), for the prefix $(2), under $(3).
 define install_from
@@ -29,7 +34,7 @@ endef
 override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 override PREFIX := $(if $(filter /%,$(PREFIX)),,$(CURDIR)/)$(PREFIX)
 
-.PHONY: build install dist run example test test-rust test-c test-python deep lint header bench env help
+.PHONY: build install dist run example test test-rust test-c test-python deep lint header semver bench env help
 .NOTPARALLEL:
 
 build: ## Build the program and the C library, in target/release
@@ -81,7 +86,7 @@ target/venv/installed: tests/python/requirements.txt
 test-python: target/stage target/venv/installed ## Run the tests that use plytree from Python
 	@$(VENV)/pytest --quiet -p no:cacheprovider tests/python
 
-deep: target/stage target/venv/installed ## Run the checks that take too long for `make test`
+deep: target/stage target/venv/installed semver ## Run the checks that take too long for `make test`
 	@$(CARGO) test --locked --workspace --lib --tests -- --ignored --test-threads 1
 	@PLYTREE_DEEP=1 $(VENV)/pytest --quiet -p no:cacheprovider tests/python/test_puzzles.py
 
@@ -92,6 +97,7 @@ cli/web/node_modules: cli/web/package-lock.json
 lint: target/venv/installed cli/web/node_modules ## Check formatting, lints, types and the API docs
 	$(VENV)/ruff format --check --quiet && $(VENV)/ruff check --quiet
 	$(VENV)/mypy --strict --untyped-calls-exclude distributed --cache-dir target/mypy docs/plot.py pipeline/dask
+	$(VENV)/mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir target/mypy-release tests/release
 	npm --prefix cli/web run --silent lint
 	@cargo fmt --version >/dev/null 2>&1 && cargo clippy --version >/dev/null 2>&1 || \
 		{ echo "plytree: installing rustfmt and clippy"; rustup component add rustfmt clippy; }
@@ -102,12 +108,18 @@ lint: target/venv/installed cli/web/node_modules ## Check formatting, lints, typ
 header: ## Make cabi/include/plytree.h again from the Rust source
 	@export PLYTREE_WRITE_HEADER=1 && $(CARGO) test --locked --workspace --lib header
 
-bench: build target/venv/installed ## Time plytree beside its baselines; ONLY=name picks sections
-	@$(VENV)/pip install --quiet --disable-pip-version-check -r tests/bench/requirements.txt
-	@$(CC) -O2 -Wall -Wextra -Werror -Icabi/include tests/bench/lookup.c -o target/release/lookup \
-		-Ltarget/release -lplytree -Wl,-rpath,'$$ORIGIN'
-	@ln -sf libplytree.so target/release/libplytree.so.0
-	@ulimit -n 1024 && $(CARGO) run --locked --release --package plytree-bench -- run --plytree $(PLYTREE) $(ONLY)
+semver: ## Check the documented Rust items against the last release, or AGAINST=commit
+	@$(WITH_ROCKSDB) tests/release/semver.sh $(AGAINST)
+
+bench: build target/venv/installed ## Time plytree; takes ONLY=sections AGAINST=commit|none REPEATS=n BASELINES=no
+	@$(if $(NO_BASELINES),,$(VENV)/pip install --quiet --disable-pip-version-check -r tests/bench/requirements.txt)
+	@tests/bench/prepare.sh target/bench/today target/release cabi/include
+ifneq ($(AGAINST),none)
+	@built=$$(tests/release/build.sh $(AGAINST)) && tests/bench/prepare.sh target/bench/earlier "$$built" "$$built"
+endif
+	@ulimit -n 1024 && $(CARGO) run --locked --release --package plytree-bench -- run \
+		--today target/bench/today $(if $(filter none,$(AGAINST)),,--earlier target/bench/earlier) \
+		--python $(VENV)/python --repeats $(REPEATS) $(NO_BASELINES) $(ONLY)
 
 env: ## Print the settings that let plain cargo use the cached RocksDB
 	@storage/rocksdb.sh

@@ -9,11 +9,13 @@ import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
-plytree, tree = os.environ["PLYTREE"], sys.argv[1]
+plytree = os.environ["PLYTREE"]
+tree = sys.argv[1]
 direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def ask(query):
+    """The milliseconds that the server takes to describe a position, and its answer."""
     request = urllib.request.Request(
         url + "api/position", json.dumps(query).encode(), {"Content-Type": "application/json"}
     )

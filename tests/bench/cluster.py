@@ -36,8 +36,10 @@ if __name__ == "__main__":
     with LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
-        moved = worker_bytes(cluster)
-        began, before = time.perf_counter(), (children_seconds(), worker_seconds(cluster))
+        bytes_before = worker_bytes(cluster)
+        coordinator_before = children_seconds()
+        workers_before = worker_seconds(cluster)
+        began = time.perf_counter()
         flags = [
             "--scheduler",
             cluster.scheduler_address,
@@ -47,7 +49,8 @@ if __name__ == "__main__":
         ]
         result = json.loads(subprocess.check_output([program, *sys.argv[1:], *flags]))
         result["seconds"] = time.perf_counter() - began
-        result["coordinator"], result["start_up"] = children_seconds() - before[0], start_up
-        result["workers"] = worker_seconds(cluster) - before[1]
-        result["traffic"] = worker_bytes(cluster) - moved
+        result["coordinator"] = children_seconds() - coordinator_before
+        result["start_up"] = start_up
+        result["workers"] = worker_seconds(cluster) - workers_before
+        result["traffic"] = worker_bytes(cluster) - bytes_before
     print(json.dumps(result))

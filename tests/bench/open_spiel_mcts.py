@@ -6,7 +6,8 @@ import time
 
 import pyspiel
 
-game, simulations = pyspiel.load_game(sys.argv[1]), int(sys.argv[2])
+game = pyspiel.load_game(sys.argv[1])
+simulations = int(sys.argv[2])
 # Its results run from -1 to 1, so this is the same C as plytree's.
 bot = pyspiel.MCTSBot(
     game, pyspiel.RandomRolloutEvaluator(1, 1), 2 * 2**0.5, simulations, 1024, False, 1, False

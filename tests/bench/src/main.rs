@@ -1,17 +1,26 @@
-//! Times plytree beside its baselines, and prints each target as a ratio from this one run.
+//! Times plytree beside an earlier commit and beside outside baselines, all in one run.
+//!
+//! A section ([`sections`]) names the programs to time ([`subject`]). [`bench`] runs them in turn,
+//! with today's build and the earlier one, and returns their runs ([`measured`]). The section works
+//! out its figures from those ([`figure`]), and [`report`] prints each with its ratio and target.
 
 mod baselines;
-mod games;
-mod measure;
+mod bench;
+mod figure;
+mod measured;
+mod report;
+mod run;
 mod sections;
-mod tuned;
+mod subject;
 
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
+use serde_json::json;
 
 use crate::baselines::Baseline;
-use crate::measure::Bench;
+use crate::bench::{Bench, Settings};
+use crate::report::Report;
 use crate::sections::Section;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -20,9 +29,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 enum Command {
     /// Runs the benchmark. Trees go to the temporary folder, which `TMPDIR` sets.
     Run {
-        /// The program to time
-        #[arg(long)]
-        plytree: PathBuf,
+        #[command(flatten)]
+        settings: Settings,
         /// The sections to run [default: all]
         sections: Vec<Section>,
     },
@@ -38,17 +46,19 @@ enum Command {
 
 fn main() -> Result {
     match Command::parse() {
-        Command::Run { plytree, sections } => {
-            let mut bench = Bench::new(plytree)?;
+        Command::Run { settings, sections } => {
             let sections = if sections.is_empty() { Section::value_variants() } else { &sections };
-            sections.iter().try_for_each(|section| section.run(&mut bench))?;
-            bench.finish()
+            let mut bench = Bench::new(settings)?;
+            let mut report = Report::default();
+            for section in sections {
+                section.run(&mut bench, &mut report)?;
+            }
+            report.finish()
         }
         Command::Baseline { baseline, depth, out } => {
             let counts = baseline.search(depth, &out)?;
-            let levels =
-                Vec::from_iter(counts.iter().map(|nodes| serde_json::json!({"nodes": nodes})));
-            println!("{}", serde_json::json!({"levels": levels}));
+            let levels: Vec<_> = counts.iter().map(|nodes| json!({"nodes": nodes})).collect();
+            println!("{}", json!({"levels": levels}));
             Ok(())
         }
     }

@@ -1,0 +1,68 @@
+//! What is measured, and what it must reach. Each section is one function.
+
+mod generating;
+mod playing;
+mod reading;
+
+use clap::ValueEnum;
+
+use crate::Result;
+use crate::bench::Bench;
+use crate::report::Report;
+
+/// Two jobs that several sections share. `sampled` times them, and leaves their trees for the
+/// sections after it, where the same jobs then have nothing to do.
+const COMPLETE_TREE: &str = "generate --game russian --depth 14 --memory 1GiB --out complete";
+const SAMPLED_TREE: &str =
+    "generate --game russian --depth 100 --width 1M --memory 1GiB --out sampled";
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(crate) enum Section {
+    /// Russian draughts to depth 14, beside the baselines.
+    Generate,
+    /// Counting move sequences on one thread.
+    Perft,
+    /// Depth 100 at width 1M, beside the complete tree.
+    Sampled,
+    /// Reading from C, in the trees of depth 14 and depth 100.
+    Lookup,
+    /// The answers of `serve` on the depth-14 tree.
+    Serve,
+    /// Depth 16 in 1 GiB, interrupted once, beside depth 14.
+    Overnight,
+    /// Depth-first with each cache, beside breadth-first.
+    Walk,
+    /// The depth-13 tree as Arrow and as Parquet.
+    Export,
+    /// Chess to ply 7.
+    Chess,
+    /// The Russian endings of four pieces.
+    Solve,
+    /// MCTS beside OpenSpiel's, and a game of Legions by alpha-beta.
+    Search,
+    /// Making chess puzzles.
+    Puzzle,
+    /// Depth 14 on two Dask workers, beside two threads.
+    Cluster,
+}
+
+impl Section {
+    pub(crate) fn run(self, bench: &mut Bench, report: &mut Report) -> Result {
+        report.heading(&format!("{self:?}").to_lowercase());
+        match self {
+            Section::Generate => generating::generate(bench, report),
+            Section::Perft => playing::perft(bench, report),
+            Section::Sampled => generating::sampled(bench, report),
+            Section::Lookup => reading::lookups(bench, report),
+            Section::Serve => reading::serve(bench, report),
+            Section::Overnight => generating::overnight(bench, report),
+            Section::Walk => generating::walk(bench, report),
+            Section::Export => reading::export(bench, report),
+            Section::Chess => generating::chess(bench, report),
+            Section::Solve => reading::solve(bench, report),
+            Section::Search => playing::search(bench, report),
+            Section::Puzzle => playing::puzzle(bench, report),
+            Section::Cluster => generating::cluster(bench, report),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The sections that work on a stored tree.
+
+use super::{COMPLETE_TREE, SAMPLED_TREE};
+use crate::Result;
+use crate::bench::Bench;
+use crate::report::Report;
+use crate::report::Target::{AtLeast, AtMost};
+use crate::subject::{lookup, plytree, script};
+
+pub(super) fn lookups(bench: &mut Bench, report: &mut Report) -> Result {
+    bench.once(plytree(COMPLETE_TREE))?;
+    bench.once(plytree(SAMPLED_TREE))?;
+    let complete = bench.repeat(lookup("complete"))?;
+    let sampled = bench.repeat(lookup("sampled"))?;
+    for (field, what, target) in [
+        ("open", "milliseconds to open", Some(AtMost(100.0))),
+        ("single_hit", "microseconds for a hit", Some(AtMost(50.0))),
+        ("single_miss", "microseconds for a miss", Some(AtMost(50.0))),
+        ("batch_hit", "million hits a second, in a batch", Some(AtLeast(1.0))),
+        ("batch_miss", "million misses a second, in a batch", Some(AtLeast(1.0))),
+        ("node", "microseconds for a node by its id", None),
+        ("level", "million nodes a second, reading a level", None),
+    ] {
+        let label = format!("depth 14: {what}");
+        match target {
+            Some(target) => report.judge(&label, complete.field(field)?, target),
+            None => report.show(&label, complete.field(field)?),
+        }
+        report.show(&format!("depth 100: {what}"), sampled.field(field)?);
+    }
+    Ok(())
+}
+
+pub(super) fn serve(bench: &mut Bench, report: &mut Report) -> Result {
+    bench.once(plytree(COMPLETE_TREE))?;
+    let clicks = bench.repeat(script("clicks complete"))?;
+    let slowest = clicks.field("alone")?;
+    report.judge("milliseconds for the slowest of 200 clicks", slowest, AtMost(50.0));
+    report.show("the same from 20 clients at once", clicks.field("crowded")?);
+    Ok(())
+}
+
+pub(super) fn export(bench: &mut Bench, report: &mut Report) -> Result {
+    let [_, exports @ ..] = bench.alternate([
+        plytree("generate --game russian --depth 13 --out tree"),
+        plytree("export tree --out arrow --memory 512MiB"),
+        plytree("export tree --out parquet --format parquet --memory 512MiB"),
+    ])?;
+    for (format, export) in ["Arrow", "Parquet"].into_iter().zip(exports) {
+        let rows = export.field("nodes")? + export.field("edges")?;
+        let speed = rows / export.seconds() / 1e6;
+        report.judge(&format!("{format}: million rows a second"), speed, AtLeast(3.0));
+        report.judge(&format!("{format}: peak MiB"), export.peak_mib(), AtMost(512.0));
+        report.show(&format!("{format}: bytes a row"), export.field("bytes")? / rows);
+    }
+    Ok(())
+}
+
+pub(super) fn solve(bench: &mut Bench, report: &mut Report) -> Result {
+    let [generated, solved, _, cramped] = bench.alternate([
+        plytree("generate --game russian --pieces 4 --depth all --out table"),
+        plytree("solve table"),
+        plytree("generate --game russian --pieces 4 --depth all --out cramped"),
+        plytree("solve cramped --memory 64MiB"),
+    ])?;
+    if solved.runs().zip(cramped.runs()).any(|(roomy, tight)| roomy.result != tight.result) {
+        return Err("the values depend on the memory".into());
+    }
+    report.show("millions of positions", generated.positions() / 1e6);
+    report.show("seconds to generate", generated.seconds());
+    report.show("seconds to solve", solved.seconds());
+    report.judge("seconds for both", generated.seconds() + solved.seconds(), AtMost(60.0));
+    report.show("peak MiB of solve", solved.peak_mib());
+    report.show("seconds to solve under --memory 64MiB", cramped.seconds());
+    report.judge("peak MiB under --memory 64MiB", cramped.peak_mib(), AtMost(64.0));
+    Ok(())
+}
