@@ -11,7 +11,8 @@ use plytree_cpu::with_bit_instructions;
 
 use crate::rules::{
     Capabilities, Children, Columns, Diagram, Error, Game, Internal, KEY_WIDTHS, Key, LegalMove,
-    MAX_KEY_WORDS, Outcome, Recurrence, Result, Route, Rules, Sealed, Side, Successor, plain,
+    MAX_KEY_WORDS, Outcome, Recurrence, Result, Route, Rules, Sealed, Side, Successor, Tension,
+    plain,
 };
 use crate::search::{self, Answer, Search};
 use crate::system::Workers;
@@ -144,9 +145,8 @@ impl<G: Game> Rules for Erased<G> {
             place = place.or((mv == played).then_some(count));
             count += 1;
         })?;
-        let unsteady =
-            || Error::Rules(format!("{text} is read as a move, but is not among the moves"));
-        Ok(self.successor(&position, &played, place.ok_or_else(unsteady)?))
+        let place = place.ok_or_else(|| Error::unlisted_move(text))?;
+        Ok(self.successor(&position, &played, place))
     }
 
     fn san(&self, key: &[u64], text: &str) -> Result<Option<String>> {
@@ -184,6 +184,14 @@ impl<G: Game> Rules for Erased<G> {
 
     fn evaluate(&self, key: &[u64]) -> Result<i32> {
         self.0.evaluate(&self.position(key))
+    }
+
+    fn tension(&self, key: &[u64]) -> Tension {
+        self.0.tension(&self.position(key))
+    }
+
+    fn playout_plies(&self) -> u32 {
+        self.0.playout_plies()
     }
 
     fn parse_position(&self, text: &str) -> Result<Key> {
@@ -239,6 +247,10 @@ impl<G: Game> LegalMove for Visited<'_, G> {
 
     fn route(&self) -> Route {
         self.game.route(self.position, &self.mv)
+    }
+
+    fn urgency(&self) -> u16 {
+        self.game.urgency(self.position, &self.mv)
     }
 }
 

@@ -1,8 +1,13 @@
+//! [`AnyGame`]: the way back from [`Rules`] to [`Game`].
+//!
+//! It implements every method of `Game`, the provided ones too, because a default left in place
+//! would silently hide what the real game says. A test holds it to that.
+
 use std::sync::Arc;
 
 use super::{
-    Capabilities, Diagram, Game, Internal, MAX_KEY_WORDS, Outcome, Recurrence, Result, Route,
-    Rules, Side, plain,
+    Capabilities, Columns, Diagram, Error, Game, Internal, MAX_KEY_WORDS, Outcome, Recurrence,
+    Result, Route, Rules, Side, Tension, plain,
 };
 
 type Position = [u64; MAX_KEY_WORDS];
@@ -22,6 +27,7 @@ pub struct AnyMove {
     pub after: Position,
     /// What it does on the board.
     pub route: Route,
+    urgency: u16,
 }
 
 impl AnyGame {
@@ -62,10 +68,19 @@ impl Game for AnyGame {
         self.0.to_move(self.key(position))
     }
 
+    fn side_name(&self, side: Side) -> &'static str {
+        self.0.side_name(side)
+    }
+
     fn moves(&self, position: &Position, mut visit: impl FnMut(AnyMove)) -> Result<()> {
         let mut place = 0;
         self.0.each_move(self.key(position), &mut |mv| {
-            visit(AnyMove { place, after: self.decode(mv.key()), route: mv.route() });
+            visit(AnyMove {
+                place,
+                after: self.decode(mv.key()),
+                route: mv.route(),
+                urgency: mv.urgency(),
+            });
             place += 1;
         })
     }
@@ -74,12 +89,37 @@ impl Game for AnyGame {
         mv.after
     }
 
+    fn count_moves(&self, position: &Position) -> Result<u64> {
+        self.0.count_lines(self.key(position), 1)
+    }
+
     fn outcome(&self, position: &Position) -> Result<Option<Outcome>> {
         self.0.outcome(self.key(position))
     }
 
     fn evaluate(&self, position: &Position) -> Result<i32> {
         self.0.evaluate(self.key(position))
+    }
+
+    fn tension(&self, position: &Position) -> Tension {
+        self.0.tension(self.key(position))
+    }
+
+    fn urgency(&self, _: &Position, mv: &AnyMove) -> u16 {
+        mv.urgency
+    }
+
+    fn playout_plies(&self) -> u32 {
+        self.0.playout_plies()
+    }
+
+    fn draw(&self, positions: &[Position]) -> Option<String> {
+        self.0.draw(&Vec::from_iter(positions.iter().map(|position| self.key(position).to_vec())))
+    }
+
+    /// Yes is always a correct answer, and asking the game would cost a call for every move.
+    fn may_coincide(&self, _: &AnyMove) -> bool {
+        true
     }
 
     fn recurrence(&self) -> Recurrence {
@@ -106,22 +146,22 @@ impl Game for AnyGame {
         self.0.write_position(self.key(position), text);
     }
 
-    fn parse_move(&self, position: &Position, text: &str) -> Result<AnyMove> {
-        let played = self.0.play(self.key(position), text)?;
-        let mut found = AnyMove {
-            place: played.place,
-            after: self.decode(&played.key),
-            route: Route::default(),
-        };
-        self.moves(position, |mv| {
-            if mv.place == found.place {
-                found.route = mv.route;
-            }
-        })?;
-        Ok(found)
+    fn position_text(&self, position: &Position) -> String {
+        self.0.position_text(self.key(position))
     }
 
-    /// Rules that fail now, and did not when they gave `mv`, leave it without a text.
+    fn parse_move(&self, position: &Position, text: &str) -> Result<AnyMove> {
+        let place = self.0.play(self.key(position), text)?.place;
+        let mut found = None;
+        self.moves(position, |mv| {
+            if mv.place == place {
+                found = Some(mv);
+            }
+        })?;
+        found.ok_or_else(|| Error::unlisted_move(text))
+    }
+
+    /// This lists the moves again to find `mv`. If the rules fail this time, it writes nothing.
     fn write_move(&self, position: &Position, mv: &AnyMove, text: &mut String) {
         let mut places = 0..;
         let _ = self.0.each_move(self.key(position), &mut |other| {
@@ -129,6 +169,16 @@ impl Game for AnyGame {
                 other.write_text(text);
             }
         });
+    }
+
+    fn move_text(&self, position: &Position, mv: &AnyMove) -> String {
+        let mut text = String::new();
+        self.write_move(position, mv, &mut text);
+        text
+    }
+
+    fn san(&self, position: &Position, mv: &AnyMove) -> Option<String> {
+        self.0.san(self.key(position), &self.move_text(position, mv)).ok()?
     }
 
     fn route(&self, _: &Position, mv: &AnyMove) -> Route {
@@ -143,7 +193,23 @@ impl Game for AnyGame {
         Ok(self.decode(&self.0.set_up(squares)?))
     }
 
+    fn audit(&self, position: &Position) -> Result<()> {
+        self.0.audit(self.key(position))
+    }
+
+    fn columns(&self) -> Columns {
+        self.0.columns()
+    }
+
+    fn measure(&self, position: &Position, values: &mut Vec<u64>) {
+        self.0.measure(self.key(position), values);
+    }
+
     fn diagram(&self, position: &Position) -> Diagram {
         self.0.diagram(self.key(position))
+    }
+
+    fn into_rules(self) -> Arc<dyn Rules> {
+        self.0
     }
 }

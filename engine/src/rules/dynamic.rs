@@ -2,7 +2,9 @@
 
 use super::search::{Answer, Search};
 use super::walk::{Tally, Walk};
-use super::{Capabilities, Columns, Diagram, Key, Outcome, Recurrence, Result, Route, Side, plain};
+use super::{
+    Capabilities, Columns, Diagram, Key, Outcome, Recurrence, Result, Route, Side, Tension, plain,
+};
 
 /// A legal move and where it leads.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +31,10 @@ pub trait LegalMove: Sealed {
 
     /// What it does on the board.
     fn route(&self) -> Route;
+
+    /// What [`Game::urgency`](crate::Game::urgency) says of it.
+    #[doc(hidden)]
+    fn urgency(&self) -> u16;
 }
 
 /// What [`Rules::expand`] fills. Reuse one, and a batch allocates nothing.
@@ -110,6 +116,14 @@ pub trait Rules: Sealed + Send + Sync {
 
     /// How good an unfinished game looks for the side to move.
     fn evaluate(&self, key: &[u64]) -> Result<i32>;
+
+    /// Whether a search that has reached its depth should go on from here.
+    #[doc(hidden)]
+    fn tension(&self, key: &[u64]) -> Tension;
+
+    /// After so many random plies, a playout is judged by its evaluation.
+    #[doc(hidden)]
+    fn playout_plies(&self) -> u32;
 
     /// Reads a position in the game's usual text.
     fn parse_position(&self, text: &str) -> Result<Key>;

@@ -29,6 +29,11 @@ impl Error {
         Error::Input(format!("bad position {}: {}", quoted(text), cause.as_ref()))
     }
 
+    /// The rules read `text` as a legal move, but did not list that move.
+    pub(crate) fn unlisted_move(text: &str) -> Error {
+        Error::Rules(format!("{text} is read as a move, but is not among the moves"))
+    }
+
     pub(crate) fn bad_move(text: &str, cause: impl AsRef<str>) -> Error {
         Error::Input(format!("bad move {}: {}", quoted(text), cause.as_ref()))
     }
