@@ -1,24 +1,31 @@
-//! Connect Four.
+//! Connect Four, on bitboards.
 //!
-//! Each column takes eight bits, from the bottom up. The top ones stay clear, so that no line runs
-//! from one column into the next.
+//! Each column takes eight bits, from the bottom up. A column's top bits stay clear, so that no
+//! line runs from one column into the next, and adding [`BOTTOM`] to the discs carries a one into
+//! the lowest free cell of every column.
+//!
+//! A key is that sum, together with the discs of the side that moved last. A column that holds,
+//! from the bottom, a disc of that side and two of the other is `1001` in binary: the leading one
+//! gives the height, and the bits under it the colours.
 
 use std::sync::Arc;
 
 use super::grid::{Grid, Stones, by_side};
-use super::{move_by_text, ones};
+use super::{move_by_text, set_bits};
 use crate::rules::plain::{self, Square};
 use crate::rules::{
     Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Rules, Side,
 };
 
-const USUAL: Grid = Grid { columns: 7, rows: 6, starts: Side::White, counts_down: false };
+const STANDARD_GRID: Grid =
+    Grid { columns: 7, rows: 6, starts: Side::White, rows_count_from_top: false };
+/// The lowest cell of each column.
 const BOTTOM: u64 = 0x0001_0101_0101_0101;
 /// Up, across, and the two diagonals.
 const STEPS: [u32; 4] = [1, 8, 7, 9];
 
 pub(super) fn open(size: Option<&str>) -> Result<Arc<dyn Rules>, String> {
-    let grid = size.map_or(Ok(USUAL), |size| USUAL.sized(size, [4..=7, 4..=6]))?;
+    let grid = size.map_or(Ok(STANDARD_GRID), |size| STANDARD_GRID.sized(size, 4..=7, 4..=6))?;
     let board = (BOTTOM >> (8 * (7 - grid.columns))) * ((1 << grid.rows) - 1);
     Ok(ConnectFour { grid, board }.into_rules())
 }
@@ -50,8 +57,8 @@ fn has_four(discs: u64) -> bool {
 /// The places where one more disc would make four.
 fn threats(discs: u64) -> u64 {
     STEPS.into_iter().fold(0, |threats, step| {
-        let (before, after) =
-            (discs << step & discs << (2 * step), discs >> step & discs >> (2 * step));
+        let before = discs << step & discs << (2 * step);
+        let after = discs >> step & discs >> (2 * step);
         threats
             | before & (discs << (3 * step) | discs >> step)
             | after & (discs >> (3 * step) | discs << step)
@@ -59,6 +66,7 @@ fn threats(discs: u64) -> u64 {
 }
 
 impl ConnectFour {
+    /// The cells where a disc would come to rest. A game that is won has none.
     #[inline]
     fn landings(&self, position: &Position) -> u64 {
         if has_four(position.last) { 0 } else { (position.all + BOTTOM) & self.board }
@@ -70,12 +78,13 @@ impl ConnectFour {
 
     fn stones(&self, position: &Position) -> Stones {
         let discs = by_side(self.to_move(position), [position.all ^ position.last, position.last]);
-        discs.map(|discs| ones(discs).map(|bit| 1 << self.square(bit)).sum())
+        discs.map(|discs| set_bits(discs).map(|bit| 1 << self.square(bit)).sum())
     }
 
-    fn accept(&self, stones: Stones, turn: Option<Side>) -> Result<Position, String> {
+    /// The position with these stones, unless no game could lead to it.
+    fn validate(&self, stones: Stones, turn: Option<Side>) -> Result<Position, String> {
         let discs = |stones: u128| {
-            ones(self.board)
+            set_bits(self.board)
                 .filter(|&bit| stones >> self.square(bit) & 1 == 1)
                 .map(|bit| 1 << bit)
                 .sum()
@@ -83,10 +92,10 @@ impl ConnectFour {
         let [own, last]: [u64; 2] =
             by_side(self.grid.turn_by_count(stones, turn)?, stones.map(discs));
         let all = own | last;
-        if let Some(bit) = ones(all & !(all << 1 | BOTTOM)).next() {
+        if let Some(bit) = set_bits(all & !(all << 1 | BOTTOM)).next() {
             return Err(format!("a disc in column {} has nothing under it", bit / 8 + 1));
         }
-        let mut tops = ones(last & !(all >> 1)).peekable();
+        let mut tops = set_bits(last & !(all >> 1)).peekable();
         if all != 0 && tops.peek().is_none() {
             return Err("the side that moved last has no disc on top".into());
         } else if has_four(own) || has_four(last) && tops.all(|top| has_four(last ^ 1 << top)) {
@@ -126,7 +135,7 @@ impl Game for ConnectFour {
 
     #[inline]
     fn moves(&self, position: &Position, visit: impl FnMut(Move)) -> Result<()> {
-        ones(self.landings(position)).for_each(visit);
+        set_bits(self.landings(position)).for_each(visit);
         Ok(())
     }
 
@@ -172,7 +181,6 @@ impl Game for ConnectFour {
         1
     }
 
-    /// In each column, a one stands above the discs, whose bits tell their colours.
     #[inline]
     fn encode(&self, position: &Position, key: &mut [u64]) {
         key[0] = (position.all + BOTTOM) | position.last;
@@ -180,6 +188,7 @@ impl Game for ConnectFour {
 
     #[inline]
     fn decode(&self, key: &[u64]) -> Position {
+        // Smearing each column's leading one downwards marks all the discs under it.
         let below = |bits: u64, shift: u32| bits >> shift & (BOTTOM * (0xff >> shift));
         let all =
             [1, 2, 4].into_iter().fold(below(key[0], 1), |all, shift| all | below(all, shift));
@@ -196,7 +205,7 @@ impl Game for ConnectFour {
             return played.map_err(|cause| Error::position(text, cause.to_string()));
         }
         let parsed =
-            self.grid.parse_whole(text).and_then(|(stones, turn)| self.accept(stones, turn));
+            self.grid.parse_whole(text).and_then(|(stones, turn)| self.validate(stones, turn));
         parsed.map_err(|cause| Error::position(text, cause))
     }
 
@@ -226,7 +235,7 @@ impl Game for ConnectFour {
     }
 
     fn set_up(&self, squares: &plain::Position) -> Result<Position> {
-        self.grid.set_up((squares, 0), |stones| self.accept(stones, Some(squares.to_move)))
+        self.grid.set_up(squares, 0, |stones| self.validate(stones, Some(squares.to_move)))
     }
 
     fn diagram(&self, position: &Position) -> Diagram {

@@ -14,21 +14,23 @@ pub(super) type Stones = [u128; 2];
 /// As in Go, no column is called i.
 const LETTERS: &[u8] = b"abcdefghj";
 
+/// A rectangular board, and the conventions of a game's text.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Grid {
     pub(super) columns: usize,
     pub(super) rows: usize,
     pub(super) starts: Side,
     /// Whether row 1 is the top one.
-    pub(super) counts_down: bool,
+    pub(super) rows_count_from_top: bool,
 }
 
 impl Grid {
-    /// Reads a size such as `5x4`, columns first.
+    /// This grid in a size such as `5x4`, columns first, which must lie within the two ranges.
     pub(super) fn sized(
         self,
         text: &str,
-        [columns, rows]: [RangeInclusive<usize>; 2],
+        columns: RangeInclusive<usize>,
+        rows: RangeInclusive<usize>,
     ) -> Result<Grid, String> {
         let size = text
             .split_once('x')
@@ -55,7 +57,7 @@ impl Grid {
     }
 
     fn row_number(self, row: usize) -> usize {
-        if self.counts_down { self.rows - row } else { row + 1 }
+        if self.rows_count_from_top { self.rows - row } else { row + 1 }
     }
 
     pub(super) fn write_name(self, square: Square, text: &mut String) {
@@ -83,16 +85,17 @@ impl Grid {
         )
     }
 
-    /// Why no stone may go to `name`: the usual causes, or else the game's own.
-    pub(super) fn refusal(
+    /// Why no stone may go to `name`: it is off the board, or taken, or else what `game_reason`
+    /// says.
+    pub(super) fn why_illegal(
         self,
         stones: Stones,
         name: &str,
-        own: impl FnOnce(Square) -> &'static str,
+        game_reason: impl FnOnce(Square) -> &'static str,
     ) -> String {
         match self.square(name) {
             Ok(square) if owner(stones, square).is_some() => format!("{name} is taken"),
-            Ok(square) => own(square).into(),
+            Ok(square) => game_reason(square).into(),
             Err(cause) => cause,
         }
     }
@@ -112,7 +115,7 @@ impl Grid {
         text.push(self.symbol(turn));
     }
 
-    /// Reads a board, and the side to move if it is there. The words after those are returned.
+    /// Reads a board, the side to move if it is there, and the words that follow.
     pub(super) fn parse(self, text: &str) -> Result<(Stones, Option<Side>, Vec<String>), String> {
         let text = text.trim().trim_end_matches(';').to_lowercase();
         let mut words = text.split_whitespace().peekable();
@@ -186,18 +189,20 @@ impl Grid {
         Ok(plain::Position::new(board, turn))
     }
 
-    /// Has `accept` judge the stones of a position with `extra` bytes.
+    /// Checks the shape and the pieces of a plain position, and gives its stones to `validate`,
+    /// which makes the game's own position of them.
     pub(super) fn set_up<P>(
         self,
-        (given, extra): (&plain::Position, usize),
-        accept: impl FnOnce(Stones) -> Result<P, String>,
+        given: &plain::Position,
+        extra_bytes: usize,
+        validate: impl FnOnce(Stones) -> Result<P, String>,
     ) -> Result<P> {
-        given.expect_shape(self.columns, self.rows, extra)?;
+        given.expect_shape(self.columns, self.rows, extra_bytes)?;
         let is_strange =
             |&square: &Square| given.board.get(square).is_some_and(|piece| piece.kind() != 0);
         match given.board.squares().find(is_strange) {
             Some(square) => Err(format!("the piece on {} is not of kind 0", self.name(square))),
-            None => accept(
+            None => validate(
                 Side::BOTH.map(|side| given.board.pieces(side).map(|square| 1 << square).sum()),
             ),
         }
@@ -220,7 +225,8 @@ fn owner(stones: Stones, square: Square) -> Option<Side> {
     Side::BOTH.into_iter().find(|&side| stones[side as usize] >> square & 1 == 1)
 }
 
-/// White's and Black's from the mover's and the other's, or the other way round.
+/// Reorders a pair from the mover's and the opponent's to White's and Black's. It is its own
+/// inverse.
 #[inline(always)]
 pub(super) fn by_side<T>(turn: Side, [first, second]: [T; 2]) -> [T; 2] {
     if turn == Side::White { [first, second] } else { [second, first] }

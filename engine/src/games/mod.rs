@@ -30,6 +30,7 @@ pub struct Listing {
     open: Open,
 }
 
+/// Opens a game with the settings that follow its name. The error is the cause alone.
 type Open = fn(Option<&str>) -> Result<Arc<dyn Rules>, String>;
 
 const fn game(name: &'static str, open: Open, summary: &'static str) -> Listing {
@@ -53,6 +54,7 @@ pub const LIST: &[Listing] = &[
     game("legions", |it| fixed(legions::Legions, it), "Legions, the card game"),
 ];
 
+/// Opens a game that has no settings.
 fn fixed(game: impl Game + 'static, settings: Option<&str>) -> Result<Arc<dyn Rules>, String> {
     settings.map_or_else(|| Ok(game.into_rules()), |_| Err("it has no sizes or settings".into()))
 }
@@ -70,14 +72,15 @@ pub fn by_name(name: &str) -> Result<Arc<dyn Rules>> {
         .map_err(|cause| Error::Input(format!("bad game {}: {cause}", quoted(name))))
 }
 
-/// The legal move whose one text is `text`, in any letter case. `cause` says why there is none.
+/// The legal move whose text is `text`, in any letter case. If there is none, `cause` is asked why.
 fn move_by_text<G: Game>(
     game: &G,
     position: &G::Position,
     text: &str,
     cause: impl FnOnce(&str) -> String,
 ) -> Result<G::Move> {
-    let (wanted, mut legal) = (text.trim().to_lowercase(), Vec::new());
+    let wanted = text.trim().to_lowercase();
+    let mut legal = Vec::new();
     game.moves(position, |mv| legal.push(mv))?;
     if legal.is_empty() {
         return Err(Error::bad_move(text, "the game is over"));
@@ -88,7 +91,7 @@ fn move_by_text<G: Game>(
 
 /// The number of each bit that is set, from the lowest.
 #[inline(always)]
-fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);

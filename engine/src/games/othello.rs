@@ -1,20 +1,21 @@
-//! Othello. A forced pass is a ply.
+//! Othello, on bitboards. A forced pass is a ply.
 
 use super::grid::{Grid, Stones, by_side};
-use super::{move_by_text, ones};
+use super::{move_by_text, set_bits};
 use crate::rules::plain::{self, Square};
 use crate::rules::{
     Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Side,
 };
 
-const GRID: Grid = Grid { columns: 8, rows: 8, starts: Side::Black, counts_down: true };
+const GRID: Grid = Grid { columns: 8, rows: 8, starts: Side::Black, rows_count_from_top: true };
 const CENTRE: u64 = 0x0000_0018_1800_0000;
 const CORNERS: u64 = 0x8100_0000_0000_0081;
-/// A square of the centre. It is never empty, so a key has its bit to spare.
-const TURN: u64 = 1 << 36;
+/// The bit of a key that tells the turn. It is a square of the centre, which is never empty, so the
+/// set of occupied squares can spare it.
+const TURN_BIT: u64 = 1 << 36;
 /// Each line's step, and where a disc can be outflanked along it.
-const LINES: [(u32, u64); 4] = [(1, INNER), (7, INNER), (9, INNER), (8, !0)];
-const INNER: u64 = 0x7e7e_7e7e_7e7e_7e7e;
+const LINES: [(u32, u64); 4] = [(1, INNER_FILES), (7, INNER_FILES), (9, INNER_FILES), (8, !0)];
+const INNER_FILES: u64 = 0x7e7e_7e7e_7e7e_7e7e;
 
 pub(super) struct Othello;
 
@@ -31,12 +32,15 @@ type Move = Option<u8>;
 /// The unbroken runs of `enemy` that start beside `from`, both ways along a line.
 #[inline(always)]
 fn runs(from: u64, enemy: u64, step: u32) -> [u64; 2] {
-    let (mut up, mut down) = (enemy & from << step, enemy & from >> step);
-    (up, down) = (up | enemy & up << step, down | enemy & down >> step);
+    let mut up = enemy & from << step;
+    let mut down = enemy & from >> step;
+    up |= enemy & up << step;
+    down |= enemy & down >> step;
     // From here on, two discs at a time.
     let pairs = enemy & enemy << step;
     for _ in 0..2 {
-        (up, down) = (up | pairs & up << (2 * step), down | pairs >> step & down >> (2 * step));
+        up |= pairs & up << (2 * step);
+        down |= pairs >> step & down >> (2 * step);
     }
     [up, down]
 }
@@ -44,14 +48,15 @@ fn runs(from: u64, enemy: u64, step: u32) -> [u64; 2] {
 /// The empty squares from which `own` outflanks something.
 #[inline]
 fn placements(own: u64, enemy: u64) -> u64 {
-    let ends = |(step, inner)| {
+    let ends = |step, inner| {
         let [up, down] = runs(own, enemy & inner, step);
         up << step | down >> step
     };
-    LINES.into_iter().fold(0, |all, line| all | ends(line)) & !(own | enemy)
+    LINES.into_iter().fold(0, |all, (step, inner)| all | ends(step, inner)) & !(own | enemy)
 }
 
 impl Position {
+    /// The discs that a disc on `square` turns.
     #[inline]
     fn flips(&self, square: u8) -> u64 {
         LINES.into_iter().fold(0, |flips, (step, inner)| {
@@ -63,6 +68,7 @@ impl Position {
         })
     }
 
+    /// Whether the opponent has a move, so that a side without one passes and the game goes on.
     #[inline]
     fn must_pass(&self) -> bool {
         placements(self.enemy, self.own) != 0
@@ -72,10 +78,10 @@ impl Position {
         by_side(self.turn, [self.own, self.enemy]).map(u128::from)
     }
 
-    fn accept(stones: Stones, turn: Option<Side>) -> Result<Position, String> {
+    fn validate(stones: Stones, turn: Option<Side>) -> Result<Position, String> {
         let turn = turn.ok_or("the side to move, x or o, must follow the board")?;
         let [own, enemy] = by_side(turn, stones).map(|discs| discs as u64);
-        match ones(CENTRE & !(own | enemy)).next() {
+        match set_bits(CENTRE & !(own | enemy)).next() {
             Some(square) => Err(format!("{} is empty, and the centre never is", GRID.name(square))),
             None => Ok(Position { own, enemy, turn }),
         }
@@ -106,7 +112,7 @@ impl Game for Othello {
     fn moves(&self, position: &Position, mut visit: impl FnMut(Move)) -> Result<()> {
         match placements(position.own, position.enemy) {
             0 if position.must_pass() => visit(None),
-            squares => ones(squares).for_each(|square| visit(Some(square as u8))),
+            squares => set_bits(squares).for_each(|square| visit(Some(square as u8))),
         }
         Ok(())
     }
@@ -134,14 +140,14 @@ impl Game for Othello {
         Ok((self.count_moves(position)? == 0).then(|| Outcome::of_lead(lead)))
     }
 
-    /// Corners and mobility count for far more than discs, and the square inside an empty corner
-    /// gives it away.
+    /// Corners and mobility count for far more than discs. An X-square, diagonally next to an empty
+    /// corner, counts against its owner, because it gives the corner away.
     fn evaluate(&self, &Position { own, enemy, .. }: &Position) -> Result<i32> {
         let open = CORNERS & !(own | enemy);
-        let risky = (open << 9 | open << 7 | open >> 7 | open >> 9) & 0x0042_0000_0000_4200;
+        let x_squares = (open << 9 | open << 7 | open >> 7 | open >> 9) & 0x0042_0000_0000_4200;
         let count = |squares: u64| squares.count_ones() as i32;
         let worth = |own, enemy| {
-            100 * count(own & CORNERS) - 40 * count(own & risky)
+            100 * count(own & CORNERS) - 40 * count(own & x_squares)
                 + 10 * count(placements(own, enemy))
                 + count(own)
         };
@@ -161,24 +167,25 @@ impl Game for Othello {
         2
     }
 
+    /// The occupied squares with the turn, and then White's discs.
     #[inline]
     fn encode(&self, &Position { own, enemy, turn }: &Position, key: &mut [u64]) {
         key.copy_from_slice(&[
-            (own | enemy) ^ (TURN * turn as u64),
+            (own | enemy) ^ (TURN_BIT * turn as u64),
             by_side(turn, [own, enemy])[0],
         ]);
     }
 
     #[inline]
     fn decode(&self, key: &[u64]) -> Position {
-        let turn = Side::BOTH[usize::from(key[0] & TURN == 0)];
-        let [own, enemy] = by_side(turn, [key[1], (key[0] | TURN) ^ key[1]]);
+        let turn = Side::BOTH[usize::from(key[0] & TURN_BIT == 0)];
+        let [own, enemy] = by_side(turn, [key[1], (key[0] | TURN_BIT) ^ key[1]]);
         Position { own, enemy, turn }
     }
 
     fn parse_position(&self, text: &str) -> Result<Position> {
         let parsed =
-            GRID.parse_whole(text).and_then(|(stones, turn)| Position::accept(stones, turn));
+            GRID.parse_whole(text).and_then(|(stones, turn)| Position::validate(stones, turn));
         parsed.map_err(|cause| Error::position(text, cause))
     }
 
@@ -189,7 +196,7 @@ impl Game for Othello {
     fn parse_move(&self, position: &Position, text: &str) -> Result<Move> {
         move_by_text(self, position, text, |name| match name {
             "pass" => "only a side with no other move may pass".into(),
-            _ => GRID.refusal(position.stones(), name, |_| "it turns no disc"),
+            _ => GRID.why_illegal(position.stones(), name, |_| "it turns no disc"),
         })
     }
 
@@ -201,7 +208,11 @@ impl Game for Othello {
     }
 
     fn route(&self, position: &Position, mv: &Move) -> Route {
-        Route::new(mv.map(Square::from), ones(mv.map_or(0, |square| position.flips(square))), None)
+        Route::new(
+            mv.map(Square::from),
+            set_bits(mv.map_or(0, |square| position.flips(square))),
+            None,
+        )
     }
 
     fn to_squares(&self, position: &Position) -> Result<plain::Position> {
@@ -209,7 +220,7 @@ impl Game for Othello {
     }
 
     fn set_up(&self, squares: &plain::Position) -> Result<Position> {
-        GRID.set_up((squares, 0), |stones| Position::accept(stones, Some(squares.to_move)))
+        GRID.set_up(squares, 0, |stones| Position::validate(stones, Some(squares.to_move)))
     }
 
     fn columns(&self) -> Columns {

@@ -55,7 +55,8 @@ impl Game for TakeAway {
         Ok((position.heap == 0).then_some(Outcome::Win))
     }
 
-    /// From one more than a multiple of four, the other side can always restore that.
+    /// A heap of one more than a multiple of four is lost: whatever is taken, the opponent can
+    /// leave such a heap again.
     fn evaluate(&self, position: &Position) -> Result<i32> {
         Ok(if position.heap % 4 == 1 { -100 } else { 100 })
     }

@@ -1,11 +1,11 @@
-//! Tic-tac-toe.
+//! Tic-tac-toe, on a set of nine bits for each side.
 
 use super::grid::{Grid, Stones};
-use super::{move_by_text, ones};
+use super::{move_by_text, set_bits};
 use crate::rules::plain::{self, Square};
 use crate::rules::{Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Side};
 
-const GRID: Grid = Grid { columns: 3, rows: 3, starts: Side::White, counts_down: false };
+const GRID: Grid = Grid { columns: 3, rows: 3, starts: Side::White, rows_count_from_top: false };
 /// In octal, a digit is a row.
 const BOARD: u64 = 0o777;
 const LINES: [u64; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
@@ -19,7 +19,7 @@ fn has_line(marks: u64) -> bool {
     LINES.iter().any(|line| line & !marks == 0)
 }
 
-fn accept(stones: Stones, turn: Option<Side>) -> Result<Position, String> {
+fn validate(stones: Stones, turn: Option<Side>) -> Result<Position, String> {
     if has_line(stones[GRID.turn_by_count(stones, turn)? as usize] as u64) {
         return Err("a move was made after three stood in a row".into());
     }
@@ -52,7 +52,7 @@ impl Game for TicTacToe {
 
     fn moves(&self, &[x, o]: &Position, visit: impl FnMut(Square)) -> Result<()> {
         if !has_line(x) && !has_line(o) {
-            ones(BOARD & !(x | o)).for_each(visit);
+            set_bits(BOARD & !(x | o)).for_each(visit);
         }
         Ok(())
     }
@@ -101,7 +101,7 @@ impl Game for TicTacToe {
 
     fn parse_position(&self, text: &str) -> Result<Position> {
         GRID.parse_whole(text)
-            .and_then(|(stones, turn)| accept(stones, turn))
+            .and_then(|(stones, turn)| validate(stones, turn))
             .map_err(|cause| Error::position(text, cause))
     }
 
@@ -111,7 +111,7 @@ impl Game for TicTacToe {
 
     fn parse_move(&self, position: &Position, text: &str) -> Result<Square> {
         move_by_text(self, position, text, |name| {
-            GRID.refusal(position.map(u128::from), name, |_| "it is not legal")
+            GRID.why_illegal(position.map(u128::from), name, |_| "it is not legal")
         })
     }
 
@@ -128,7 +128,7 @@ impl Game for TicTacToe {
     }
 
     fn set_up(&self, squares: &plain::Position) -> Result<Position> {
-        GRID.set_up((squares, 0), |stones| accept(stones, Some(squares.to_move)))
+        GRID.set_up(squares, 0, |stones| validate(stones, Some(squares.to_move)))
     }
 
     fn diagram(&self, position: &Position) -> Diagram {

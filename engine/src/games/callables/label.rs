@@ -1,3 +1,5 @@
+//! The name, version and threading that both kinds of game from callables carry.
+
 /// What a game of callables says of itself.
 #[derive(Clone, Debug)]
 pub(crate) struct Label {

@@ -1,7 +1,7 @@
 //! Games whose rules are the caller's own closures.
 //!
-//! [`PieceGame`] takes two that speak of single pieces, and [`PositionGame`] takes one for the whole
-//! position. Both are a [`Game`], so everything else in plytree works on them.
+//! [`PieceGame`] takes two that speak of single pieces, and [`PositionGame`] takes one for the
+//! whole position. Both are a [`Game`], so everything else in plytree works on them.
 
 mod label;
 mod piece_game;
@@ -39,9 +39,9 @@ impl<T, E: std::fmt::Display> Answer<T> for Result<T, E> {
 
 /// Generates every possible move from `board`, with `first` to move, up to `depth` plies.
 ///
-/// `is_valid` says whether the piece on one square may end its move on another. `moves_of` gives the
-/// moves of the piece on a square, and is handed `is_valid` to ask. The sides alternate, and a side
-/// with no move has lost.
+/// `is_valid` says whether the piece on one square may end its move on another. `moves_of` gives
+/// the moves of the piece on a square, and is handed `is_valid` to ask. The sides alternate, and a
+/// side with no move has lost.
 ///
 /// The tree keeps every move sequence, so its size at each depth is the perft. It is made on all
 /// cores, within [`default_memory`](crate::default_memory). For other settings, or to visit nodes
@@ -80,8 +80,9 @@ where
     Expansion::new(PieceGame::new(board, first, is_valid, moves_of)).tree(depth)
 }
 
-/// The legal move whose text is `typed`, or else the only one whose `short` text is, in any case.
-pub(crate) fn pick<G: Game>(
+/// The legal move whose text is `typed`. Failing that, it is the only move whose text, in full or
+/// as `short` shortens it, matches in any letter case.
+pub(crate) fn find_move<G: Game>(
     game: &G,
     position: &G::Position,
     typed: &str,

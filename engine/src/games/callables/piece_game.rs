@@ -1,4 +1,6 @@
-use super::{Answer, Board, Label, Move, Position, Square, pick};
+//! [`PieceGame`]: a game from two callables about single pieces.
+
+use super::{Answer, Board, Label, Move, Position, Square, find_move};
 use crate::rules::{Diagram, Error, Game, Recurrence, Result, Route, Side};
 
 /// The validity callable, as the generator of a piece's moves is handed it: whether the piece on
@@ -80,7 +82,8 @@ where
     }
 
     fn moves(&self, position: &Position, mut visit: impl FnMut(Move)) -> Result<()> {
-        let (board, mut distinct) = (&position.board, Vec::<Move>::new());
+        let board = &position.board;
+        let mut distinct = Vec::<Move>::new();
         for from in board.pieces(position.to_move) {
             let impossible = |cause| {
                 Error::Rules(format!("in {position}, a move of {} {cause}", board.name(from)))
@@ -128,7 +131,7 @@ where
 
     /// The victims and the promotion may be left out while only one move fits.
     fn parse_move(&self, position: &Position, text: &str) -> Result<Move> {
-        pick(self, position, text, |full| full.split(['(', '=']).next().unwrap_or(full))
+        find_move(self, position, text, |full| full.split(['(', '=']).next().unwrap_or(full))
     }
 
     fn write_move(&self, position: &Position, mv: &Move, text: &mut String) {
@@ -156,7 +159,7 @@ where
     }
 
     fn set_up(&self, squares: &Position) -> Result<Position> {
-        self.start.accept(squares.clone(), &squares.to_string())
+        self.start.check_parsed(squares.clone(), &squares.to_string())
     }
 
     fn diagram(&self, position: &Position) -> Diagram {

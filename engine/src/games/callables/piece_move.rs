@@ -1,3 +1,6 @@
+//! The move of a [`PieceGame`](super::PieceGame): how a callable builds one, and how it is checked,
+//! played and written.
+
 use smallvec::{SmallVec, smallvec};
 
 use super::{Board, MAX_KINDS, Piece, Square};
@@ -97,7 +100,8 @@ impl Move {
         if let Some(kind) = self.promotion.filter(|&kind| kind >= MAX_KINDS) {
             return Err(format!("promotes to kind {kind}, and the last is {}", MAX_KINDS - 1));
         }
-        let (to, side) = (self.to(), |square| board.get(square).map(Piece::side));
+        let to = self.to();
+        let side = |square| board.get(square).map(Piece::side);
         if to == from || side(to).is_none() || self.captures.contains(&to) {
             Ok(self)
         } else if side(to) == side(from) {

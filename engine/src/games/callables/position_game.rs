@@ -1,7 +1,9 @@
+//! [`PositionGame`]: a game from one callable about the whole position.
+
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Answer, Label, Position, pick};
+use super::{Answer, Label, Position, find_move};
 use crate::rules::{Diagram, Error, Game, Outcome, Result, Side};
 
 /// A move of a [`PositionGame`].
@@ -57,7 +59,8 @@ fn callable<T, A: Answer<T>>(call: impl Fn(&Position) -> A + Send + Sync + 'stat
 }
 
 impl PositionGame {
-    /// The game that begins at `start`. Unless it is given an outcome, a side with no move has lost.
+    /// The game that begins at `start`. Unless it is given an outcome, a side with no move has
+    /// lost.
     pub fn new<A: Answer<Vec<Turn>>>(
         start: Position,
         turns: impl Fn(&Position) -> A + Send + Sync + 'static,
@@ -133,7 +136,7 @@ impl PositionGame {
     /// The position as the callables are to see it.
     fn view<'a>(&self, position: &'a Position) -> Cow<'a, Position> {
         if self.is_one_sided && position.to_move == Side::Black {
-            Cow::Owned(position.turned())
+            Cow::Owned(position.for_other_side())
         } else {
             Cow::Borrowed(position)
         }
@@ -194,7 +197,7 @@ impl Game for PositionGame {
         for Turn { code, next } in turns {
             visit(Turn {
                 code,
-                next: if view.to_move == position.to_move { next } else { next.turned() },
+                next: if view.to_move == position.to_move { next } else { next.for_other_side() },
             });
         }
         Ok(())
@@ -229,7 +232,7 @@ impl Game for PositionGame {
 
     fn parse_position(&self, text: &str) -> Result<Position> {
         match &self.position_text {
-            Some((_, parse)) => self.start.accept(parse(text)?, text),
+            Some((_, parse)) => self.start.check_parsed(parse(text)?, text),
             None => self.start.parse(text),
         }
     }
@@ -240,7 +243,7 @@ impl Game for PositionGame {
     }
 
     fn parse_move(&self, position: &Position, text: &str) -> Result<Turn> {
-        pick(self, position, text, |full| full)
+        find_move(self, position, text, |full| full)
     }
 
     fn write_move(&self, position: &Position, turn: &Turn, text: &mut String) {
@@ -253,7 +256,7 @@ impl Game for PositionGame {
     }
 
     fn set_up(&self, squares: &Position) -> Result<Position> {
-        self.start.accept(squares.clone(), &squares.to_string())
+        self.start.check_parsed(squares.clone(), &squares.to_string())
     }
 
     fn diagram(&self, position: &Position) -> Diagram {

@@ -108,7 +108,7 @@ impl Game for Chess {
         if board.checkers().is_empty() { Tension::Optional } else { Tension::Forced }
     }
 
-    /// The dearest victim first, by the cheapest piece.
+    /// Most valuable victim first, and then least valuable attacker. A new queen adds to that.
     #[inline]
     fn urgency(&self, Position(board): &Position, mv: &Move) -> u16 {
         let rank = |square| board.piece_on(square).map_or(0, |piece| piece as u16);
@@ -117,7 +117,7 @@ impl Game for Chess {
         capture + 32 * u16::from(mv.0.promotion == Some(Piece::Queen))
     }
 
-    /// Random chess throws away whatever lead a side had.
+    /// Playouts are short, because random moves soon throw away any lead that a side has.
     fn playout_plies(&self) -> u32 {
         2
     }
@@ -126,7 +126,7 @@ impl Game for Chess {
         let progress =
             |Position(board): &Position| (board.pieces(Piece::Pawn), board.occupied().len());
         let last = positions.last()?;
-        if evaluation::lacks_material(&last.0) {
+        if evaluation::has_insufficient_material(&last.0) {
             return Some("neither side has the pieces to mate".into());
         }
         let idle = positions
@@ -196,12 +196,12 @@ impl Game for Chess {
     }
 
     fn to_squares(&self, position: &Position) -> Result<plain::Position> {
-        setup::spread(position)
+        setup::to_plain(position)
     }
 
     fn set_up(&self, squares: &plain::Position) -> Result<Position> {
         squares.expect_shape(8, 8, 2)?;
-        setup::gather(squares).map_err(|cause| Error::Input(format!("bad board: {cause}")))
+        setup::from_plain(squares).map_err(|cause| Error::Input(format!("bad board: {cause}")))
     }
 
     fn columns(&self) -> Columns {

@@ -1,4 +1,7 @@
-//! Moves as text. The library has a castling king take its own rook, and no text does.
+//! Moves as text: UCI and SAN.
+//!
+//! cozy-chess encodes castling as the king taking its own rook, while text names the square where
+//! the king lands. [`landing`] converts the one to the other.
 
 use cozy_chess::{Board, File, Move, Piece, Rank, Square, util};
 
@@ -87,8 +90,10 @@ impl Pattern {
             text.split_off_last().and(Some(read))
         }
         let promotion = last(&mut text, char::to_ascii_lowercase);
-        let (to_rank, to_file) = (last(&mut text, char::clone)?, last(&mut text, char::clone)?);
-        let (rank, file) = (last(&mut text, char::clone), last(&mut text, char::clone));
+        let to_rank = last(&mut text, char::clone)?;
+        let to_file = last(&mut text, char::clone)?;
+        let rank = last(&mut text, char::clone);
+        let file = last(&mut text, char::clone);
         let piece = match text {
             [] => (rank.is_none() || file.is_none()).then_some(Piece::Pawn),
             [letter @ 'A'..='Z'] => Some(Piece::try_from(letter.to_ascii_lowercase()).ok()?),

@@ -1,3 +1,5 @@
+//! A chess position, and the six words of its key.
+
 use cozy_chess::{
     BitBoard, Board, BoardBuilder, CastleRights, Color, File, Move, Piece, Rank, Square,
     get_pawn_attacks,
@@ -23,7 +25,8 @@ impl Position {
     /// Where a pawn can legally capture en passant.
     #[inline]
     pub(super) fn en_passant(&self) -> Option<Square> {
-        let (board, us) = (&self.0, self.0.side_to_move());
+        let board = &self.0;
+        let us = self.0.side_to_move();
         let to = Square::new(board.en_passant()?, Rank::Sixth.relative_to(us));
         let takers = get_pawn_attacks(to, !us) & board.colored_pieces(us, Piece::Pawn);
         takers
@@ -42,11 +45,13 @@ impl Position {
         rooks(Color::White) | rooks(Color::Black).flip_ranks()
     }
 
-    /// Three bitboards for White and three for Black, with a code for each piece. Positions then
-    /// sort by White's set-up, and under each by Black's, which is what compresses.
+    /// Three bitboards for White, and then three for Black. The three bits that a side has for a
+    /// square are the code of its piece there. So positions sort by White's pieces first, and
+    /// neighbours in a level differ little, which compresses well.
     ///
-    /// The spare code marks a rook that may castle, or a pawn that may be taken en passant. When it
-    /// is Black's turn, its last bitboard also has White's king.
+    /// The spare code, 0b111, marks a rook that may castle or a pawn that may be taken en passant.
+    /// The turn needs no bit of its own: when it is Black's, White's king is also set in Black's
+    /// last bitboard, which is the only way for the two sides to overlap.
     #[inline]
     pub(super) fn key(&self) -> [u64; 6] {
         let board = &self.0;

@@ -1,4 +1,5 @@
-//! Positions from FEN and from plain squares. Errors name the cause, which the library's do not.
+//! Positions to and from FEN and plain squares. This checks them itself, because the errors of
+//! cozy-chess do not say what is wrong.
 
 use cozy_chess::{BoardBuilder, BoardBuilderError, Color, File, Piece, Rank, Square};
 
@@ -101,8 +102,9 @@ fn parse_ranks(text: &str) -> Result<BoardBuilder, String> {
 }
 
 /// The extra bytes are the castling rights as the bits of KQkq, and the en passant file from 1.
-pub(super) fn spread(position: &Position) -> crate::rules::Result<plain::Position> {
-    let (board, mut squares) = (&position.0, plain::Board::new(8, 8)?);
+pub(super) fn to_plain(position: &Position) -> crate::rules::Result<plain::Position> {
+    let board = &position.0;
+    let mut squares = plain::Board::new(8, 8)?;
     for square in board.occupied() {
         let piece = board.piece_on(square).zip(board.color_on(square));
         squares.set(
@@ -118,8 +120,8 @@ pub(super) fn spread(position: &Position) -> crate::rules::Result<plain::Positio
     plain::Position::new(squares, side(board.side_to_move())).with_extra(&[rights, file])
 }
 
-/// The inverse of [`spread`], for a position of the right shape.
-pub(super) fn gather(given: &plain::Position) -> Result<Position, String> {
+/// The inverse of [`to_plain`], for a position of the right shape.
+pub(super) fn from_plain(given: &plain::Position) -> Result<Position, String> {
     let mut builder = BoardBuilder::empty();
     builder.side_to_move = color(given.to_move);
     for (square, piece) in Square::ALL
@@ -166,9 +168,11 @@ fn check_side(builder: &BoardBuilder, color: Color) -> Result<(), String> {
             .into_iter()
             .filter(move |&square| builder.square(square) == Some((piece, color)))
     };
-    let (name, counts) = (side(color), Piece::ALL.map(|piece| squares(piece).count()));
-    let (pawns, kings, all) =
-        (counts[Piece::Pawn as usize], counts[Piece::King as usize], counts.iter().sum::<usize>());
+    let name = side(color);
+    let counts = Piece::ALL.map(|piece| squares(piece).count());
+    let pawns = counts[Piece::Pawn as usize];
+    let kings = counts[Piece::King as usize];
+    let all = counts.iter().sum::<usize>();
     if kings != 1 {
         return Err(format!("{name} has {kings} kings"));
     } else if pawns > 8 || all > 16 {
@@ -180,10 +184,11 @@ fn check_side(builder: &BoardBuilder, color: Color) -> Result<(), String> {
     {
         return Err(format!("a pawn cannot stand on {square}"));
     }
-    let (rights, home) =
-        (builder.castle_rights(color), |file| Square::new(file, Rank::First.relative_to(color)));
+    let rights = builder.castle_rights(color);
+    let home = |file| Square::new(file, Rank::First.relative_to(color));
     for file in rights.short.into_iter().chain(rights.long) {
-        let (king, rook) = (home(File::E), home(file));
+        let king = home(File::E);
+        let rook = home(file);
         if [builder.square(king), builder.square(rook)]
             != [Some((Piece::King, color)), Some((Piece::Rook, color))]
         {

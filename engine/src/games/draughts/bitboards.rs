@@ -1,3 +1,5 @@
+//! Converts keys to and from the bitboards that draughts engines use, for the C API and for Hub.
+
 use super::board::Board;
 use super::position::{self, Position};
 use super::variant;
@@ -30,7 +32,8 @@ impl Bitboards {
 
     /// The inverse of [`Bitboards::from_key`].
     pub fn to_key(self, rules: &dyn Rules) -> Result<Key> {
-        let (board, Bitboards { white, black, kings, to_move }) = (board_of(rules)?, self);
+        let board = board_of(rules)?;
+        let Bitboards { white, black, kings, to_move } = self;
         for (squares, cause) in [
             ((white | black | kings) & !board.numbered(board.squares), "is off the board"),
             (white & black, "is both White's and Black's"),

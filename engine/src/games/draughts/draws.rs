@@ -1,64 +1,89 @@
-//! Draws by a count of moves.
+//! Draws by a count of moves. They depend on the history of a game, so they end games that are
+//! played, and no line of a tree.
 
 use super::board::{Board, Squares};
 use super::position::Position;
 use crate::rules::Side;
 
-/// What must have held throughout.
+/// A game is drawn once `condition` has held for `moves` moves by each side.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Count {
+pub(super) struct DrawRule {
+    moves: usize,
+    condition: Condition,
+}
+
+impl DrawRule {
+    pub(super) const fn after(moves: usize, condition: Condition) -> DrawRule {
+        DrawRule { moves, condition }
+    }
+}
+
+/// What must hold throughout the count. Where one side has a lone king, the other has a king too.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Condition {
+    /// Only kings move, and nothing is captured.
     KingMoves,
-    /// Both sides have kings, there are this few to this many pieces, and none is taken or crowned.
-    SameBalance(u32, u32),
-    // The rest are against a lone king, and the stronger side has a king too.
+    /// Both sides have kings, and no piece is captured or crowned.
+    SameBalance { min_pieces: u32, max_pieces: u32 },
+    /// At most two pieces against a lone king.
     TwoPieces,
+    /// At most three pieces against a lone king.
     ThreePieces,
+    /// Three kings and no man against a lone king.
     ThreeKings,
+    /// Three kings or more against a lone king.
     ManyKings,
+    /// Three pieces against a lone king that stands on the long diagonal.
     LongDiagonal,
 }
 
-impl Count {
+impl Condition {
     fn text(self) -> &'static str {
         match self {
-            Count::KingMoves => "of kings alone, with no capture",
-            Count::SameBalance(..) => "with no capture and no new king",
-            Count::TwoPieces => "of one or two pieces against a lone king",
-            Count::ThreePieces | Count::ThreeKings => "of three pieces against a lone king",
-            Count::ManyKings => "of three or more kings against a lone king",
-            Count::LongDiagonal => "of three pieces against a lone king on the long diagonal",
+            Condition::KingMoves => "of kings alone, with no capture",
+            Condition::SameBalance { .. } => "with no capture and no new king",
+            Condition::TwoPieces => "of one or two pieces against a lone king",
+            Condition::ThreePieces | Condition::ThreeKings => "of three pieces against a lone king",
+            Condition::ManyKings => "of three or more kings against a lone king",
+            Condition::LongDiagonal => "of three pieces against a lone king on the long diagonal",
         }
     }
 
-    fn holds(self, board: Board, then: &Position, now: &Position) -> bool {
+    /// Whether it holds in `earlier`, one position of the counted stretch that ends in `now`.
+    fn holds(self, board: Board, earlier: &Position, now: &Position) -> bool {
         let all = |position: &Position| position.own | position.enemy;
         let balance =
             |position: &Position| (all(position).count_ones(), position.kings.count_ones());
+        // `fits` is given the stronger side's pieces and kings, as counts, and the lone king's square.
         let against_lone_king = |fits: &dyn Fn(u32, u32, Squares) -> bool| {
             Side::BOTH.into_iter().any(|side| {
-                let (lone, strong) = (then.pieces(side), then.pieces(!side));
-                let kings = (strong & then.kings).count_ones();
+                let lone = earlier.pieces(side);
+                let strong = earlier.pieces(!side);
+                let kings = (strong & earlier.kings).count_ones();
                 lone.is_power_of_two()
-                    && lone & then.kings != 0
+                    && lone & earlier.kings != 0
                     && kings > 0
                     && fits(strong.count_ones(), kings, lone)
             })
         };
         match self {
-            Count::KingMoves => {
-                balance(then) == balance(now) && all(then) ^ then.kings == all(now) ^ now.kings
+            Condition::KingMoves => {
+                balance(earlier) == balance(now)
+                    && all(earlier) ^ earlier.kings == all(now) ^ now.kings
             }
-            Count::SameBalance(least, most) => {
+            Condition::SameBalance { min_pieces, max_pieces } => {
                 let have_kings = now.own & now.kings != 0 && now.enemy & now.kings != 0;
                 have_kings
-                    && (least..=most).contains(&balance(now).0)
-                    && balance(then) == balance(now)
+                    && (min_pieces..=max_pieces).contains(&balance(now).0)
+                    && balance(earlier) == balance(now)
             }
-            Count::TwoPieces => against_lone_king(&|pieces, _, _| pieces <= 2),
-            Count::ThreePieces => against_lone_king(&|pieces, _, _| pieces <= 3),
-            Count::ThreeKings => against_lone_king(&|pieces, kings, _| (pieces, kings) == (3, 3)),
-            Count::ManyKings => against_lone_king(&|_, kings, _| kings >= 3),
-            Count::LongDiagonal => against_lone_king(&|pieces, _, lone| {
+            Condition::TwoPieces => against_lone_king(&|pieces, _, _| pieces <= 2),
+            Condition::ThreePieces => against_lone_king(&|pieces, _, _| pieces <= 3),
+            Condition::ThreeKings => {
+                against_lone_king(&|pieces, kings, _| (pieces, kings) == (3, 3))
+            }
+            Condition::ManyKings => against_lone_king(&|_, kings, _| kings >= 3),
+            Condition::LongDiagonal => against_lone_king(&|pieces, _, lone| {
                 let (file, rank) = board.file_and_rank(lone);
                 pieces == 3 && file == rank
             }),
@@ -66,17 +91,13 @@ impl Count {
     }
 }
 
-/// The first of `counts` that has run out in a game with these positions.
-pub(super) fn by_count(
-    board: Board,
-    counts: &[(usize, Count)],
-    positions: &[Position],
-) -> Option<String> {
+/// The first of `rules` that draws a game with these positions, in words.
+pub(super) fn reason(board: Board, rules: &[DrawRule], positions: &[Position]) -> Option<String> {
     let now = positions.last()?;
-    counts.iter().find_map(|&(moves, count)| {
+    rules.iter().find_map(|&DrawRule { moves, condition }| {
         let span = &positions[positions.len().checked_sub(2 * moves + 1)?..];
         span.iter()
-            .all(|then| count.holds(board, then, now))
-            .then(|| format!("{moves} moves {}", count.text()))
+            .all(|earlier| condition.holds(board, earlier, now))
+            .then(|| format!("{moves} moves {}", condition.text()))
     })
 }

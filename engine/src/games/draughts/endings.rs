@@ -22,15 +22,17 @@ impl EndingSource for Board {
         visit: &mut dyn FnMut(&[u64]) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let board = *self;
-        let men = |side| board.squares & !board.far_row(side);
+        let men_squares = |side| board.squares & !board.far_row(side);
         let key = &mut [0; 3][..position::key_words(board)];
         for turn in Side::BOTH {
             for kings in subsets(board.squares, 0, pieces) {
                 for white in
-                    subsets(kings | men(Side::White), kings, pieces - kings.count_ones()).skip(1)
+                    subsets(kings | men_squares(Side::White), kings, pieces - kings.count_ones())
+                        .skip(1)
                 {
+                    // The kings that are not White's are Black's, so only its men are left to choose.
                     let room = pieces - (white | kings).count_ones();
-                    let blacks = subsets(men(Side::Black) & !(white | kings), 0, room)
+                    let blacks = subsets(men_squares(Side::Black) & !(white | kings), 0, room)
                         .map(|men| men | kings & !white);
                     for black in blacks.filter(|&black| black != 0) {
                         Position::new(white, black, kings, turn).encode(board, key);
@@ -49,6 +51,7 @@ fn subsets(squares: Squares, free: Squares, most: u32) -> impl Iterator<Item = S
         // Counting, with the carry passing through the bits that are no squares.
         let add = |set: Squares, bit: Squares| (set | !squares).wrapping_add(bit) & squares;
         let mut next = add(set, 1);
+        // Too many: skip every set up to the next that clears the lowest counted square.
         while (next & !free).count_ones() > most {
             let counted = next & !free;
             let lowest = counted & counted.wrapping_neg();
@@ -64,7 +67,8 @@ mod tests {
 
     #[test]
     fn subsets_are_those_that_a_filter_finds() {
-        let (squares, free) = (0b1101_1011_0110, 0b0100_0001_0010);
+        let squares = 0b1101_1011_0110;
+        let free = 0b0100_0001_0010;
         for most in 0..4 {
             let fits = |set: &u64| set & !squares == 0 && (set & !free).count_ones() <= most;
             assert!(subsets(squares, free, most).eq((0..1 << 12).filter(fits)));

@@ -1,7 +1,7 @@
 //! Positions as PDN FEN: `W:Wc3,Ka1:Bb6`.
 
 use super::Variant;
-use super::board::{Board, Squares, each};
+use super::board::{Board, Squares, each_square};
 use super::position::Position;
 use super::square::{self, Naming};
 use crate::rules::{Side, quoted};
@@ -9,15 +9,19 @@ use crate::rules::{Side, quoted};
 /// Several times the text of a full board.
 const MAX_LENGTH: usize = 4096;
 
-/// An export writes one for every node, so the loop over pieces has tables and no branch.
+/// Appends a FEN. An export writes one for every node, so the loop over the pieces uses tables and
+/// has no branch.
 pub(super) fn write<V: Variant>(position: &Position, text: &mut String) {
-    let names = const { &Names::new(V::LAWS.board, V::LAWS.naming) };
+    let names = const { &NameTable::new(V::LAWS.board, V::LAWS.naming) };
     text.push(if position.turn == Side::White { 'W' } else { 'B' });
     for (side, field) in [(Side::White, ":W"), (Side::Black, ":B")] {
-        let (pieces, mut list, mut end) = (position.pieces(side), [0; 256], 0);
-        let kings = names.in_order(pieces & position.kings);
-        for piece in each(names.in_order(pieces)) {
+        let pieces = position.pieces(side);
+        let mut list = [0; 256];
+        let mut end = 0;
+        let kings = names.in_fen_order(pieces & position.kings);
+        for piece in each_square(names.in_fen_order(pieces)) {
             let (name, length) = names.items[piece.trailing_zeros() as usize];
+            // The K is always written, and a man's name then overwrites it.
             list[end] = b'K';
             end += usize::from(piece & kings != 0);
             list[end..][..name.len()].copy_from_slice(&name);
@@ -29,17 +33,18 @@ pub(super) fn write<V: Variant>(position: &Position, text: &mut String) {
 }
 
 /// The squares in a FEN's order: by number, or by file and then rank.
-struct Names {
+struct NameTable {
     /// The place of each square's bit in that order.
     places: [u8; 64],
     /// For each place, the square's name and a comma, and their length.
     items: [([u8; 3], u8); 64],
 }
 
-impl Names {
-    const fn new(board: Board, naming: Naming) -> Names {
-        let (mut names, mut number) = (Names { places: [0; 64], items: [([0; 3], 0); 64] }, 0);
-        while number < board.last() {
+impl NameTable {
+    const fn new(board: Board, naming: Naming) -> NameTable {
+        let mut names = NameTable { places: [0; 64], items: [([0; 3], 0); 64] };
+        let mut number = 0;
+        while number < board.square_count() {
             number += 1;
             let square = board.square(number);
             let (file, rank) = board.file_and_rank(square);
@@ -54,8 +59,8 @@ impl Names {
     }
 
     /// The places of `squares`, as bits.
-    fn in_order(&self, squares: Squares) -> u64 {
-        each(squares).map(|square| 1 << self.places[square.trailing_zeros() as usize]).sum()
+    fn in_fen_order(&self, squares: Squares) -> u64 {
+        each_square(squares).map(|square| 1 << self.places[square.trailing_zeros() as usize]).sum()
     }
 }
 
@@ -64,7 +69,7 @@ pub(super) fn parse<V: Variant>(text: &str) -> Result<Position, String> {
     if text.len() > MAX_LENGTH {
         return Err(format!("it is longer than {MAX_LENGTH} bytes"));
     }
-    let text = square::plain(text);
+    let text = square::normalize(text);
     let text = text.trim().trim_end_matches('.');
     if text.is_empty() {
         return Err("it is empty; write it as W:Wc3,Ka1:Bb6".into());
@@ -81,7 +86,8 @@ pub(super) fn parse<V: Variant>(text: &str) -> Result<Position, String> {
     let mut sides = [None, None];
     let mut fields: Vec<_> =
         fields.split(':').map(str::trim).filter(|field| !field.is_empty()).collect();
-    // The move counters of Lidraughts are no part of a position. Alone, `h8` is a stray square.
+    // Lidraughts appends two move counters, as in `:H0:F1`, which are no part of a position. Only the
+    // pair is dropped, since `h8` alone is more likely a stray square.
     let is_counter =
         |field: &str, letter| field.strip_prefix(letter).is_some_and(|n| n.parse::<u32>().is_ok());
     if matches!(fields[..], [.., half, full] if is_counter(half, 'h') && is_counter(full, 'f')) {
@@ -131,7 +137,7 @@ impl Setup {
             Some((first, last)) => self.range::<V>(first.trim(), last.trim())?,
             None => self.square::<V>(text)?,
         };
-        if let Some(twice) = each(squares & self.occupied).next() {
+        if let Some(twice) = each_square(squares & self.occupied).next() {
             let number = V::LAWS.board.number(twice).to_string();
             let name = if self.naming == Some(Naming::Numeric) { number } else { text.into() };
             return Err(format!("square {name} is given twice"));
@@ -145,7 +151,8 @@ impl Setup {
         if first.is_empty() || last.is_empty() {
             return Err(format!("the range {} lacks an end", quoted(&format!("{first}-{last}"))));
         }
-        let (low, high) = (self.square::<V>(first)?, self.square::<V>(last)?);
+        let low = self.square::<V>(first)?;
+        let high = self.square::<V>(last)?;
         if self.naming == Some(Naming::Algebraic) {
             return Err(format!("{first}-{last}: only numbered squares form a range"));
         }

@@ -1,13 +1,14 @@
-//! The legal moves.
+//! The legal moves of a position. Steps and single jumps are made here, a set of squares at a time.
+//! Longer captures need the search in [`capture`].
 
 use std::hint::select_unpredictable;
 
 use super::Variant;
-use super::board::{Squares, each};
+use super::board::{Squares, each_square};
 use super::capture;
 use super::position::{Move, Position};
 
-/// Capture is compulsory.
+/// Visits each legal move. Capture is compulsory, so steps count only where no jump lands.
 #[inline(always)]
 pub(super) fn moves<V: Variant>(position: &Position, mut visit: impl FnMut(Move)) {
     match capture::single_jumps::<V>(position) {
@@ -35,7 +36,8 @@ pub(super) fn count<V: Variant>(position: &Position) -> u64 {
         capture::collect::<V>(position, &mut captures);
         return captures.len() as u64;
     };
-    let (men, empty) = (position.own & !position.kings, position.empty(board));
+    let men = position.own & !position.kings;
+    let empty = position.empty(board);
     let [left, right] = board.forward(position.turn);
     let mut steps = (left.step(men) & empty).count_ones() + (right.step(men) & empty).count_ones();
     steps_of_kings::<V>(position, &mut |_| steps += 1);
@@ -43,7 +45,8 @@ pub(super) fn count<V: Variant>(position: &Position) -> u64 {
     select_unpredictable(jumps == 0, steps, jumps).into()
 }
 
-/// A man jumps one piece, to each of the `landings` in each direction.
+/// Visits the single jumps of men. `landings` holds, for each direction, the squares where one
+/// ends.
 #[inline(always)]
 fn jumps_of_men<V: Variant>(
     position: &Position,
@@ -52,16 +55,18 @@ fn jumps_of_men<V: Variant>(
 ) {
     let board = V::LAWS.board;
     let far_row = board.far_row(position.turn);
-    // One loop over the directions in use mispredicts less than a loop for each.
-    let mut ways = (0..4).fold(0u32, |ways, way| ways | u32::from(landings[way] != 0) << way);
-    while ways != 0 {
-        let place = ways.trailing_zeros() as usize % 4;
-        let (way, to) =
-            (board.directions()[place], landings[place] & landings[place].wrapping_neg());
-        landings[place] ^= to;
-        ways ^= u32::from(landings[place] == 0) << place;
-        let captured = way.back(to);
-        visit(Move { from: way.back(captured), to, captured, crown: to & far_row });
+    // Bit n is set while direction n has landings left. One loop over these bits mispredicts less
+    // than a loop for each direction.
+    let mut pending =
+        (0..4).fold(0u32, |bits, index| bits | u32::from(landings[index] != 0) << index);
+    while pending != 0 {
+        let index = pending.trailing_zeros() as usize % 4;
+        let direction = board.directions()[index];
+        let to = landings[index] & landings[index].wrapping_neg();
+        landings[index] ^= to;
+        pending ^= u32::from(landings[index] == 0) << index;
+        let captured = direction.back(to);
+        visit(Move { from: direction.back(captured), to, captured, crown: to & far_row });
     }
 }
 
@@ -69,11 +74,12 @@ fn jumps_of_men<V: Variant>(
 #[inline(always)]
 fn steps_of_men<V: Variant>(position: &Position, visit: &mut impl FnMut(Move)) {
     let board = V::LAWS.board;
-    let (men, empty) = (position.own & !position.kings, position.empty(board));
+    let men = position.own & !position.kings;
+    let empty = position.empty(board);
     let far_row = board.far_row(position.turn);
-    for way in board.forward(position.turn) {
-        for to in each(way.step(men) & empty) {
-            visit(Move { from: way.back(to), to, captured: 0, crown: to & far_row });
+    for direction in board.forward(position.turn) {
+        for to in each_square(direction.step(men) & empty) {
+            visit(Move { from: direction.back(to), to, captured: 0, crown: to & far_row });
         }
     }
 }
@@ -83,12 +89,12 @@ fn steps_of_men<V: Variant>(position: &Position, visit: &mut impl FnMut(Move)) {
 fn steps_of_kings<V: Variant>(position: &Position, visit: &mut impl FnMut(Move)) {
     let board = V::LAWS.board;
     let empty = position.empty(board);
-    for from in each(position.own & position.kings) {
+    for from in each_square(position.own & position.kings) {
         let reach = board
             .directions()
             .into_iter()
-            .fold(0, |all, way| all | capture::king_reach::<V>(way, from, empty));
-        for to in each(reach) {
+            .fold(0, |all, direction| all | capture::king_reach::<V>(direction, from, empty));
+        for to in each_square(reach) {
             visit(Move { from, to, captured: 0, crown: to });
         }
     }

@@ -1,5 +1,8 @@
-//! Draughts, on bitboards.
+//! Draughts, on bitboards: one set of rules, from which each [`Variant`] compiles its own game.
 
+// From the bottom up: `board` has the geometry, `position` the pieces and their key, and `variant`
+// what the kinds differ in. `generator` and `capture` make the moves, and `draws` ends long games.
+// The rest convert positions and moves to other forms, or enumerate them.
 mod bitboards;
 mod board;
 mod capture;
@@ -8,14 +11,15 @@ mod endings;
 mod fen;
 mod generator;
 mod notation;
+mod plain_board;
 mod position;
 mod square;
-mod squares;
+
 mod variant;
 
 pub use bitboards::Bitboards;
+pub use plain_board::{KING, MAN};
 pub use position::{Move, Position};
-pub use squares::{KING, MAN};
 pub use variant::{Brazilian, English, International, Pool, Russian, Variant};
 
 #[doc(hidden)]
@@ -79,9 +83,11 @@ impl<V: Variant> Game for Draughts<V> {
 
     /// Material in hundredths of a man, and a little for men in the other side's rows.
     fn evaluate(&self, position: &Position) -> Result<i32> {
-        let (king_bonus, board) = (if V::LAWS.kings_fly { 200 } else { 40 }, V::LAWS.board);
+        let king_bonus = if V::LAWS.kings_fly { 200 } else { 40 };
+        let board = V::LAWS.board;
         let worth = |side| {
-            let (pieces, kings) = (position.pieces(side), position.kings);
+            let pieces = position.pieces(side);
+            let kings = position.kings;
             let advanced = pieces & !kings & board.home(!side);
             (100 * pieces.count_ones()
                 + king_bonus * (pieces & kings).count_ones()
@@ -95,6 +101,7 @@ impl<V: Variant> Game for Draughts<V> {
         if capture::capturers::<V>(position) == 0 { Tension::Quiet } else { Tension::Forced }
     }
 
+    /// Larger captures come first, and then moves that crown a man.
     #[inline]
     fn urgency(&self, position: &Position, mv: &Move) -> u16 {
         2 * mv.captured.count_ones() as u16
@@ -102,10 +109,11 @@ impl<V: Variant> Game for Draughts<V> {
     }
 
     fn draw(&self, positions: &[Position]) -> Option<String> {
-        draws::by_count(V::LAWS.board, V::LAWS.counts, positions)
+        draws::reason(V::LAWS.board, V::LAWS.draw_rules, positions)
     }
 
-    /// Two pieces can take the same victims in a circle, and each end where it began.
+    /// A capture can run in a circle and end where it began. If two pieces can both do that over
+    /// the same victims, their moves differ but leave the same position.
     #[inline(always)]
     fn may_coincide(&self, mv: &Move) -> bool {
         mv.from == mv.to
@@ -147,18 +155,18 @@ impl<V: Variant> Game for Draughts<V> {
     }
 
     fn route(&self, position: &Position, mv: &Move) -> Route {
-        let plain = |square| squares::plain(V::LAWS.board, square);
+        let plain = |square| plain_board::plain_square(V::LAWS.board, square);
         let is_crowned = mv.crown != 0 && position.kings & mv.from == 0;
         let path = notation::route::<V>(position, mv).into_iter().map(plain);
-        Route::new(path, board::each(mv.captured).map(plain), is_crowned.then_some(KING))
+        Route::new(path, board::each_square(mv.captured).map(plain), is_crowned.then_some(KING))
     }
 
     fn to_squares(&self, position: &Position) -> Result<plain::Position> {
-        squares::spread(V::LAWS.board, position)
+        plain_board::to_plain(V::LAWS.board, position)
     }
 
     fn set_up(&self, squares: &plain::Position) -> Result<Position> {
-        squares::gather(V::LAWS.board, squares)
+        plain_board::from_plain(V::LAWS.board, squares)
     }
 
     fn columns(&self) -> Columns {
@@ -170,8 +178,9 @@ impl<V: Variant> Game for Draughts<V> {
     }
 
     fn measure(&self, position: &Position, values: &mut Vec<u64>) {
-        let (white, black, kings) =
-            (position.pieces(Side::White), position.pieces(Side::Black), position.kings);
+        let white = position.pieces(Side::White);
+        let black = position.pieces(Side::Black);
+        let kings = position.kings;
         let sets = [white & !kings, white & kings, black & !kings, black & kings];
         values.extend(sets.map(|set| u64::from(set.count_ones())));
         values.extend(sets.map(|set| V::LAWS.board.numbered(set)));
@@ -195,10 +204,14 @@ impl<V: Variant> Game for Draughts<V> {
         if V::LAWS.naming == square::Naming::Algebraic {
             return diagram;
         }
-        let name = |(place, cell): (usize, &Cell)| {
-            if *cell == Cell::Unused { String::new() } else { (place / 2 + 1).to_string() }
+        let name = |place: usize| {
+            if diagram.cells[place] == Cell::Unused {
+                String::new()
+            } else {
+                (place / 2 + 1).to_string()
+            }
         };
-        Diagram { cell_names: diagram.cells.iter().enumerate().map(name).collect(), ..diagram }
+        Diagram { cell_names: (0..diagram.cells.len()).map(name).collect(), ..diagram }
             .named([""; 0], [""; 0])
     }
 }

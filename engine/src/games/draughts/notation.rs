@@ -11,11 +11,12 @@ use super::{Variant, capture, generator, square};
 const MAX_LENGTH: usize = 256;
 
 /// The squares that a move stands on, from its first to its last.
-type Route = SmallVec<[Squares; 8]>;
+type Path = SmallVec<[Squares; 8]>;
 
 /// Every legal move by every route, each move's usual route first.
-fn routes<V: Variant>(position: &Position) -> Vec<(Move, Route)> {
-    let (mut legal, mut routes) = (Vec::new(), Vec::new());
+fn routes<V: Variant>(position: &Position) -> Vec<(Move, Path)> {
+    let mut legal = Vec::new();
+    let mut routes = Vec::new();
     generator::moves::<V>(position, |mv| legal.push(mv));
     match capture::capturers::<V>(position) {
         0 => routes.extend(legal.iter().map(|&mv| (mv, smallvec![mv.from, mv.to]))),
@@ -29,11 +30,11 @@ fn routes<V: Variant>(position: &Position) -> Vec<(Move, Route)> {
 }
 
 /// The usual route of a legal move.
-pub(super) fn route<V: Variant>(position: &Position, mv: &Move) -> Route {
+pub(super) fn route<V: Variant>(position: &Position, mv: &Move) -> Path {
     if mv.captured.count_ones() <= 1 {
         return smallvec![mv.from, mv.to];
     }
-    let mut route = Route::new();
+    let mut route = Path::new();
     capture::routes::<V>(position, mv.from, |other, bits| {
         if route.is_empty() && other == *mv {
             route.extend(bits.iter().map(|bit| 1 << bit));
@@ -58,9 +59,9 @@ pub(super) fn write<V: Variant>(position: &Position, mv: &Move, text: &mut Strin
 /// Reads a legal move. It may leave out ranks and landing squares while only one move fits. The
 /// error is the cause alone.
 pub(super) fn parse<V: Variant>(position: &Position, typed: &str) -> Result<Move, String> {
-    let written = squares(V::LAWS.board, typed)?;
+    let written = named_squares(V::LAWS.board, typed)?;
     let routes = routes::<V>(position);
-    let fitting = |fits: &dyn Fn(&Route) -> bool| {
+    let fitting = |fits: &dyn Fn(&Path) -> bool| {
         distinct(routes.iter().filter(|(_, route)| fits(route)).map(|&(mv, _)| mv))
     };
     let mut moves = fitting(&|route| **route == *written);
@@ -82,11 +83,11 @@ pub(super) fn parse<V: Variant>(position: &Position, typed: &str) -> Result<Move
 }
 
 /// What a move's text names: squares, and whole files where a rank is left out, as in `cd4`.
-fn squares(board: Board, typed: &str) -> Result<Vec<Squares>, String> {
+fn named_squares(board: Board, typed: &str) -> Result<Vec<Squares>, String> {
     if typed.len() > MAX_LENGTH {
         return Err(format!("it is longer than {MAX_LENGTH} bytes"));
     }
-    let text = square::plain(typed);
+    let text = square::normalize(typed);
     let mut squares = Vec::new();
     for mut part in text.trim_end_matches(['!', '?', '*']).split(['-', ':', 'x']).map(str::trim) {
         loop {
@@ -99,10 +100,10 @@ fn squares(board: Board, typed: &str) -> Result<Vec<Squares>, String> {
             };
             let (name, rest) = part.split_at(length);
             squares.push(match name.as_bytes() {
-                &[letter @ b'a'..=b'z'] if u32::from(letter - b'a') < board.size() => (0..board
-                    .size())
-                    .filter_map(|rank| board.at(u32::from(letter - b'a'), rank))
-                    .sum(),
+                &[letter @ b'a'..=b'z'] if u32::from(letter - b'a') < board.size() => {
+                    let file = u32::from(letter - b'a');
+                    (0..board.size()).filter_map(|rank| board.at(file, rank)).sum()
+                }
                 _ => square::parse(board, name)?.0,
             });
             part = rest;

@@ -1,3 +1,8 @@
+//! A position, a move, and the key that a position packs into.
+//!
+//! A position holds its pieces as "own" and "enemy", so that one generator serves both sides. A key
+//! holds them as White and Black, so that a move changes few of its bits.
+
 use super::board::{Board, Squares};
 use crate::rules::Side;
 
@@ -41,6 +46,7 @@ impl Position {
         board.squares & !(self.own | self.enemy)
     }
 
+    /// The position after a legal move. The turn passes, so `own` and `enemy` change places.
     #[inline(always)]
     pub(super) fn after(&self, mv: &Move) -> Position {
         Position {
@@ -55,30 +61,39 @@ impl Position {
     /// highest, so neighbours in key order differ in few bits.
     #[inline(always)]
     pub(super) fn encode(&self, board: Board, key: &mut [u64]) {
-        let (white, black) = (self.pieces(Side::White), self.pieces(Side::Black));
-        let (bits, head) = (board.bits(), (self.turn as u64) << board.bits() | self.kings);
+        let white = self.pieces(Side::White);
+        let black = self.pieces(Side::Black);
+        let bits = board.bits();
+        let turn_and_kings = (self.turn as u64) << bits | self.kings;
         if key_words(board) == 2 {
-            let packed = (u128::from(head) << bits | u128::from(white)) << bits | u128::from(black);
+            let packed = (u128::from(turn_and_kings) << bits | u128::from(white)) << bits
+                | u128::from(black);
             key.copy_from_slice(&[(packed >> 64) as u64, packed as u64]);
         } else {
-            key.copy_from_slice(&[head, white, black]);
+            key.copy_from_slice(&[turn_and_kings, white, black]);
         }
     }
 
     #[inline(always)]
     pub(super) fn decode(board: Board, key: &[u64]) -> Position {
         let bits = board.bits();
-        let [head, white, black] = if key_words(board) == 2 {
+        let [turn_and_kings, white, black] = if key_words(board) == 2 {
             let packed = u128::from(key[0]) << 64 | u128::from(key[1]);
             [packed >> (2 * bits), packed >> bits, packed].map(|field| field as u64)
         } else {
             [key[0], key[1], key[2]]
         };
-        let turn = if head >> bits == 0 { Side::White } else { Side::Black };
-        Position::new(white & board.squares, black & board.squares, head & board.squares, turn)
+        let turn = if turn_and_kings >> bits == 0 { Side::White } else { Side::Black };
+        Position::new(
+            white & board.squares,
+            black & board.squares,
+            turn_and_kings & board.squares,
+            turn,
+        )
     }
 }
 
+/// Three sets of squares and a bit for the turn: two words on 8x8, and three on 10x10.
 #[inline(always)]
 pub(super) const fn key_words(board: Board) -> usize {
     (3 * board.bits() + 1).div_ceil(64) as usize

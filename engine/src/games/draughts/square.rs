@@ -1,4 +1,5 @@
-//! Squares as text: `c3`, or a number.
+//! Squares as text, `c3` or a number, for both [`fen`](super::fen) and
+//! [`notation`](super::notation).
 
 use super::Variant;
 use super::board::{Board, Squares};
@@ -14,7 +15,8 @@ pub(super) enum Naming {
 /// A square's name in ASCII, and its length. Only 8x8 is printed with algebraic names.
 #[inline]
 pub(super) const fn name(board: Board, naming: Naming, square: Squares) -> ([u8; 2], usize) {
-    let (number, (file, rank)) = (board.number(square) as u8, board.file_and_rank(square));
+    let number = board.number(square) as u8;
+    let (file, rank) = board.file_and_rank(square);
     match naming {
         Naming::Algebraic => ([b'a' + file as u8, b'1' + rank as u8], 2),
         Naming::Numeric if number < 10 => ([b'0' + number, 0], 1),
@@ -28,8 +30,9 @@ pub(super) fn write<V: Variant>(square: Squares, text: &mut String) {
     name[..length].iter().for_each(|&letter| text.push(char::from(letter)));
 }
 
-/// Text in lower case, with the Latin letter or plain sign for each that is typed in its place.
-pub(super) fn plain(text: &str) -> String {
+/// Lowers the case, and replaces the Cyrillic letters and typographic signs that people type for
+/// Latin letters and ASCII signs.
+pub(super) fn normalize(text: &str) -> String {
     let latin = |letter| match letter {
         'а' => 'a',
         'б' | 'в' | 'ь' => 'b',
@@ -47,15 +50,15 @@ pub(super) fn plain(text: &str) -> String {
     text.chars().flat_map(char::to_lowercase).map(latin).collect()
 }
 
-/// Reads a square in [`plain`] text, named either way.
+/// Reads a square named either way, from text that has been through [`normalize`].
 pub(super) fn parse(board: Board, text: &str) -> Result<(Squares, Naming), String> {
     let off_board = || format!("square {text} is off the board");
     match text.as_bytes() {
         digits if is_number(digits) => match text.parse() {
-            Ok(number) if (1..=board.last()).contains(&number) => {
+            Ok(number) if (1..=board.square_count()).contains(&number) => {
                 Ok((board.square(number), Naming::Numeric))
             }
-            _ => Err(format!("{}, which runs from 1 to {}", off_board(), board.last())),
+            _ => Err(format!("{}, which runs from 1 to {}", off_board(), board.square_count())),
         },
         [letter @ b'a'..=b'z', digits @ ..] if is_number(digits) => {
             let file = u32::from(letter - b'a');

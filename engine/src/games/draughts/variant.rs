@@ -1,11 +1,14 @@
+//! The five kinds of draughts, each a constant table of the rules in which they differ.
+
 use super::board::Board;
-use super::draws::Count::{self, *};
+use super::draws::Condition::*;
+use super::draws::DrawRule;
 use super::square::Naming;
 use crate::rules::Side;
 use crate::rules::capabilities::Pdn;
 
-/// What sets one kind of draughts apart. They are constants, so each kind compiles to its own
-/// generator with no test for them left in it.
+/// A kind of draughts. Its rules are constants, so each kind compiles to its own generator, which
+/// does not test them at run time.
 pub trait Variant: sealed::Sealed + Copy + Send + Sync + 'static {}
 
 pub(super) mod sealed {
@@ -26,8 +29,8 @@ pub struct Laws {
     pub(super) takes_most: bool,
     pub(super) crowning: Crowning,
     pub(super) naming: Naming,
-    /// What draws a game, after so many moves by each side.
-    pub(super) counts: &'static [(usize, Count)],
+    /// The draws by a count of moves.
+    pub(super) draw_rules: &'static [DrawRule],
     pub(super) pdn: Pdn,
     /// What the Hub protocol calls it.
     pub(super) hub_variant: &'static str,
@@ -36,6 +39,7 @@ pub struct Laws {
 /// What becomes of a man that reaches the far row in mid-capture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Crowning {
+    /// It is crowned at once, and captures on as a king.
     GoesOnAsKing,
     /// It is crowned only if the move ends there. One that cannot capture backwards must stop.
     GoesOnAsMan,
@@ -50,13 +54,13 @@ const RUSSIAN: Laws = Laws {
     takes_most: false,
     crowning: Crowning::GoesOnAsKing,
     naming: Naming::Algebraic,
-    counts: &[
-        (15, KingMoves),
-        (15, ManyKings),
-        (5, LongDiagonal),
-        (5, TwoPieces),
-        (30, SameBalance(4, 5)),
-        (60, SameBalance(6, 7)),
+    draw_rules: &[
+        DrawRule::after(15, KingMoves),
+        DrawRule::after(15, ManyKings),
+        DrawRule::after(5, LongDiagonal),
+        DrawRule::after(5, TwoPieces),
+        DrawRule::after(30, SameBalance { min_pieces: 4, max_pieces: 5 }),
+        DrawRule::after(60, SameBalance { min_pieces: 6, max_pieces: 7 }),
     ],
     pdn: Pdn::new(25),
     hub_variant: "russian",
@@ -64,7 +68,7 @@ const RUSSIAN: Laws = Laws {
 const POOL: Laws = Laws {
     name: "pool",
     crowning: Crowning::GoesOnAsMan,
-    counts: &[(13, ThreeKings)],
+    draw_rules: &[DrawRule::after(13, ThreeKings)],
     pdn: Pdn { either_side_starts: true, ..Pdn::new(23) },
     hub_variant: "pool",
     ..RUSSIAN
@@ -72,7 +76,7 @@ const POOL: Laws = Laws {
 const BRAZILIAN: Laws = Laws {
     name: "brazilian",
     takes_most: true,
-    counts: RUSSIAN.counts,
+    draw_rules: RUSSIAN.draw_rules,
     pdn: Pdn::new(26),
     hub_variant: "brazilian",
     ..POOL
@@ -81,7 +85,11 @@ const INTERNATIONAL: Laws = Laws {
     name: "international",
     board: Board::new(10),
     naming: Naming::Numeric,
-    counts: &[(25, KingMoves), (16, ThreePieces), (5, TwoPieces)],
+    draw_rules: &[
+        DrawRule::after(25, KingMoves),
+        DrawRule::after(16, ThreePieces),
+        DrawRule::after(5, TwoPieces),
+    ],
     pdn: Pdn::new(20),
     hub_variant: "normal",
     ..BRAZILIAN
@@ -92,7 +100,7 @@ const ENGLISH: Laws = Laws {
     men_capture_backwards: false,
     kings_fly: false,
     naming: Naming::Numeric,
-    counts: &[(40, KingMoves)],
+    draw_rules: &[DrawRule::after(40, KingMoves)],
     pdn: Pdn { scores_black_first: true, ..Pdn::new(21) },
     hub_variant: "english",
     ..POOL

@@ -1,7 +1,7 @@
 //! Groups, liberties and area, on sets of points.
 
 use crate::games::grid::Grid;
-use crate::games::ones;
+use crate::games::set_bits;
 use crate::rules::plain::Square;
 
 /// Bit n is square n.
@@ -22,39 +22,39 @@ impl Board {
 
     /// The points beside any of `points`.
     #[inline]
-    pub(super) fn beside(&self, points: Points) -> Points {
+    pub(super) fn neighbours(&self, points: Points) -> Points {
         let across = points << 1 & !self.left_edge | (points & !self.left_edge) >> 1;
         (across | points << self.columns | points >> self.columns) & self.points
     }
 
-    /// Those of `within` that are joined to `seeds`.
+    /// The points of `within` that are connected to `seeds`, by flood fill.
     #[inline]
-    pub(super) fn joined(&self, seeds: Points, within: Points) -> Points {
-        let mut joined = seeds & within;
+    pub(super) fn connected(&self, seeds: Points, within: Points) -> Points {
+        let mut connected = seeds & within;
         loop {
-            match joined | self.beside(joined) & within {
-                grown if grown == joined => return joined,
-                grown => joined = grown,
+            match connected | self.neighbours(connected) & within {
+                grown if grown == connected => return connected,
+                grown => connected = grown,
             }
         }
     }
 
     /// Those of `stones` whose groups have no liberty among `empty`.
     #[inline]
-    pub(super) fn smothered(&self, stones: Points, empty: Points) -> Points {
-        stones & !self.joined(self.beside(empty), stones)
+    pub(super) fn without_liberties(&self, stones: Points, empty: Points) -> Points {
+        stones & !self.connected(self.neighbours(empty), stones)
     }
 
-    /// A side's stones, and the empty points that reach no others.
+    /// A side's score: its stones, and the empty regions that touch only its own stones.
     pub(super) fn area(&self, own: Points, enemy: Points) -> i32 {
         let empty = self.points & !(own | enemy);
         let [reached, contested] =
-            [own, enemy].map(|stones| self.joined(self.beside(stones), empty));
+            [own, enemy].map(|stones| self.connected(self.neighbours(stones), empty));
         (own | reached & !contested).count_ones() as i32
     }
 }
 
 #[inline]
-pub(super) fn each(points: Points) -> impl Iterator<Item = Square> {
-    ones(points as u64).chain(ones((points >> 64) as u64).map(|square| square + 64))
+pub(super) fn each_point(points: Points) -> impl Iterator<Item = Square> {
+    set_bits(points as u64).chain(set_bits((points >> 64) as u64).map(|square| square + 64))
 }

@@ -4,7 +4,7 @@ mod board;
 
 use std::sync::Arc;
 
-use self::board::{Board, Points, each};
+use self::board::{Board, Points, each_point};
 use super::grid::{Grid, Stones, by_side};
 use super::move_by_text;
 use crate::rules::packing::{Packer, Unpacker};
@@ -14,7 +14,8 @@ use crate::rules::{
     quoted,
 };
 
-const USUAL: Grid = Grid { columns: 9, rows: 9, starts: Side::Black, counts_down: false };
+const STANDARD_GRID: Grid =
+    Grid { columns: 9, rows: 9, starts: Side::Black, rows_count_from_top: false };
 
 /// The settings are a size, a komi or both: `9x9-komi7.5`.
 pub(super) fn open(settings: Option<&str>) -> Result<Arc<dyn Rules>, String> {
@@ -23,7 +24,7 @@ pub(super) fn open(settings: Option<&str>) -> Result<Arc<dyn Rules>, String> {
         Some(komi) => ("9x9", komi),
         None => settings.split_once("-komi").unwrap_or((settings, "0")),
     };
-    let grid = USUAL.sized(size, [2..=9, 2..=9])?;
+    let grid = STANDARD_GRID.sized(size, 2..=9, 2..=9)?;
     let halves = komi
         .parse::<f64>()
         .ok()
@@ -48,7 +49,7 @@ struct Position {
     turn: Side,
     /// How many passes in a row led here.
     passes: u8,
-    /// The point where a stone would take back the one that has just taken one.
+    /// The point that is forbidden for one turn, because a stone there would retake a ko.
     ko: Option<u8>,
 }
 
@@ -67,16 +68,19 @@ impl Go {
         self.board.points & !(position.own | position.enemy)
     }
 
+    /// The enemy stones that `stone` would capture. The flood fill is skipped where every enemy
+    /// stone beside it has a liberty of its own.
     #[inline]
     fn captures(&self, position: &Position, stone: Points) -> Points {
         let empty = self.empty(position) ^ stone;
-        let in_doubt = self.board.beside(stone) & position.enemy & !self.board.beside(empty);
-        if in_doubt == 0 { 0 } else { self.board.smothered(position.enemy, empty) }
+        let threatened =
+            self.board.neighbours(stone) & position.enemy & !self.board.neighbours(empty);
+        if threatened == 0 { 0 } else { self.board.without_liberties(position.enemy, empty) }
     }
 
     fn is_suicide(&self, position: &Position, stone: Points) -> bool {
-        let group = self.board.joined(stone, position.own | stone);
-        self.board.beside(group) & self.empty(position) & !stone == 0
+        let group = self.board.connected(stone, position.own | stone);
+        self.board.neighbours(group) & self.empty(position) & !stone == 0
             && self.captures(position, stone) == 0
     }
 
@@ -84,7 +88,7 @@ impl Go {
     fn is_ko(&self, position: &Position, point: u8) -> bool {
         let stone = 1 << point;
         self.empty(position) & stone != 0
-            && self.board.beside(stone) & !position.enemy == 0
+            && self.board.neighbours(stone) & !position.enemy == 0
             && self.captures(position, stone).is_power_of_two()
     }
 
@@ -94,7 +98,8 @@ impl Go {
         2 * (self.board.area(own, enemy) - self.board.area(enemy, own)) + komi
     }
 
-    fn accept(
+    /// The position with these parts, unless the rules forbid it.
+    fn validate(
         &self,
         stones: Stones,
         turn: Side,
@@ -103,8 +108,9 @@ impl Go {
     ) -> Result<Position, String> {
         let [own, enemy] = by_side(turn, stones);
         let position = Position { own, enemy, turn, passes, ko };
-        let smothered = stones.map(|stones| self.board.smothered(stones, self.empty(&position)));
-        if let Some(square) = each(smothered[0] | smothered[1]).next() {
+        let without_liberties =
+            stones.map(|stones| self.board.without_liberties(stones, self.empty(&position)));
+        if let Some(square) = each_point(without_liberties[0] | without_liberties[1]).next() {
             return Err(format!("the group at {} has no liberty", self.grid.name(square)));
         }
         match ko {
@@ -131,7 +137,7 @@ impl Go {
         let passes = word(1, "0").parse().map_err(|_| "the passes in a row are 0, 1 or 2")?;
         match rest.get(2) {
             Some(word) => Err(format!("{} follows the passes", quoted(word))),
-            None => self.accept(stones, turn, passes, ko.map(|square| square as u8)),
+            None => self.validate(stones, turn, passes, ko.map(|square| square as u8)),
         }
     }
 }
@@ -165,10 +171,11 @@ impl Game for Go {
     fn moves(&self, position: &Position, mut visit: impl FnMut(Move)) -> Result<()> {
         if position.passes < 2 {
             let empty = self.empty(position);
-            let enclosed = each(empty & !self.board.beside(empty)).map(|square| 1 << square);
+            let enclosed =
+                each_point(empty & !self.board.neighbours(empty)).map(|square| 1 << square);
             let suicides: Points = enclosed.filter(|&stone| self.is_suicide(position, stone)).sum();
             let legal = empty & !suicides & !position.ko.map_or(0, |point| 1 << point);
-            each(legal).for_each(|square| visit(Some(square as u8)));
+            each_point(legal).for_each(|square| visit(Some(square as u8)));
             visit(None);
         }
         Ok(())
@@ -181,7 +188,7 @@ impl Game for Go {
             return Position { own: enemy, enemy: own, turn: !turn, passes: passes + 1, ko: None };
         };
         let captures = self.captures(position, stone);
-        let is_ko = captures.is_power_of_two() && self.board.beside(stone) & !enemy == 0;
+        let is_ko = captures.is_power_of_two() && self.board.neighbours(stone) & !enemy == 0;
         let ko = is_ko.then(|| captures.trailing_zeros() as u8);
         Position { own: enemy ^ captures, enemy: own | stone, turn: !turn, passes: 0, ko }
     }
@@ -193,7 +200,7 @@ impl Game for Go {
     /// The score as it stands, and a little for each liberty.
     fn evaluate(&self, position: &Position) -> Result<i32> {
         let liberties =
-            |stones| (self.board.beside(stones) & self.empty(position)).count_ones() as i32;
+            |stones| (self.board.neighbours(stones) & self.empty(position)).count_ones() as i32;
         Ok(5 * self.lead(position) + 2 * (liberties(position.own) - liberties(position.enemy)))
     }
 
@@ -209,8 +216,11 @@ impl Game for Go {
         (10 + 2 * self.grid.points()).div_ceil(64)
     }
 
+    /// The turn, the passes, the ko, and each side's stones. A field has at most 64 bits, so the
+    /// stones go in two halves.
     fn encode(&self, position: &Position, key: &mut [u64]) {
-        let (mut packer, low) = (Packer::new(key), self.grid.points() / 2);
+        let mut packer = Packer::new(key);
+        let low = self.grid.points() / 2;
         packer.put(position.turn as u8, 1);
         packer.put(position.passes, 2);
         packer.put(position.ko.map_or(0, |point| point + 1), 7);
@@ -221,7 +231,8 @@ impl Game for Go {
     }
 
     fn decode(&self, key: &[u64]) -> Position {
-        let (mut unpacker, low) = (Unpacker::new(key), self.grid.points() / 2);
+        let mut unpacker = Unpacker::new(key);
+        let low = self.grid.points() / 2;
         let [turn, passes, ko] = [1, 2, 7].map(|bits| unpacker.take(bits) as u8);
         let stones = [(); 2].map(|()| {
             Points::from(unpacker.take(self.grid.points() - low)) << low
@@ -254,7 +265,9 @@ impl Game for Go {
                 "it is suicide"
             }
         };
-        move_by_text(self, position, text, |name| self.grid.refusal(position.stones(), name, cause))
+        move_by_text(self, position, text, |name| {
+            self.grid.why_illegal(position.stones(), name, cause)
+        })
     }
 
     fn write_move(&self, _: &Position, mv: &Move, text: &mut String) {
@@ -267,7 +280,7 @@ impl Game for Go {
     fn route(&self, position: &Position, mv: &Move) -> Route {
         Route::new(
             mv.map(Square::from),
-            each(mv.map_or(0, |point| self.captures(position, 1 << point))),
+            each_point(mv.map_or(0, |point| self.captures(position, 1 << point))),
             None,
         )
     }
@@ -279,8 +292,8 @@ impl Game for Go {
 
     fn set_up(&self, squares: &plain::Position) -> Result<Position> {
         let extra = squares.extra();
-        self.grid.set_up((squares, 2), |stones| {
-            self.accept(stones, squares.to_move, extra[1], extra[0].checked_sub(1))
+        self.grid.set_up(squares, 2, |stones| {
+            self.validate(stones, squares.to_move, extra[1], extra[0].checked_sub(1))
         })
     }
 

@@ -1,10 +1,10 @@
-//! What a card does when it is played.
+//! What a card does when it is played: its type's effect, then its attack, then any combos.
 
 use std::mem::take;
 
 use super::cards::{Card, Kind};
 use super::position::{CELLS, COLUMNS, Position};
-use crate::games::ones;
+use crate::games::set_bits;
 use crate::rules::Side;
 
 /// Up, right, down and left, which are also the places of a card's values.
@@ -39,7 +39,9 @@ enum Comparison {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Attack {
+    /// The attack of the card that was just played.
     Opening,
+    /// An attack by a card that was just captured.
     Combo,
 }
 
@@ -67,7 +69,7 @@ impl Battle<'_> {
                 DIRECTIONS.into_iter().for_each(|direction| battle.pull(cell, direction))
             }
             Kind::Titan => {
-                DIRECTIONS.into_iter().for_each(|direction| battle.turn_over(cell, direction))
+                DIRECTIONS.into_iter().for_each(|direction| battle.flip_neighbour(cell, direction))
             }
             _ => {}
         }
@@ -76,17 +78,21 @@ impl Battle<'_> {
         enemies ^ battle.position.owned[!mover as usize]
     }
 
+    /// A Saboteur's effect: a bomb on each empty cell beside it.
     fn lay_bombs(&mut self, cell: usize) {
         for beside in DIRECTIONS.into_iter().filter_map(|direction| step(cell, direction)) {
             self.position.bombs[beside] += u8::from(self.position.cards[beside].is_none());
         }
     }
 
+    /// A Siren's effect: the nearest card in `direction` moves next to it, and is weakened by the
+    /// bombs that it crosses.
     fn pull(&mut self, cell: usize, direction: Direction) {
         let Some((from, to)) = self.in_sight(cell, direction).zip(step(cell, direction)) else {
             return;
         };
-        let (mut card, owner) = (self.card(from), self.position.owner(from));
+        let mut card = self.card(from);
+        let owner = self.position.owner(from);
         let passed = ray(cell, direction).take_while(|&passed| passed != from);
         card.lower(passed.map(|passed| take(&mut self.position.bombs[passed])).sum());
         self.position.cards[from] = None;
@@ -94,7 +100,8 @@ impl Battle<'_> {
         self.position.put(to, owner, card);
     }
 
-    fn turn_over(&mut self, cell: usize, direction: Direction) {
+    /// A Titan's effect: the neighbour's near and far values change places.
+    fn flip_neighbour(&mut self, cell: usize, direction: Direction) {
         if let Some(card) =
             step(cell, direction).and_then(|beside| self.position.cards[beside].as_mut())
         {
@@ -115,6 +122,7 @@ impl Battle<'_> {
         });
         let ties =
             results.iter().flatten().filter(|(_, result)| *result == Comparison::Tie).count();
+        // The Same rule: two ties or more in an opening attack capture too.
         let is_same = attack == Attack::Opening && ties >= 2;
         for (direction, result) in results.into_iter().enumerate() {
             match result.filter(|&(target, _)| self.position.owner(target) != self.mover) {
@@ -134,7 +142,7 @@ impl Battle<'_> {
         }
     }
 
-    fn capture(&mut self, attacker: usize, target: usize, goes_on: bool) {
+    fn capture(&mut self, attacker: usize, target: usize, starts_combo: bool) {
         self.position.owned = self.position.owned.map(|cells| cells ^ 1 << target);
         for cell in [attacker, target] {
             self.position.cards[cell]
@@ -142,7 +150,7 @@ impl Battle<'_> {
                 .filter(|card| card.kind == Kind::Ravager)
                 .for_each(Card::raise);
         }
-        if goes_on {
+        if starts_combo {
             self.attack(target, Attack::Combo);
         }
     }
@@ -151,19 +159,18 @@ impl Battle<'_> {
     fn compare(&self, attacker: usize, target: usize, direction: Direction) -> Comparison {
         let is_warding =
             self.card(target).kind == Kind::Warden && self.position.owner(target) != self.mover;
-        let mut strengths = (
-            self.strength(attacker, direction),
-            (self.strength(target, opposite(direction)) + u8::from(is_warding)).min(10),
-        );
+        let mut attack = self.strength(attacker, direction);
+        let mut defence =
+            (self.strength(target, opposite(direction)) + u8::from(is_warding)).min(10);
         if self.card(attacker).kind == Kind::Slayer {
-            strengths = (strengths.1, strengths.0);
+            std::mem::swap(&mut attack, &mut defence);
         }
-        match strengths {
-            (attack, defence) if attack > defence || (attack, defence) == (1, 10) => {
-                Comparison::Win
-            }
-            (attack, defence) if attack == defence => Comparison::Tie,
-            _ => Comparison::Loss,
+        if attack > defence || attack == 1 && defence == 10 {
+            Comparison::Win
+        } else if attack == defence {
+            Comparison::Tie
+        } else {
+            Comparison::Loss
         }
     }
 
@@ -175,7 +182,7 @@ impl Battle<'_> {
             return values[direction];
         }
         let friends =
-            ones((self.position.owned[self.position.owner(cell) as usize] ^ 1 << cell).into());
+            set_bits((self.position.owned[self.position.owner(cell) as usize] ^ 1 << cell).into());
         (values[direction]
             + friends.filter(|&friend| self.card(friend).kind == Kind::Swarm).count() as u8)
             .min(10)
@@ -186,6 +193,7 @@ impl Battle<'_> {
         step(cell, direction).filter(|&cell| self.position.cards[cell].is_some())
     }
 
+    /// The nearest card in `direction`, at any distance.
     fn in_sight(&self, cell: usize, direction: Direction) -> Option<usize> {
         ray(cell, direction).find(|&cell| self.position.cards[cell].is_some())
     }

@@ -72,8 +72,11 @@ pub(super) struct Deck {
 }
 
 impl Deck {
-    /// Lancers come in two equal pairs, so different sets can be the same row of cards. Each row
-    /// gets the earliest set.
+    /// The deck with the cards of `left`.
+    ///
+    /// A Lancer looks the same after a half turn, so its four cards are two equal pairs, and
+    /// different sets of places can hold the same sequence of cards. Equal positions need equal
+    /// keys, so this picks the earliest such set.
     #[inline]
     pub(super) fn new(picks: [Kind; 2], mut left: u8) -> Deck {
         if let Some(shift) =
@@ -119,14 +122,15 @@ impl Deck {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::ones;
+    use crate::games::set_bits;
 
     #[test]
     fn decks_are_equal_when_their_cards_are() {
         let picks = [Kind::Swarm, Kind::Lancer];
         let cards = |left: u8| {
             Vec::from_iter(
-                ones(left.into()).map(|place| Deck { picks, left }.card(Side::White, place as u8)),
+                set_bits(left.into())
+                    .map(|place| Deck { picks, left }.card(Side::White, place as u8)),
             )
         };
         for (one, other) in (0..=255).flat_map(|one| (0..=255).map(move |other| (one, other))) {

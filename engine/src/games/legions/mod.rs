@@ -8,7 +8,7 @@ mod text;
 use self::battle::Battle;
 use self::cards::{Deck, Kind};
 use self::position::{CELLS, COLUMNS, Position, ROWS};
-use super::{move_by_text, ones};
+use super::{move_by_text, set_bits};
 use crate::rules::{
     Capabilities, Card, Cell, Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result,
     Route, Side,
@@ -68,7 +68,7 @@ impl Game for Legions {
 
     #[inline]
     fn moves(&self, position: &Position, mut visit: impl FnMut(Move)) -> Result<()> {
-        for place in ones(position.decks[position.turn() as usize].left().into()) {
+        for place in set_bits(position.decks[position.turn() as usize].left().into()) {
             position
                 .empty_cells()
                 .for_each(|cell| visit(Move { place: place as u8, cell: cell as u8 }));
@@ -99,7 +99,8 @@ impl Game for Legions {
     /// The lead in points.
     #[inline]
     fn evaluate(&self, position: &Position) -> Result<i32> {
-        let (score, turn) = (position.score(), position.turn());
+        let score = position.score();
+        let turn = position.turn();
         Ok(score[turn as usize] as i32 - score[!turn as usize] as i32)
     }
 
@@ -151,7 +152,7 @@ impl Game for Legions {
         let turned = Battle::play(&mut position.clone(), mv.place, mv.cell.into());
         Route::new(
             [square(mv.cell.into())],
-            ones(turned.into()).map(square),
+            set_bits(turned.into()).map(square),
             Some(mv.index(position)),
         )
     }
@@ -178,12 +179,12 @@ impl Game for Legions {
         };
         let hands = Side::BOTH.map(|side| {
             let deck = position.decks[side as usize];
-            ones(deck.left().into())
+            set_bits(deck.left().into())
                 .map(|place| shown(side, deck.card(side, place as u8)))
                 .collect()
         });
-        let ([blue, red], board) =
-            (position.score(), Diagram::new(COLUMNS, (0..CELLS).map(cell).collect()));
+        let [blue, red] = position.score();
+        let board = Diagram::new(COLUMNS, (0..CELLS).map(cell).collect());
         Diagram {
             hands,
             cell_names: (0..CELLS)

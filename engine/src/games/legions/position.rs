@@ -1,5 +1,7 @@
+//! A position of Legions, and its key: the four picks, the two decks, and a number for each cell.
+
 use super::cards::{Card, Deck, Kind};
-use crate::games::ones;
+use crate::games::set_bits;
 use crate::rules::Side;
 use crate::rules::packing::{Packer, Unpacker};
 
@@ -7,7 +9,9 @@ pub(super) const ROWS: usize = 4;
 pub(super) const COLUMNS: usize = 5;
 pub(super) const CELLS: usize = ROWS * COLUMNS;
 
-/// In a key a cell is one number: its bombs, or from here on, its card.
+/// A cell's number in a key is its count of bombs if it is below this, and otherwise a card. The
+/// card's decimal digits, after this is subtracted, are its pick with its owner, and its four
+/// values.
 const FIRST_CARD: u32 = 16;
 const CELL_BITS: usize = 17;
 
@@ -33,7 +37,7 @@ impl Position {
 
     #[inline]
     pub(super) fn empty_cells(&self) -> impl Iterator<Item = usize> + use<> {
-        ones(u64::from(!(self.owned[0] | self.owned[1])) & ((1 << CELLS) - 1))
+        set_bits(u64::from(!(self.owned[0] | self.owned[1])) & ((1 << CELLS) - 1))
     }
 
     /// Whose the card on a cell is.
@@ -60,7 +64,8 @@ impl Position {
     }
 
     pub(super) fn encode(&self, key: &mut [u64]) {
-        let (mut packer, picks) = (Packer::new(key), self.picks());
+        let mut packer = Packer::new(key);
+        let picks = self.picks();
         picks.iter().for_each(|&kind| packer.put(kind as u8, 4));
         self.decks.iter().for_each(|deck| packer.put(deck.left(), 8));
         for (cell, card) in self.cards.iter().enumerate() {

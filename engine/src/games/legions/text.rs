@@ -6,7 +6,7 @@
 
 use super::cards::{Card, Deck, Kind};
 use super::position::{COLUMNS, Position, ROWS};
-use crate::games::ones;
+use crate::games::set_bits;
 use crate::rules::{Side, quoted};
 
 pub(super) const OWNERS: [char; 2] = ['B', 'R'];
@@ -41,7 +41,7 @@ pub(super) fn write(position: &Position, text: &mut String) {
     }
     for deck in position.decks {
         text.push_str(if deck.left() == 0 { " -" } else { " " });
-        text.extend(ones(deck.left().into()).map(|place| digit(place as u8 + 1)));
+        text.extend(set_bits(deck.left().into()).map(|place| digit(place as u8 + 1)));
     }
 }
 
@@ -86,8 +86,8 @@ fn parse_deck(picks: [&str; 2], places: &str) -> Result<Deck, String> {
         let kind = word.parse().ok().map_or_else(|| Kind::named(word), Kind::numbered);
         kind.ok_or_else(|| format!("{} is no type of card; they are 1 to 9", quoted(word)))
     });
-    let (picks, places) =
-        ([first?, second?], if places == "-" { &[][..] } else { places.as_bytes() });
+    let picks = [first?, second?];
+    let places = if places == "-" { &[][..] } else { places.as_bytes() };
     if picks[0] == picks[1] {
         return Err(format!("a player picks two different types, not {} twice", picks[0].name()));
     } else if !places.is_sorted_by(|a, b| a < b)
@@ -127,7 +127,7 @@ fn check(position: &Position) -> Result<(), String> {
     let on_board = |kind| position.cards.iter().flatten().filter(|card| card.kind == kind).count();
     for kind in (1..).map_while(Kind::numbered) {
         let gone = |deck: &Deck| {
-            ones((!deck.left()).into()).filter(|place| deck.picks[place / 4] == kind).count()
+            set_bits((!deck.left()).into()).filter(|place| deck.picks[place / 4] == kind).count()
         };
         let played: usize = position.decks.iter().map(gone).sum();
         if played != on_board(kind) {

@@ -1,3 +1,5 @@
+//! The plain board: a rectangle of squares, its pieces, and its text.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -135,7 +137,7 @@ impl Board {
     }
 
     /// The board as Black sees it: turned half round, with the colours exchanged.
-    pub(crate) fn turned(&self) -> Board {
+    pub(crate) fn for_other_side(&self) -> Board {
         let mut turned = *self;
         for (from, to) in self.squares().zip(self.squares().rev()) {
             turned.set(to, self.get(from).map(|piece| Piece { side: !piece.side, ..piece }));

@@ -1,3 +1,5 @@
+//! A position on the plain board, with its text and its key.
+
 use std::fmt;
 
 use smallvec::SmallVec;
@@ -53,11 +55,12 @@ impl Position {
 
     /// The position as the other side sees it. The two halves of the extra bytes change places,
     /// around a middle byte if there is one.
-    pub(crate) fn turned(&self) -> Position {
-        let (mut extra, half) = (self.extra.clone(), self.extra.len() / 2);
+    pub(crate) fn for_other_side(&self) -> Position {
+        let mut extra = self.extra.clone();
+        let half = self.extra.len() / 2;
         let (first, second) = extra.split_at_mut(self.extra.len() - half);
         first[..half].swap_with_slice(second);
-        Position { board: self.board.turned(), to_move: !self.to_move, extra }
+        Position { board: self.board.for_other_side(), to_move: !self.to_move, extra }
     }
 
     /// Whether two positions could be of one game.
@@ -71,7 +74,8 @@ impl Position {
         let wanted = Position::new(Board::new(columns, rows)?, self.to_move)
             .with_extra(&[0; MAX_EXTRA_BYTES][..extra])?;
         if !self.is_shaped_like(&wanted) {
-            let (found, wanted) = (self.describe_shape(), wanted.describe_shape());
+            let found = self.describe_shape();
+            let wanted = wanted.describe_shape();
             return Err(Error::Input(format!("bad board: it has {found}, and the game {wanted}")));
         }
         Ok(())
@@ -101,7 +105,8 @@ impl Position {
 
     /// The inverse of [`Position::encode`], for a key of a position shaped like this one.
     pub(crate) fn decode(&self, key: &[u64]) -> Position {
-        let (mut position, mut unpacker) = (self.clone(), Unpacker::new(key));
+        let mut position = self.clone();
+        let mut unpacker = Unpacker::new(key);
         let mut take = |bits| unpacker.take(bits) as u8;
         position.to_move = if take(1) == 0 { Side::White } else { Side::Black };
         position.board.codes[self.board.squares()].fill_with(|| take(Board::CODE_BITS));
@@ -128,13 +133,15 @@ impl Position {
         let digits = digits.filter(|digits| digits.len().is_multiple_of(2));
         let digits = digits.ok_or_else(|| bad("extra bytes are pairs of hexadecimal digits"))?;
         let extra = digits.chunks(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect();
-        self.accept(Position { board, to_move, extra }, text)
+        self.check_parsed(Position { board, to_move, extra }, text)
     }
 
-    /// `parsed`, which came from `text`, if it is shaped like this one.
-    pub(crate) fn accept(&self, parsed: Position, text: &str) -> Result<Position> {
+    /// Returns `parsed` if it is shaped like this position, and otherwise an error that quotes
+    /// `text`.
+    pub(crate) fn check_parsed(&self, parsed: Position, text: &str) -> Result<Position> {
         if !parsed.is_shaped_like(self) {
-            let (found, wanted) = (parsed.describe_shape(), self.describe_shape());
+            let found = parsed.describe_shape();
+            let wanted = self.describe_shape();
             return Err(Error::position(text, format!("it has {found}, and the game {wanted}")));
         }
         Ok(parsed)
@@ -180,7 +187,7 @@ mod tests {
             position.encode(key);
             prop_assert_eq!(&blank.decode(key), &position);
             prop_assert_eq!(&blank.parse(&position.to_string())?, &position);
-            prop_assert_eq!(position.turned().turned(), position);
+            prop_assert_eq!(position.for_other_side().for_other_side(), position);
         }
     }
 
