@@ -1,4 +1,5 @@
-//! Tests rules for the usual mistakes.
+//! Tests a game's rules for the usual mistakes, by playing random games and asking the same
+//! questions in different ways.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -27,11 +28,12 @@ pub struct Findings {
 pub fn check(rules: &dyn Rules, plies: u64, seed: u64) -> Result<Findings> {
     let mut checker =
         Checker { rules, places: HashMap::new(), seen: Vec::new(), problems: Vec::new() };
-    let (mut key, mut depth) = (rules.start(), 0);
+    let mut key = rules.start();
+    let mut depth = 0;
     for ply in 0..plies {
         let moves = checker.visit(&key, depth);
-        let dice = BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, ply)) as usize;
-        (key, depth) = match moves.get(dice % moves.len().max(1)) {
+        let random = BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, ply)) as usize;
+        (key, depth) = match moves.get(random % moves.len().max(1)) {
             Some(mv) if depth < LONGEST_GAME => (mv.key.clone(), depth + 1),
             _ => (rules.start(), 0),
         };
@@ -39,7 +41,7 @@ pub fn check(rules: &dyn Rules, plies: u64, seed: u64) -> Result<Findings> {
             break;
         }
     }
-    checker.ask_again(&Workers::new(rules.default_threads())?);
+    checker.recheck_moves(&Workers::new(rules.default_threads())?);
     checker.problems.truncate(MAX_PROBLEMS);
     Ok(Findings { positions: checker.seen.len(), problems: checker.problems })
 }
@@ -59,13 +61,15 @@ struct Seen {
 }
 
 impl Checker<'_> {
-    /// The moves to go on with.
+    /// Checks a position that a game has reached at `depth`, and returns its moves, or none if it
+    /// has a problem. A position that was seen before is only checked against the rules'
+    /// recurrence.
     fn visit(&mut self, key: &Key, depth: u32) -> &[Successor] {
         let place = *self.places.entry(key.clone()).or_insert(self.seen.len());
         let tested = match self.seen.get(place) {
             None => {
                 self.seen.push(Seen { key: key.clone(), depth, moves: None });
-                test(self.rules, key).map(|moves| self.seen[place].moves = Some(moves))
+                check_position(self.rules, key).map(|moves| self.seen[place].moves = Some(moves))
             }
             Some(&Seen { depth: first, ref moves, .. }) => ensure(
                 moves.is_none()
@@ -85,22 +89,25 @@ impl Checker<'_> {
         self.seen[place].moves.as_deref().unwrap_or_default()
     }
 
-    fn ask_again(&mut self, workers: &Workers) {
+    /// Asks for the moves of every position again, last position first, and reports the first
+    /// change.
+    fn recheck_moves(&mut self, workers: &Workers) {
         let asked = workers.map(&mut vec![(); workers.count()], self.seen.len(), |(), task| {
             let Seen { key, moves: Some(moves), .. } = &self.seen[self.seen.len() - 1 - task]
             else {
                 return Ok(());
             };
-            are_steady(self.rules, key, moves).map_err(|error| describe(self.rules, key, error))
+            ensure_same_moves(self.rules, key, moves)
+                .map_err(|error| describe(self.rules, key, error))
         });
         self.problems.extend(asked.err());
     }
 }
 
 /// Tests one position, and returns its moves.
-fn test(rules: &dyn Rules, key: &Key) -> Result<Vec<Successor>> {
+fn check_position(rules: &dyn Rules, key: &Key) -> Result<Vec<Successor>> {
     let moves = rules.moves(key)?;
-    are_steady(rules, key, &moves)?;
+    ensure_same_moves(rules, key, &moves)?;
     rules.audit(key)?;
     ensure(rules.parse_position(&rules.position_text(key))? == *key, || {
         "its text reads as another position".into()
@@ -140,7 +147,8 @@ fn test(rules: &dyn Rules, key: &Key) -> Result<Vec<Successor>> {
     Ok(moves)
 }
 
-fn are_steady(rules: &dyn Rules, key: &Key, first: &[Successor]) -> Result<()> {
+/// Checks that the rules give the same moves as they did at `first`.
+fn ensure_same_moves(rules: &dyn Rules, key: &Key, first: &[Successor]) -> Result<()> {
     let again = rules.moves(key)?;
     let list = |moves: &[Successor]| Vec::from_iter(moves.iter().map(|mv| &*mv.text)).join(" ");
     ensure(again == first, || match (list(first), list(&again)) {
@@ -155,6 +163,7 @@ fn ensure(holds: bool, problem: impl FnOnce() -> String) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Rules(problem())) }
 }
 
+/// A problem in words, which name its position once.
 fn describe(rules: &dyn Rules, key: &Key, error: Error) -> String {
     let place = format!("in {}, ", rules.position_text(key));
     match error {

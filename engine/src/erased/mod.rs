@@ -34,6 +34,7 @@ impl<G: Game> Erased<G> {
         self.0.decode(&key[..self.0.key_words()])
     }
 
+    /// Appends the key of `position`, padded with zeros to the width of [`Rules::key_words`].
     #[inline(always)]
     fn push_key(&self, position: &G::Position, keys: &mut Vec<u64>) {
         let mut key = [0; MAX_KEY_WORDS];
@@ -74,7 +75,7 @@ impl<G: Game> Rules for Erased<G> {
         if self.0.is_parallel() { Workers::available() } else { 1 }
     }
 
-    // Not a field, so that it is a constant in `expand` wherever the game's own width is one.
+    // Computed and not stored, so that it is a constant in `expand` if the game's own width is.
     #[inline]
     fn key_words(&self) -> usize {
         let words = self.0.key_words();
@@ -90,15 +91,15 @@ impl<G: Game> Rules for Erased<G> {
     }
 
     fn expand(&self, parents: &[u64], children: &mut Children) -> Result<()> {
-        let Children { keys, parents: places } = children;
+        let Children { keys, parents: parent_places } = children;
         keys.clear();
-        places.clear();
+        parent_places.clear();
         with_bit_instructions(
             #[inline(always)]
             || {
                 for (place, parent) in (0..).zip(parents.chunks_exact(self.key_words())) {
                     let position = self.position(parent);
-                    let first = keys.len();
+                    let first_child = keys.len();
                     self.0.moves(
                         &position,
                         #[inline(always)]
@@ -106,11 +107,11 @@ impl<G: Game> Rules for Erased<G> {
                             let start = keys.len();
                             self.push_key(&self.0.play(&position, &mv), keys);
                             if self.0.may_coincide(&mv)
-                                && ends_in_repeat(&keys[first..], self.key_words())
+                                && ends_in_repeat(&keys[first_child..], self.key_words())
                             {
                                 keys.truncate(start);
                             } else {
-                                places.push(place);
+                                parent_places.push(place);
                             }
                         },
                     )?;
@@ -121,11 +122,12 @@ impl<G: Game> Rules for Erased<G> {
     }
 
     fn each_move(&self, key: &[u64], visit: &mut dyn FnMut(&dyn LegalMove)) -> Result<()> {
-        let (game, position) = (&self.0, &self.position(key));
+        let game = &self.0;
+        let position = &self.position(key);
         game.moves(position, |mv| {
             let mut after = [0; MAX_KEY_WORDS];
             game.encode(&game.play(position, &mv), &mut after[..game.key_words()]);
-            visit(&Visited { game, position, mv, key: &after[..self.key_words()] });
+            visit(&VisitedMove { game, position, mv, key: &after[..self.key_words()] });
         })
     }
 
@@ -140,7 +142,8 @@ impl<G: Game> Rules for Erased<G> {
     fn play(&self, key: &[u64], text: &str) -> Result<Successor> {
         let position = self.position(key);
         let played = self.0.parse_move(&position, text)?;
-        let (mut count, mut place) = (0, None);
+        let mut count = 0;
+        let mut place = None;
         self.0.moves(&position, |mv| {
             place = place.or((mv == played).then_some(count));
             count += 1;
@@ -227,16 +230,16 @@ impl<G: Game> Rules for Erased<G> {
     }
 }
 
-struct Visited<'a, G: Game> {
+struct VisitedMove<'a, G: Game> {
     game: &'a G,
     position: &'a G::Position,
     mv: G::Move,
     key: &'a [u64],
 }
 
-impl<G: Game> Sealed for Visited<'_, G> {}
+impl<G: Game> Sealed for VisitedMove<'_, G> {}
 
-impl<G: Game> LegalMove for Visited<'_, G> {
+impl<G: Game> LegalMove for VisitedMove<'_, G> {
     fn key(&self) -> &[u64] {
         self.key
     }

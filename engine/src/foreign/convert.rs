@@ -1,4 +1,5 @@
-//! Between the types of C and the engine's own.
+//! Converts between the C types of [`abi`](super::abi) and the engine's own, and checks what comes
+//! from C.
 
 use super::abi::*;
 use crate::games::callables::{self, Board, MAX_KINDS, Move, Piece, Position};
@@ -81,7 +82,8 @@ impl From<&Route> for PlytreeRoute {
     /// # Panics
     /// If the path is longer than [`PLYTREE_MAX_PATH`], as that of no game known to C is.
     fn from(route: &Route) -> PlytreeRoute {
-        let (mut path, mut captures) = ([0; PLYTREE_MAX_PATH], [0; PLYTREE_MAX_SQUARES]);
+        let mut path = [0; PLYTREE_MAX_PATH];
+        let mut captures = [0; PLYTREE_MAX_SQUARES];
         path[..route.path().len()].copy_from_slice(route.path());
         captures[..route.captures().len()].copy_from_slice(route.captures());
         PlytreeRoute {
@@ -129,7 +131,8 @@ pub unsafe fn read_sized<T>(given: *const T, name: &str) -> Result<T> {
     if !(1..=LARGEST).contains(&size) || !size.is_multiple_of(size_of::<usize>()) {
         return Err(Error::Input(format!("{name}.size is {size}; set it to sizeof the struct")));
     }
-    let (known, mut copy) = (size.min(size_of::<T>()), std::mem::MaybeUninit::<T>::zeroed());
+    let known = size.min(size_of::<T>());
+    let mut copy = std::mem::MaybeUninit::<T>::zeroed();
     // SAFETY: `size` bytes are readable, and `known` of them fit in `copy`, whose rest is zero.
     let (copy, unknown) = unsafe {
         given.cast::<u8>().copy_to_nonoverlapping(copy.as_mut_ptr().cast(), known);

@@ -23,6 +23,7 @@ use crate::rules::{Error, Result, Rules};
 const ENTRY_POINT: &str = "plytree_rules_v1";
 const MAX_LABEL_BYTES: usize = 64;
 
+/// The caller's table of function pointers, which threads may share.
 #[derive(Clone, Copy)]
 struct Callables(PlytreeRules);
 
@@ -40,17 +41,15 @@ pub unsafe fn define(rules: *const PlytreeRules) -> Result<Arc<dyn Rules>> {
     // SAFETY: it begins with its size, every field may be zero, and its texts are C strings or null.
     let (rules, name, version) = unsafe {
         let rules = read_sized(rules, "rules")?;
-        (rules, label(rules.name, "name")?, label(rules.version, "version")?)
+        (rules, read_label(rules.name, "name")?, read_label(rules.version, "version")?)
     };
     let bad = |cause: &str| Err(Error::Input(format!("bad rules: {cause}")));
     if name.is_empty() || games::by_name(&name).is_ok() {
         return bad("they need a name, and one that no built-in game has");
     }
-    let (start, label) = (
-        Position::try_from(&rules.start)?,
-        Label { name, version, is_parallel: rules.thread_safe != 0 },
-    );
-    let has_more = [
+    let start = Position::try_from(&rules.start)?;
+    let label = Label { name, version, is_parallel: rules.thread_safe != 0 };
+    let needs_turns = [
         rules.outcome.is_some(),
         rules.evaluate.is_some(),
         rules.print_position.is_some(),
@@ -63,7 +62,7 @@ pub unsafe fn define(rules: *const PlytreeRules) -> Result<Arc<dyn Rules>> {
             bad("print_position and parse_position go together")
         }
         (None, None, Some(_)) => Ok(turns::rules(Callables(rules), start, label)),
-        (Some(_), Some(_), None) if has_more.contains(&true) => {
+        (Some(_), Some(_), None) if needs_turns.contains(&true) => {
             bad("extra bytes, and the fields after turns, need turns in place of moves_of")
         }
         (Some(_), Some(_), None) => Ok(pieces::rules(Callables(rules), start, label)),
@@ -96,10 +95,12 @@ pub unsafe fn load(path: &Path) -> Result<Arc<dyn Rules>> {
     }
 }
 
+/// Reads the rules' name or version.
+///
 /// # Safety
 /// `text` is a C string or null.
-unsafe fn label(text: *const c_char, what: &str) -> Result<String> {
-    // SAFETY: see above.
+unsafe fn read_label(text: *const c_char, what: &str) -> Result<String> {
+    // SAFETY: it is not null, so the caller promises a C string.
     let text = if text.is_null() { c"" } else { unsafe { CStr::from_ptr(text) } };
     match text.to_str() {
         Ok(text) if text.len() <= MAX_LABEL_BYTES && !text.contains(char::is_control) => {

@@ -1,4 +1,4 @@
-//! Rules about single pieces.
+//! Makes a [`PieceGame`] of the C callables `is_valid` and `moves_of`.
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
@@ -12,7 +12,7 @@ use crate::rules::{Game, Rules, Side};
 
 thread_local! {
     /// The validity callable of the call that this thread is in, and its failure if it has had one.
-    static ASKED: Cell<(PlytreeIsValid, Option<c_int>)> = const { Cell::new((None, None)) };
+    static CURRENT_IS_VALID: Cell<(PlytreeIsValid, Option<c_int>)> = const { Cell::new((None, None)) };
 }
 
 pub(super) fn rules(callables: Callables, start: Position, label: Label) -> Arc<dyn Rules> {
@@ -37,12 +37,12 @@ impl Callables {
         let Some(call) = self.0.moves_of else { return Ok(Vec::new()) };
         let given = PlytreeBoard::of(board, owner(board, from));
         // A callable may itself play another game of callables.
-        let outer = ASKED.replace((self.0.is_valid, None));
+        let outer = CURRENT_IS_VALID.replace((self.0.is_valid, None));
         // SAFETY: `define`'s caller vouches for the callable, and the board outlives the call.
         let answers = Answers::of("moves_of", |sink| unsafe {
-            call(self.0.user, &given, from as _, Some(ask), sink)
+            call(self.0.user, &given, from as _, Some(checked_is_valid), sink)
         });
-        let moves = match (ASKED.replace(outer).1, answers) {
+        let moves = match (CURRENT_IS_VALID.replace(outer).1, answers) {
             (Some(code), _) => Err(format!("is_valid returned {code}")),
             (None, Ok(answers)) if !answers.turns.is_empty() => {
                 Err("moves_of called add_turn".into())
@@ -63,18 +63,19 @@ fn owner(board: &Board, square: Square) -> Side {
     board.get(square).map_or(Side::White, Piece::side)
 }
 
-/// The validity callable as `moves_of` is handed it, so that a failure is never taken for a yes.
-unsafe extern "C" fn ask(
+/// What `moves_of` is handed in place of the caller's `is_valid`. A failure is a negative number,
+/// which C would take for true, so this records it and answers no.
+unsafe extern "C" fn checked_is_valid(
     user: *mut c_void,
     board: *const PlytreeBoard,
     from: c_int,
     to: c_int,
 ) -> c_int {
-    let (is_valid, failure) = ASKED.get();
+    let (is_valid, failure) = CURRENT_IS_VALID.get();
     // SAFETY: these are the arguments that one of the caller's callables meant for the other.
     let answer = is_valid.map_or(0, |call| unsafe { call(user, board, from, to) });
     if answer < 0 {
-        ASKED.set((is_valid, failure.or(Some(answer))));
+        CURRENT_IS_VALID.set((is_valid, failure.or(Some(answer))));
     }
     (answer > 0).into()
 }

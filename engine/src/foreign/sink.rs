@@ -1,3 +1,5 @@
+//! The sink, through which a callable in C hands back its moves or its failure.
+
 use std::ffi::{CStr, c_char, c_int};
 
 use super::abi::{PlytreeBoard, PlytreeRoute, PlytreeSink};

@@ -1,4 +1,4 @@
-//! Rules about whole positions.
+//! Makes a [`PositionGame`] of the C callable `turns`, and the optional ones that go with it.
 
 use std::ffi::{CString, c_char};
 use std::sync::Arc;
@@ -10,10 +10,11 @@ use crate::games::callables::{Label, Position, PositionGame, Turn};
 use crate::rules::{Game, Outcome, Rules};
 
 pub(super) fn rules(callables: Callables, start: Position, label: Label) -> Arc<dyn Rules> {
-    let mut game =
-        PositionGame::new(start, move |position| at(position, callables.turns(position)))
-            .with_outcome(move |position| at(position, callables.outcome(position)))
-            .with_evaluation(move |position| at(position, callables.evaluate(position)));
+    let mut game = PositionGame::new(start, move |position| {
+        with_position(position, callables.turns(position))
+    })
+    .with_outcome(move |position| with_position(position, callables.outcome(position)))
+    .with_evaluation(move |position| with_position(position, callables.evaluate(position)));
     game.label = label;
     if callables.0.one_sided != 0 {
         game = game.one_sided();
@@ -30,7 +31,8 @@ pub(super) fn rules(callables: Callables, start: Position, label: Label) -> Arc<
     game.into_rules()
 }
 
-fn at<T>(position: &Position, answer: Result<T, String>) -> Result<T, String> {
+/// Names the position in a callable's failure.
+fn with_position<T>(position: &Position, answer: Result<T, String>) -> Result<T, String> {
     answer.map_err(|cause| format!("in {position}, {cause}"))
 }
 
@@ -48,9 +50,8 @@ impl Callables {
     }
 
     fn outcome(&self, position: &Position) -> Result<Option<Outcome>, String> {
-        let (Some(call), mut outcome) = (self.0.outcome, PLYTREE_UNDECIDED) else {
-            return Ok(None);
-        };
+        let Some(call) = self.0.outcome else { return Ok(None) };
+        let mut outcome = PLYTREE_UNDECIDED;
         // SAFETY: as for `turns`.
         Answers::of("outcome", |_| unsafe { call(self.0.user, &position.into(), &mut outcome) })?;
         match outcome {
@@ -63,15 +64,16 @@ impl Callables {
     }
 
     fn evaluate(&self, position: &Position) -> Result<i32, String> {
-        let (Some(call), mut score) = (self.0.evaluate, 0) else { return Ok(0) };
+        let Some(call) = self.0.evaluate else { return Ok(0) };
+        let mut score = 0;
         // SAFETY: as for `turns`.
         Answers::of("evaluate", |_| unsafe { call(self.0.user, &position.into(), &mut score) })?;
         Ok(score)
     }
 
     fn parse_position(&self, text: &str) -> Result<Position, String> {
-        let (text, mut board) =
-            (CString::new(text).map_err(|_| "it holds a zero byte")?, self.0.start);
+        let text = CString::new(text).map_err(|_| "it holds a zero byte")?;
+        let mut board = self.0.start;
         if let Some(call) = self.0.parse_position {
             // SAFETY: as for `turns`.
             Answers::of("parse_position", |sink| unsafe {
@@ -94,6 +96,7 @@ impl Callables {
     }
 }
 
+/// Gives `print` a buffer of [`PLYTREE_MAX_TEXT`] bytes, and returns the text that it wrote there.
 fn printed(print: impl FnOnce(*mut c_char)) -> String {
     let mut text = [0u8; PLYTREE_MAX_TEXT];
     print(text.as_mut_ptr().cast());

@@ -1,3 +1,6 @@
+//! The columns that a game adds to exported tables. [`Game::measure`](super::Game::measure) fills
+//! them.
+
 /// What a game adds to its exported tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,3 +1,5 @@
+//! A position as something to draw, in a form that suits every game, and its drawing in plain text.
+
 use std::fmt;
 
 use super::Side;
@@ -93,7 +95,8 @@ impl Diagram {
 
     /// What a square of a [`Route`](crate::Route) is called.
     pub fn square_name(&self, square: usize) -> String {
-        let (cell, columns) = (self.cell_of(square), self.columns.max(1));
+        let cell = self.cell_of(square);
+        let columns = self.columns.max(1);
         let parts = self.column_names.get(cell % columns).zip(self.row_names.get(cell / columns));
         self.cell_names
             .get(cell)

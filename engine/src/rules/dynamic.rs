@@ -10,7 +10,7 @@ use super::{
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Successor {
-    /// The move's one text.
+    /// The move's canonical text.
     pub text: String,
     /// The position after it.
     pub key: Key,
@@ -18,15 +18,15 @@ pub struct Successor {
     pub place: usize,
 }
 
-/// No other crate can name it.
+/// Keeps other crates from implementing a trait, since they cannot name this one.
 pub trait Sealed {}
 
-/// A move that [`Rules::each_move`] visits. What is not asked of it costs nothing.
+/// A move that [`Rules::each_move`] visits. Its text and route are worked out only when asked for.
 pub trait LegalMove: Sealed {
     /// The position after it.
     fn key(&self) -> &[u64];
 
-    /// Appends its one text.
+    /// Appends its canonical text.
     fn write_text(&self, text: &mut String);
 
     /// What it does on the board.
@@ -49,8 +49,8 @@ pub struct Children {
 
 /// Any [`Game`](crate::Game), with keys for positions and text for moves.
 ///
-/// [`Game::into_rules`](crate::Game::into_rules) is the only way to make one, so that later releases can
-/// add methods. Every `key` passed in must have come from the same rules.
+/// [`Game::into_rules`](crate::Game::into_rules) is the only way to make one, so that later
+/// releases can add methods. Every `key` passed in must have come from the same rules.
 pub trait Rules: Sealed + Send + Sync {
     /// The name that a stored tree records.
     fn name(&self) -> String;
@@ -128,7 +128,7 @@ pub trait Rules: Sealed + Send + Sync {
     /// Reads a position in the game's usual text.
     fn parse_position(&self, text: &str) -> Result<Key>;
 
-    /// Appends the one text of a position.
+    /// Appends the canonical text of a position.
     fn write_position(&self, key: &[u64], text: &mut String);
 
     /// What [`Rules::write_position`] writes.
@@ -144,13 +144,14 @@ pub trait Rules: Sealed + Send + Sync {
     /// The inverse of [`Rules::to_squares`]. It checks what it is given.
     fn set_up(&self, squares: &plain::Position) -> Result<Key>;
 
-    /// Seeks the mistakes in the rules that only they can see.
+    /// Runs the game's own checks of its rules in a position.
     fn audit(&self, key: &[u64]) -> Result<()>;
 
-    /// What it adds to exported tables.
+    /// What the game adds to exported tables.
     fn columns(&self) -> Columns;
 
-    /// Appends a position's value for each of [`Columns::counts`], and then of [`Columns::bitboards`].
+    /// Appends a position's value for each of [`Columns::counts`], and then of
+    /// [`Columns::bitboards`].
     fn measure(&self, key: &[u64], values: &mut Vec<u64>);
 
     /// The position as something to draw.

@@ -1,3 +1,5 @@
+//! The engine's one error type, and the wording that its messages share.
+
 /// The result of a call into the engine.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -74,7 +74,7 @@ pub trait Game: Send + Sync + Sized {
         false
     }
 
-    /// Whether jobs may use all cores without being asked to.
+    /// Whether jobs use all cores by default. If not, they use one unless they are told otherwise.
     fn is_parallel(&self) -> bool {
         true
     }
@@ -158,7 +158,7 @@ pub trait Game: Send + Sync + Sized {
     /// Reads a position in the game's usual text.
     fn parse_position(&self, text: &str) -> Result<Self::Position>;
 
-    /// Appends the one text of a position.
+    /// Appends the canonical text of a position.
     fn write_position(&self, position: &Self::Position, text: &mut String);
 
     /// What [`Game::write_position`] writes.
@@ -171,7 +171,7 @@ pub trait Game: Send + Sync + Sized {
     /// Reads a move, and checks that it is legal.
     fn parse_move(&self, position: &Self::Position, text: &str) -> Result<Self::Move>;
 
-    /// Appends the one text of a legal move, which is one word.
+    /// Appends the canonical text of a legal move, which is one word.
     fn write_move(&self, position: &Self::Position, mv: &Self::Move, text: &mut String);
 
     /// What [`Game::write_move`] writes.
@@ -181,12 +181,12 @@ pub trait Game: Send + Sync + Sized {
         text
     }
 
-    /// A legal move in standard algebraic notation, if the game has that beside its one text.
+    /// A legal move in standard algebraic notation, if the game has that beside its canonical text.
     fn san(&self, _position: &Self::Position, _mv: &Self::Move) -> Option<String> {
         None
     }
 
-    /// What a legal move does on the board. By default nothing is told.
+    /// What a legal move does on the board. By default the route is empty.
     fn route(&self, _position: &Self::Position, _mv: &Self::Move) -> Route {
         Route::default()
     }
@@ -201,17 +201,18 @@ pub trait Game: Send + Sync + Sized {
         Err(no_squares(self))
     }
 
-    /// Seeks the mistakes in the rules that only they can see, for [`check`](crate::check()).
+    /// Runs the game's own checks of its rules in a position, for [`check`](crate::check()).
     fn audit(&self, _position: &Self::Position) -> Result<()> {
         Ok(())
     }
 
-    /// What it adds to exported tables.
+    /// What the game adds to exported tables.
     fn columns(&self) -> Columns {
         Columns::default()
     }
 
-    /// Appends a position's value for each of [`Columns::counts`], and then of [`Columns::bitboards`].
+    /// Appends a position's value for each of [`Columns::counts`], and then of
+    /// [`Columns::bitboards`].
     fn measure(&self, _position: &Self::Position, _values: &mut Vec<u64>) {}
 
     /// The position as something to draw.

@@ -1,3 +1,5 @@
+//! Win, draw or loss, always as the side to move sees it.
+
 use std::fmt;
 use std::ops::Not;
 

@@ -1,3 +1,5 @@
+//! A game in progress: its moves so far, and the draws that only its history can show.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -51,7 +53,7 @@ impl Record {
         &self.positions[..self.moves.len()]
     }
 
-    /// The one text of each move.
+    /// The canonical text of each move.
     pub fn moves(&self) -> &[String] {
         &self.moves
     }
@@ -74,7 +76,8 @@ impl Record {
 
     /// The result, once there is one.
     pub fn ending(&self) -> Result<Option<Ending>> {
-        let (rules, key) = (&self.rules, self.position());
+        let rules = &self.rules;
+        let key = self.position();
         let won =
             |side| Ending { winner: Some(side), text: format!("{} wins", rules.side_name(side)) };
         let drawn = |text| Ending { winner: None, text };

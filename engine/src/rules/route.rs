@@ -1,3 +1,5 @@
+//! What a move does on the board, for callers that show or export moves and want no text.
+
 use smallvec::SmallVec;
 
 use super::plain::Square;

@@ -54,13 +54,13 @@ pub struct Search<'a> {
     pub unpruned_plies: u32,
     /// How far past its depth alpha-beta follows captures, 16 plies by default.
     pub capture_plies: u32,
-    /// The game's earlier positions. Coming back to one soon counts as a draw.
+    /// The game's earlier positions. A line that returns to one near the root counts as a draw.
     pub history: &'a [Key],
     /// Known values, which are trusted.
     pub oracle: Option<&'a dyn Oracle>,
     /// Set it, and the search answers with what it has.
     pub cancel: Option<&'a AtomicBool>,
-    /// Hears of each depth that alpha-beta finishes.
+    /// Called with the answer so far, each time alpha-beta finishes a depth.
     pub progress: Option<&'a (dyn Fn(&Answer) + Sync)>,
 }
 
@@ -111,7 +111,7 @@ pub struct Answer {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct RootMove {
-    /// Its one text.
+    /// Its canonical text.
     pub text: String,
     /// Its score, where that is exact.
     pub score: Option<i32>,

@@ -1,3 +1,5 @@
+//! The two players. Every game calls them White and Black inside, whatever its players say.
+
 use std::fmt;
 use std::ops::Not;
 

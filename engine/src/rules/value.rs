@@ -1,3 +1,5 @@
+//! The proved value of a position, as solvers and searches report it.
+
 use std::fmt;
 
 use super::Outcome;

@@ -1,3 +1,5 @@
+//! The time limit and the cancel flag of a search, which both algorithms poll.
+
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 

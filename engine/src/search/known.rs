@@ -6,23 +6,26 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::{Answer, Oracle, RootMove, Search, score};
 use crate::rules::{Game, MAX_KEY_WORDS, Outcome, Recurrence, Result, Rules, Successor, Value};
 
-/// A probe costs as much as hundreds of nodes, so it is made only this near to the root.
-pub(super) const NEAR: u32 = 4;
+/// Known values are looked up only this near to the root, because a probe costs as much as hundreds
+/// of nodes.
+pub(super) const MAX_PROBE_PLY: u32 = 4;
 
+/// The longest line that is read out of an oracle.
 const MAX_LINE: usize = 1000;
 
-pub(super) struct Known<'a> {
+pub(super) struct KnownValues<'a> {
     rules: &'a dyn Rules,
     oracle: Option<&'a dyn Oracle>,
     history: HashSet<&'a [u64]>,
-    /// Whether a repetition has stood in for a result, so that a draw is not proved.
+    /// Whether a repetition was scored as a draw. That is a convention, so a draw that follows from
+    /// it is not proved.
     has_repeated: AtomicBool,
 }
 
-impl<'a> Known<'a> {
-    pub(super) fn new(rules: &'a dyn Rules, search: &Search<'a>) -> Known<'a> {
+impl<'a> KnownValues<'a> {
+    pub(super) fn new(rules: &'a dyn Rules, search: &Search<'a>) -> KnownValues<'a> {
         let history = if rules.recurrence() == Recurrence::Never { &[] } else { search.history };
-        Known {
+        KnownValues {
             rules,
             oracle: search.oracle,
             history: history.iter().map(Vec::as_slice).collect(),
@@ -34,11 +37,13 @@ impl<'a> Known<'a> {
         self.has_repeated.load(Relaxed)
     }
 
-    /// Whether nothing that it has said could have hidden a shorter win.
+    /// Whether the distances found so far are exact. A repetition, or an oracle of upper bounds,
+    /// can hide a shorter win.
     pub(super) fn is_exact(&self) -> bool {
         !self.has_repeated() && self.oracle.is_none_or(Oracle::is_exact)
     }
 
+    /// A draw if the game has had this position before, and otherwise the oracle's value.
     #[inline]
     pub(super) fn value<G: Game>(&self, game: &G, position: &G::Position) -> Result<Option<Value>> {
         if self.oracle.is_none() && self.history.is_empty() {
@@ -54,7 +59,8 @@ impl<'a> Known<'a> {
         self.oracle.map_or(Ok(None), |oracle| oracle.value(key))
     }
 
-    /// The answer, if the game is over or the oracle settles it.
+    /// The answer without a search, if the game is over, or if the oracle knows the root and a move
+    /// that achieves its value. With `scores_all`, it must know every move.
     pub(super) fn answer(&self, root: &[u64], scores_all: bool) -> Result<Option<Answer>> {
         if let Some(outcome) = self.rules.outcome(root)? {
             let value = Value::new(outcome, 0);
@@ -66,15 +72,15 @@ impl<'a> Known<'a> {
             }));
         }
         let Some(oracle) = self.oracle else { return Ok(None) };
-        let (Some(value), mut moves) = (oracle.value(root)?, self.scored_moves(oracle, root)?)
-        else {
-            return Ok(None);
-        };
-        let is_settled = moves.iter().any(|&(_, score)| score >= Some(score::of(value, 0)));
-        if !is_settled || scores_all && moves.iter().any(|(_, score)| score.is_none()) {
+        let value = oracle.value(root)?;
+        let mut moves = self.scored_moves(oracle, root)?;
+        let Some(value) = value else { return Ok(None) };
+        let is_decided = moves.iter().any(|&(_, score)| score >= Some(score::of(value, 0)));
+        if !is_decided || scores_all && moves.iter().any(|(_, score)| score.is_none()) {
             return Ok(None);
         }
-        let (mut line, mut key) = (Vec::new(), root.to_vec());
+        let mut line = Vec::new();
+        let mut key = root.to_vec();
         while line.len() < (value.distance.unwrap_or(1) as usize).min(MAX_LINE)
             && let Some((best, Some(_))) =
                 self.scored_moves(oracle, &key)?.into_iter().rev().max_by_key(|&(_, score)| score)

@@ -11,6 +11,8 @@
 //! # Ok::<(), plytree_engine::Error>(())
 //! ```
 
+// `run` answers from `known` values if it can, and otherwise starts one of the two algorithms:
+// `deepening`, which runs `alphabeta` at one depth after another, or `mcts`.
 mod alphabeta;
 mod clock;
 mod deepening;
@@ -20,7 +22,7 @@ mod score;
 mod table;
 
 use self::clock::Clock;
-use self::known::Known;
+use self::known::KnownValues;
 pub use self::score::WIN;
 pub use crate::rules::search::{Algorithm, Answer, Oracle, RootMove, Search};
 use crate::rules::{Error, Game, Result, Rules};
@@ -61,16 +63,16 @@ impl Search<'_> {
 }
 
 /// What the threads of a search share.
-struct Task<'a, G: Game> {
+struct Context<'a, G: Game> {
     game: &'a G,
     root: G::Position,
     settings: &'a Search<'a>,
-    known: Known<'a>,
+    known: KnownValues<'a>,
     clock: Clock<'a>,
     workers: Workers,
 }
 
-impl<G: Game> Task<'_, G> {
+impl<G: Game> Context<'_, G> {
     fn root_moves(&self) -> Result<Vec<G::Move>> {
         let mut moves = Vec::new();
         self.game.moves(&self.root, |mv| moves.push(mv))?;
@@ -79,7 +81,8 @@ impl<G: Game> Task<'_, G> {
 
     /// An answer with this line, and nothing yet for each move.
     fn answer(&self, line: &[G::Move]) -> Result<Answer> {
-        let (game, mut position) = (self.game, self.root.clone());
+        let game = self.game;
+        let mut position = self.root.clone();
         let follow = |mv| {
             let text = game.move_text(&position, mv);
             position = game.play(&position, mv);
@@ -102,12 +105,12 @@ pub(crate) fn run<G: Game>(
     settings: &Search,
 ) -> Result<Answer> {
     settings.check()?;
-    let known = Known::new(rules, settings);
+    let known = KnownValues::new(rules, settings);
     if let Some(answer) = known.answer(key, settings.unpruned_plies > 0)? {
         return Ok(answer);
     }
     let workers = Workers::new(settings.threads.unwrap_or_else(|| rules.default_threads()))?;
-    let task = Task {
+    let context = Context {
         game,
         root: game.decode(&key[..game.key_words()]),
         settings,
@@ -116,7 +119,7 @@ pub(crate) fn run<G: Game>(
         workers,
     };
     match settings.algorithm {
-        Algorithm::AlphaBeta => deepening::search(&task),
-        Algorithm::Mcts => mcts::search(&task),
+        Algorithm::AlphaBeta => deepening::search(&context),
+        Algorithm::Mcts => mcts::search(&context),
     }
 }

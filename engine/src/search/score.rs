@@ -7,7 +7,7 @@ pub const WIN: i32 = 1_000_000_000;
 
 pub(super) const INFINITE: i32 = WIN + 1;
 
-/// Evaluations are cut to this.
+/// Evaluations are clamped to this, so that any greater score is a proved result.
 pub(super) const MAX_EVALUATION: i32 = WIN / 2;
 
 /// The score of a value that lies `ply` plies from the root.
@@ -21,7 +21,8 @@ pub(super) fn proof(score: i32) -> Option<Value> {
         .then(|| Value::new(Outcome::of_lead(score), (WIN - score.abs()) as u32))
 }
 
-/// The same score, with the end so many plies nearer.
+/// The same score as seen from `plies` plies further along its line, where a proved end is that
+/// much nearer. An evaluation does not change.
 pub(super) fn nearer(score: i32, plies: i32) -> i32 {
     if score.abs() > MAX_EVALUATION { score + score.signum() * plies } else { score }
 }

@@ -1,3 +1,5 @@
+//! A pool of threads for one job, which runs numbered tasks and returns their results in order.
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -53,7 +55,8 @@ impl Workers {
         tasks: usize,
         task: impl Fn(&mut S, usize) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
-        let (Some(pool), 2..) = (&self.pool, tasks.min(states.len())) else {
+        let has_parallel_work = tasks.min(states.len()) > 1;
+        let Some(pool) = self.pool.as_ref().filter(|_| has_parallel_work) else {
             return (0..tasks).map(|number| task(&mut states[0], number)).collect();
         };
         let next = AtomicUsize::new(0);

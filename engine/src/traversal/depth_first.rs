@@ -1,4 +1,7 @@
 //! Depth-first search of every move sequence, on several threads.
+//!
+//! This only steers. A [`Visitor`] on each thread does the work at a node, and says whether to go
+//! deeper.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -70,7 +73,7 @@ impl<G: Game> Visit<G> {
 pub(crate) trait Visitor<G: Game>: Send {
     fn enter(&mut self, node: &Visit<G>) -> Flow;
 
-    /// The node last entered has no move.
+    /// Called when the node that was entered last turns out to have no move.
     fn dead_end(&mut self) {}
 }
 
@@ -93,7 +96,7 @@ pub(crate) fn search<G: Game, V: Visitor<G>>(
 ) -> Result<bool> {
     check_depth(depth)?;
     let workers = Workers::new(visitors.len())?;
-    let search = Search { game, depth, stopped: AtomicBool::new(false) };
+    let search = Traversal { game, depth, stopped: AtomicBool::new(false) };
     // The first levels go breadth-first, until there are subtrees enough to share.
     let mut tasks = vec![Visit { positions: vec![root], moves: Vec::new() }];
     while visitors.len() > 1 && (1..TASKS_PER_THREAD * visitors.len()).contains(&tasks.len()) {
@@ -116,14 +119,15 @@ pub(crate) fn search<G: Game, V: Visitor<G>>(
     Ok(search.stopped.into_inner())
 }
 
-struct Search<'a, G> {
+struct Traversal<'a, G> {
     game: &'a G,
     depth: u32,
     stopped: AtomicBool,
 }
 
-impl<G: Game> Search<'_, G> {
-    /// The stack is explicit, since a line may be thousands of plies long.
+impl<G: Game> Traversal<'_, G> {
+    /// Searches the subtree of `node`. The stack is explicit, since a line may be thousands of
+    /// plies long.
     fn explore(&self, mut node: Visit<G>, visitor: &mut impl Visitor<G>) -> Result<()> {
         let mut pending = Vec::new();
         loop {

@@ -1,3 +1,8 @@
+//! Perft: counts the move sequences of a given length, which is the usual test of a move generator.
+//!
+//! [`perft`] splits the top of the tree among threads, and each subtree goes to [`count_lines`],
+//! which is compiled for each game.
+
 use plytree_cpu::with_bit_instructions;
 
 use crate::rules::{Error, Game, Result, Rules};
@@ -15,18 +20,22 @@ pub fn perft(rules: &dyn Rules, key: &[u64], depth: u32, threads: usize) -> Resu
         return Err(Error::Input(format!("perft goes to depth {MAX_PERFT_DEPTH}, not {depth}")));
     }
     let workers = Workers::new(threads)?;
-    let (mut frontier, mut left) = (vec![key.to_vec()], depth);
-    while left > 0 && frontier.len() < TASKS_PER_THREAD * workers.count() {
+    let mut frontier = vec![key.to_vec()];
+    let mut plies_left = depth;
+    while plies_left > 0 && frontier.len() < TASKS_PER_THREAD * workers.count() {
         let mut next = Vec::new();
         for key in &frontier {
             next.extend(rules.moves(key)?.into_iter().map(|successor| successor.key));
         }
-        (frontier, left) = (next, left - 1);
+        frontier = next;
+        plies_left -= 1;
     }
-    let count = |_: &mut (), task: usize| rules.count_lines(&frontier[task], left);
+    let count = |_: &mut (), task: usize| rules.count_lines(&frontier[task], plies_left);
     Ok(workers.map(&mut vec![(); workers.count()], frontier.len(), count)?.into_iter().sum())
 }
 
+/// Perft on one thread. The last ply is counted without being played, and depth 2 has an arm of its
+/// own so that this counting is inlined.
 pub(crate) fn count_lines<G: Game>(game: &G, position: &G::Position, depth: u32) -> Result<u64> {
     match depth {
         0 => Ok(1),
@@ -50,7 +59,8 @@ fn sum_over_children<G: Game>(
     with_bit_instructions(
         #[inline(always)]
         || {
-            let (mut sum, mut failure) = (0, None);
+            let mut sum = 0;
+            let mut failure = None;
             game.moves(
                 position,
                 #[inline(always)]

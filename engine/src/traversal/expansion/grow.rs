@@ -26,11 +26,11 @@ struct Batch {
 }
 
 pub(super) fn grow<G: Game>(expansion: Expansion<G>, depth: u32) -> Result<MoveTree<G>> {
-    let Expansion { game, root, threads, memory_limit, merges } = expansion;
+    let Expansion { game, root, threads, memory_limit, merge_transpositions } = expansion;
     let workers = Workers::new(threads)?;
     let mut keys = vec![0; game.key_words()];
     game.encode(&root, &mut keys);
-    let targets = merges.then(Vec::new);
+    let targets = merge_transpositions.then(Vec::new);
     let tree = MoveTree {
         game,
         keys,
@@ -39,13 +39,13 @@ pub(super) fn grow<G: Game>(expansion: Expansion<G>, depth: u32) -> Result<MoveT
         targets,
         levels: vec![0, 1],
     };
-    let mut growth = Growth { tree, known: HashTable::new(), memory_limit };
-    growth.known.insert_unique(hash(growth.tree.key(0)), 0, |_| 0);
+    let mut builder = TreeBuilder { tree, ids_by_key: HashTable::new(), memory_limit };
+    builder.ids_by_key.insert_unique(hash(builder.tree.key(0)), 0, |_| 0);
 
     let wave =
         (WAVE_BATCHES * threads as u64).min(memory_limit >> 20).max(1) as u32 * BATCH_PARENTS;
     for depth in 1..=depth {
-        let [start, end] = [depth - 1, depth].map(|level| growth.tree.levels[level as usize]);
+        let [start, end] = [depth - 1, depth].map(|level| builder.tree.levels[level as usize]);
         for first in (start..end).step_by(wave as usize) {
             let parents = first..first.saturating_add(wave).min(end);
             let batches = workers.map(
@@ -54,26 +54,28 @@ pub(super) fn grow<G: Game>(expansion: Expansion<G>, depth: u32) -> Result<MoveT
                 |_, batch| {
                     let first = first + batch as u32 * BATCH_PARENTS;
                     expand(
-                        &growth.tree,
+                        &builder.tree,
                         first..first.saturating_add(BATCH_PARENTS).min(parents.end),
                     )
                 },
             )?;
-            growth.make_room(&batches).ok_or(Error::OutOfMemory { depth, limit: memory_limit })?;
-            batches.iter().for_each(|batch| growth.add(batch));
+            builder.make_room(&batches).ok_or(Error::OutOfMemory { depth, limit: memory_limit })?;
+            batches.iter().for_each(|batch| builder.add(batch));
         }
-        match growth.tree.size() as u32 {
+        match builder.tree.size() as u32 {
             size if size == end => break,
-            size => growth.tree.levels.push(size),
+            size => builder.tree.levels.push(size),
         }
     }
-    Ok(growth.tree)
+    Ok(builder.tree)
 }
 
 fn expand<G: Game>(tree: &MoveTree<G>, parents: Range<u32>) -> Result<Batch> {
-    let (game, mut batch) = (&tree.game, Batch::default());
+    let game = &tree.game;
+    let mut batch = Batch::default();
     for parent in parents {
-        let (position, mut count) = (game.decode(tree.key(parent)), 0);
+        let position = game.decode(tree.key(parent));
+        let mut count = 0;
         game.moves(&position, |mv| {
             let start = batch.keys.len();
             batch.keys.resize(start + game.key_words(), 0);
@@ -89,18 +91,18 @@ fn hash(key: &[u64]) -> u64 {
     FixedState::default().hash_one(key)
 }
 
-struct Growth<G> {
+struct TreeBuilder<G> {
     tree: MoveTree<G>,
     /// The nodes by key, if transpositions are merged.
-    known: HashTable<u32>,
+    ids_by_key: HashTable<u32>,
     memory_limit: u64,
 }
 
-impl<G: Game> Growth<G> {
+impl<G: Game> TreeBuilder<G> {
     /// Makes room for `batches`, even if all of them are new, unless the limit or the system
     /// forbids it. Spare capacity is never touched, so it does not count.
     fn make_room(&mut self, batches: &[Batch]) -> Option<()> {
-        let Growth { tree, known, memory_limit } = self;
+        let TreeBuilder { tree, ids_by_key, memory_limit } = self;
         let parents: usize = batches.iter().map(|batch| batch.counts.len()).sum();
         let words: usize = batches.iter().map(|batch| batch.keys.len()).sum();
         let children = words / tree.game.key_words();
@@ -108,12 +110,12 @@ impl<G: Game> Growth<G> {
         u32::try_from(edges + 1).ok()?;
 
         let mut numbers = tree.size() + children + tree.first_edges.len() + parents;
-        let mut table_bytes = known.allocation_size();
+        let mut table_bytes = ids_by_key.allocation_size();
         if tree.targets.is_some() {
             numbers += edges;
-            if known.len() + children > known.capacity() {
+            if ids_by_key.len() + children > ids_by_key.capacity() {
                 // While it grows, the table stands beside one of twice its size.
-                table_bytes += 2 * table_bytes.max(6 * (known.len() + children));
+                table_bytes += 2 * table_bytes.max(6 * (ids_by_key.len() + children));
             }
         }
         // The batches hold the new keys a second time.
@@ -128,13 +130,14 @@ impl<G: Game> Growth<G> {
         tree.first_edges.try_reserve(parents).ok()?;
         if let Some(targets) = &mut tree.targets {
             targets.try_reserve(children).ok()?;
-            known.try_reserve(children, |&id| hash(tree.key(id))).ok()?;
+            ids_by_key.try_reserve(children, |&id| hash(tree.key(id))).ok()?;
         }
         Some(())
     }
 
+    /// Adds the children of the next parents in order, as new nodes or as edges to known ones.
     fn add(&mut self, batch: &Batch) {
-        let Growth { tree, known, .. } = self;
+        let TreeBuilder { tree, ids_by_key, .. } = self;
         let mut keys = batch.keys.chunks_exact(tree.game.key_words());
         for &count in &batch.counts {
             let parent = tree.first_edges.len() - 1;
@@ -143,8 +146,11 @@ impl<G: Game> Growth<G> {
                 let new = tree.size() as u32;
                 let mut target = new;
                 if tree.targets.is_some() {
-                    let entry =
-                        known.entry(hash(key), |&id| tree.key(id) == key, |&id| hash(tree.key(id)));
+                    let entry = ids_by_key.entry(
+                        hash(key),
+                        |&id| tree.key(id) == key,
+                        |&id| hash(tree.key(id)),
+                    );
                     target = *entry.or_insert(new).get();
                 }
                 if let Some(targets) = &mut tree.targets {

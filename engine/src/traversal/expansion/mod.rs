@@ -27,7 +27,7 @@ pub struct Expansion<G: Game> {
     root: G::Position,
     threads: usize,
     memory_limit: u64,
-    merges: bool,
+    merge_transpositions: bool,
 }
 
 /// What [`Expansion::stream`] visited.
@@ -43,9 +43,15 @@ pub struct Coverage {
 impl<G: Game> Expansion<G> {
     /// Every move sequence from the game's start, on all cores, in [`default_memory`].
     pub fn new(game: G) -> Self {
-        let (root, threads) =
-            (game.start(), if game.is_parallel() { Workers::available() } else { 1 });
-        Expansion { game, root, threads, memory_limit: default_memory(), merges: false }
+        let root = game.start();
+        let threads = if game.is_parallel() { Workers::available() } else { 1 };
+        Expansion {
+            game,
+            root,
+            threads,
+            memory_limit: default_memory(),
+            merge_transpositions: false,
+        }
     }
 
     /// Starts from `root` instead.
@@ -66,7 +72,7 @@ impl<G: Game> Expansion<G> {
     /// Sets whether a tree has each position only once, at the least depth that reaches it. Moves
     /// may then lead to a node from several others, and back up the tree.
     pub fn merge_transpositions(self, merges: bool) -> Self {
-        Expansion { merges, ..self }
+        Expansion { merge_transpositions: merges, ..self }
     }
 
     /// Makes the tree to `depth`. It is the same for any number of threads.
@@ -82,10 +88,10 @@ impl<G: Game> Expansion<G> {
     /// order is preorder. With more, a node still comes before its children.
     ///
     /// # Errors
-    /// Merging needs memory of every position, so it is refused. [`walk`](crate::walk) does as
-    /// much of it as a bounded cache allows.
+    /// Merging would have to remember every position, so it is refused. [`walk`](crate::walk) does
+    /// as much of it as a bounded cache allows.
     pub fn stream(&self, depth: u32, visit: impl Fn(&Visit<G>) -> Flow + Sync) -> Result<Coverage> {
-        if self.merges {
+        if self.merge_transpositions {
             return Err(Error::Input(
                 "a stream keeps no positions, so it cannot merge them".into(),
             ));

@@ -1,3 +1,6 @@
+//! [`MoveTree`] and its nodes: how a tree in memory is laid out and read. [`grow`](super::grow)
+//! fills it.
+
 use std::fmt;
 
 use crate::rules::{Error, Game, Result};
@@ -12,7 +15,8 @@ pub struct MoveTree<G> {
     pub(super) parents: Vec<u32>,
     /// Where the edges of each expanded node start, and last where they end.
     pub(super) first_edges: Vec<u32>,
-    /// Where each edge leads, if transpositions are merged. Otherwise edge `n` leads to node `n + 1`.
+    /// Where each edge leads, if transpositions are merged. Otherwise edge `n` leads to node `n +
+    /// 1`.
     pub(super) targets: Option<Vec<u32>>,
     /// Where each level starts, and last where they end.
     pub(super) levels: Vec<u32>,
@@ -66,7 +70,7 @@ impl<G: Game> fmt::Debug for MoveTree<G> {
     }
 }
 
-/// From one of `starts` to the next, or nothing.
+/// The range from `starts[place]` to the next start, or an empty one if there is no such pair.
 fn span(starts: &[u32], place: u32) -> std::ops::Range<u32> {
     match starts.get(place as usize..) {
         Some(&[start, end, ..]) => start..end,
@@ -115,7 +119,8 @@ impl<'a, G: Game> Node<'a, G> {
         (self.id > 0).then(|| Node { id: self.tree.parents[self.id()], ..self })
     }
 
-    /// Where each of its [`moves`](Node::moves) leads. The last level is not expanded, and has none.
+    /// Where each of its [`moves`](Node::moves) leads. The last level is not expanded, and has
+    /// none.
     pub fn children(self) -> impl ExactSizeIterator<Item = Node<'a, G>> {
         span(&self.tree.first_edges, self.id).map(move |edge| {
             let id = self.tree.targets.as_ref().map_or(edge + 1, |targets| targets[edge as usize]);
