@@ -1,4 +1,7 @@
-//! Finds a puzzle in one game. What it finds depends on its dice alone.
+//! Finds a puzzle in one game, which it plays against itself until a short mate appears.
+//!
+//! It then takes back the loser's last moves, and tries others, in search of a longer mate that has
+//! one solution. The result depends only on the random numbers.
 
 use cozy_chess::{Board, Move};
 use fastrand::Rng;
@@ -7,7 +10,7 @@ use super::prover::{ANY, Prover, after, legal};
 use crate::games::chess::{Chess, Position};
 use crate::rules::Game;
 
-/// Later positions have few pieces left.
+/// A game is given up after so many plies, since later positions have few pieces left.
 const LONGEST_GAME: usize = 140;
 /// A move's score is off by up to this many hundredths of a pawn.
 const NOISE: u32 = 120;
@@ -28,7 +31,7 @@ pub(super) fn compose(prover: &mut Prover, rng: &mut Rng, most: u32) -> Option<(
     let mut best: Option<(Board, u32)> = None;
     for before in game.iter().rev().skip(1).step_by(2).take(TAKE_BACKS) {
         let mut moves = legal(before);
-        // The library's shuffle differs with the width of a pointer.
+        // This is a shuffle. That of fastrand would differ between 32-bit and 64-bit machines.
         moves.sort_by_cached_key(|_| rng.u32(..));
         for board in moves.into_iter().map(|mv| after(before, mv)) {
             let found = prover
@@ -52,7 +55,8 @@ fn choose(board: &Board, rng: &mut Rng) -> Option<Move> {
     let lead = |board: &Board| Chess.evaluate(&Position(board.clone())).unwrap_or(0);
     let worth = |&mv: &Move| {
         let board = after(board, mv);
-        let (mut worst, ours) = (-lead(&board), board.colors(!board.side_to_move()));
+        let mut worst = -lead(&board);
+        let ours = board.colors(!board.side_to_move());
         board.generate_moves(|mut replies| {
             replies.to &= ours;
             for reply in replies {
@@ -80,8 +84,8 @@ fn legal_to(board: &Board, last: Move) -> Option<Move> {
     found
 }
 
-/// Whether a mate in `moves` is the shortest and has one key, and whether after every defence the
-/// shortest mate again has one, up to the last move. The cheap tests come first.
+/// Whether a mate in `moves` makes a sound puzzle: none is shorter, just one move (its key) begins
+/// it, and the same holds after every defence, up to the last move. The cheap tests come first.
 fn is_sound(prover: &mut Prover, board: &Board, moves: u32) -> bool {
     let keys = Vec::from_iter(prover.keys(board, moves, FEW_QUIET).take(2));
     let key = match keys[..] {

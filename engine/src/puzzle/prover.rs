@@ -1,4 +1,8 @@
 //! Proves and disproves forced mates, by trying everything.
+//!
+//! The attacker needs one move that works (`mates`, `attack`), and the defender is lost only if
+//! every move fails (`is_lost`). Throughout, `moves` counts the attacker's moves, and `quiet` is how
+//! many of them need not give check.
 
 use cozy_chess::{
     BitBoard, Board, Move, Piece, PieceMoves, Rank, Square, get_between_rays, get_bishop_moves,
@@ -6,22 +10,27 @@ use cozy_chess::{
 };
 use smallvec::SmallVec;
 
-use super::MAX_PROOF;
+/// The longest mate that is sought.
+pub const MAX_PROOF: u32 = 30;
+
+/// The bytes of the table for short mates: of each thread that composes, and of a quiz.
+pub(super) const SMALL_TABLE: usize = 64 << 10;
 
 /// As a number of quiet moves: as many as the attacker likes.
 pub(super) const ANY: u32 = MAX_PROOF;
 
 const NODES_BETWEEN_CHECKS: u64 = 1 << 14;
 
-/// `moves` are always the attacker's, and `quiet` says how many of them need not give check.
+/// A search for mates, and what it remembers from one position to the next.
 pub(super) struct Prover<'a> {
-    /// A question's hash, with the answer in its lowest bit.
+    /// The transposition table of [`Prover::mates`]. An entry is a hash of the arguments, with the
+    /// result in its lowest bit.
     answers: Box<[u64]>,
     /// The last two defences that held, by the moves that were left.
     killers: [[Option<Move>; 2]; MAX_PROOF as usize],
     pub(super) nodes: u64,
     must_stop: &'a (dyn Fn() -> bool + Sync),
-    /// From then on, no answer means anything.
+    /// Whether `must_stop` has said so. Every result after that is meaningless.
     pub(super) has_stopped: bool,
 }
 
@@ -55,7 +64,7 @@ impl<'a> Prover<'a> {
         })
     }
 
-    /// The rest of that line, from the defender's move on, who is mated within `moves`.
+    /// The rest of a [`Prover::line`] with the defender to move, who is mated within `moves`.
     pub(super) fn defence(&mut self, board: &Board, moves: u32) -> Vec<Move> {
         let lasting = |mv| {
             (self.shortest(&after(board, mv), moves.saturating_sub(1), ANY).unwrap_or(moves), mv)
@@ -76,7 +85,8 @@ impl<'a> Prover<'a> {
         if moves > 1 && self.answers[slot] & !1 == question {
             return self.answers[slot] & 1 == 1;
         }
-        let (checks, mut others) = (Checks::new(board), SmallVec::<[PieceMoves; 18]>::new());
+        let checks = Checks::new(board);
+        let mut others = SmallVec::<[PieceMoves; 18]>::new();
         let mut is_mate = board.generate_moves(|all| {
             let checking = checks.targets(&all);
             if quiet > 0 {
@@ -111,6 +121,7 @@ impl<'a> Prover<'a> {
         }
     }
 
+    /// Whether the defender, who is to move, is mated within `moves` after every defence.
     fn is_lost(&mut self, board: &Board, moves: u32, quiet: u32) -> bool {
         let killers =
             self.killers[moves as usize].map(|killer| killer.filter(|&mv| board.is_legal(mv)));
@@ -141,18 +152,21 @@ impl<'a> Prover<'a> {
 
 /// Tells which moves might give check.
 struct Checks {
-    /// For each of [`Piece::ALL`].
+    /// For each of [`Piece::ALL`], the squares on which it might give check.
     squares: [BitBoard; 6],
-    /// The pieces that stand alone between a friend and the king.
+    /// The pieces that give a discovered check by moving off their line.
     screens: BitBoard,
 }
 
 impl Checks {
     #[inline]
     fn new(board: &Board) -> Checks {
-        let (us, all) = (board.side_to_move(), board.occupied());
-        let (king, queens) = (board.king(!us), board.pieces(Piece::Queen));
-        let (diagonal, straight) = (get_bishop_moves(king, all), get_rook_moves(king, all));
+        let us = board.side_to_move();
+        let all = board.occupied();
+        let king = board.king(!us);
+        let queens = board.pieces(Piece::Queen);
+        let diagonal = get_bishop_moves(king, all);
+        let straight = get_rook_moves(king, all);
         let aiming = get_bishop_rays(king) & (board.pieces(Piece::Bishop) | queens)
             | get_rook_rays(king) & (board.pieces(Piece::Rook) | queens);
         let between = (aiming & board.colors(us))

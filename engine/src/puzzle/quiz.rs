@@ -1,5 +1,8 @@
-use super::prover::{ANY, Prover, after};
-use super::{MAX_MATE, Patience, Puzzle, SMALL_TABLE};
+//! Judges the moves of someone who is solving a puzzle.
+
+use super::patience::Patience;
+use super::problem::{MAX_MATE, Puzzle, rules};
+use super::prover::{ANY, Prover, SMALL_TABLE, after};
 use crate::games::chess::Chess;
 use crate::rules::{Error, Game, Record, Result};
 
@@ -26,7 +29,7 @@ pub enum Verdict {
 impl Quiz {
     /// The puzzle at its start.
     pub fn new(puzzle: &Puzzle) -> Quiz {
-        let record = Record::new(Chess.into_rules(), puzzle.key.clone());
+        let record = Record::new(rules(), puzzle.key.clone());
         Quiz { record, rest: puzzle.solution.clone(), is_mate: puzzle.mate_in.is_some() }
     }
 
@@ -45,7 +48,8 @@ impl Quiz {
     pub fn play(&mut self, text: &str, patience: Patience) -> Result<Verdict> {
         let position = Chess.decode(self.record.position());
         let mv = Chess.parse_move(&position, text)?;
-        let (text, left) = (Chess.move_text(&position, &mv), self.rest.len().div_ceil(2) as u32);
+        let text = Chess.move_text(&position, &mv);
+        let left = self.rest.len().div_ceil(2) as u32;
         if self.rest.first() != Some(&text) {
             let moves = if self.is_mate { left.clamp(1, MAX_MATE) } else { 1 };
             let timer = patience.timer();
@@ -57,7 +61,7 @@ impl Quiz {
                 return Err(Error::Resource(format!("there was no time to judge {text}")));
             }
             let Some(line) = line else { return Ok(Verdict::Wrong) };
-            self.rest = Puzzle::of(&position.0, &line).solution;
+            self.rest = Puzzle::from_line(&position.0, &line).solution;
         }
         let played = Vec::from_iter(self.rest.drain(..self.rest.len().min(2)));
         played.iter().try_for_each(|text| self.record.play(text).map(drop))?;

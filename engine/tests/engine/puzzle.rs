@@ -26,8 +26,10 @@ fn keys(rules: &dyn Rules, key: &[u64], moves: u32) -> Vec<String> {
 }
 
 fn puzzles(mate: u32, count: u64, threads: usize) -> Vec<Puzzle> {
-    let (mut request, mut puzzles) = (Request::new(mate, 5), Vec::new());
-    (request.count, request.threads) = (count, Some(threads));
+    let mut request = Request::new(mate, 5);
+    let mut puzzles = Vec::new();
+    request.count = count;
+    request.threads = Some(threads);
     generate(&request, |puzzle| {
         puzzles.push(puzzle);
         Ok::<_, Error>(())
@@ -55,8 +57,9 @@ fn odd_moves_mate_too() {
 
 #[test]
 fn proofs_equal_a_plain_search() {
-    let ((rules, mut key), mut dice, mut mates) =
-        (after("chess", "", "").unwrap(), Dice::default(), 0);
+    let (rules, mut key) = after("chess", "", "").unwrap();
+    let mut dice = Dice::default();
+    let mut mates = 0;
     for _ in 0..1500 {
         let expected = (1..=2).find(|&moves| !keys(&*rules, &key, moves).is_empty());
         let found = prove(&key, 2, Patience::default()).unwrap().mate;
@@ -103,5 +106,16 @@ fn a_quiz_takes_any_move_that_mates_as_soon() {
             [Verdict::Wrong, Verdict::Right(reply.into()), Verdict::Wrong].map(Ok)
         );
         assert_eq!(quiz.play(last, Patience::default()), Ok(Verdict::Solved));
+    }
+}
+
+#[test]
+fn a_puzzle_reads_back_from_the_lines_that_it_writes() {
+    let given = plytree_engine::puzzle::read("6k1/5ppp/8/8/8/8/8/R3K3 w - -").next().unwrap();
+    let puzzle = given.puzzle.unwrap();
+    assert_eq!(puzzle.solution, ["a1a8"]);
+    for line in [puzzle.to_fen_line().unwrap(), puzzle.to_epd().unwrap()] {
+        let entry = plytree_engine::puzzle::read(&line).next().unwrap();
+        assert_eq!(entry.puzzle.as_ref(), Ok(&puzzle), "{line}");
     }
 }

@@ -1,4 +1,4 @@
-//! Where one game ends and the next begins.
+//! Groups the tokens of a PDN text into games, by telling where one ends and the next begins.
 
 use std::iter::Peekable;
 
@@ -37,14 +37,15 @@ impl Entry<'_> {
     }
 
     /// Whether a tag on `line` belongs to the next game, though this one has only tags so far.
-    fn is_foreign(&self, line: usize, name: &str) -> bool {
-        // A problem needs no moves, so a blank line ends it, unless all its tags stand so apart.
-        let is_set_off = match self.tags[..] {
+    fn is_next_games_tag(&self, line: usize, name: &str) -> bool {
+        // A composed problem has a FEN and no moves, so a blank line ends it. That does not hold in a
+        // file that has blank lines between all its tags.
+        let follows_gap = match self.tags[..] {
             [.., (before, ..), (last, ..)] => line - last > (last - before).max(1),
             [(last, ..)] => line - last > 1,
             [] => false,
         };
-        is_set_off && self.tag("FEN").is_some()
+        follows_gap && self.tag("FEN").is_some()
             || self.tags.iter().any(|(_, other, _)| other.eq_ignore_ascii_case(name))
     }
 
@@ -61,13 +62,13 @@ pub fn read(text: &str) -> impl Iterator<Item = Entry<'_>> {
 
 fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Entry<'a>> {
     let mut game = Entry { line: tokens.peek()?.0, ..Entry::default() };
-    // There is one once the tags are over.
+    // The latest move number. There is none until the tags are over.
     let mut last_number = None;
     // Games need not end in a result, so a new one also shows by its tags or its numbers.
     let is_new = |game: &Entry, last_number: Option<u32>, (line, token): &(usize, Token)| {
         let has_begun = last_number.is_some() || !game.steps.is_empty();
         match token {
-            Token::Tag(name, _) => has_begun || game.is_foreign(*line, name),
+            Token::Tag(name, _) => has_begun || game.is_next_games_tag(*line, name),
             Token::BadTag(_) => has_begun,
             Token::Number(1) => last_number > Some(0) && !game.steps.is_empty(),
             Token::Reply(1) => last_number > Some(1),
@@ -94,7 +95,7 @@ fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Entry<'a>> {
                 game.fail(line, cause);
                 last_number.get_or_insert(0);
             }
-            Token::Star if is_a_mark(tokens.peek(), last_number) => {}
+            Token::Star if marks_forced_move(tokens.peek(), last_number) => {}
             Token::Star | Token::Result => {
                 // A forced last move has its star, and then the result.
                 tokens.next_if(|(_, token)| matches!(token, Token::Star | Token::Result));
@@ -107,7 +108,7 @@ fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Entry<'a>> {
 }
 
 /// Whether a star before `next` marks a forced move, since the game goes on.
-fn is_a_mark(next: Option<&(usize, Token)>, last_number: Option<u32>) -> bool {
+fn marks_forced_move(next: Option<&(usize, Token)>, last_number: Option<u32>) -> bool {
     match next {
         Some((_, Token::Move(_))) => true,
         Some((_, Token::Number(number))) => *number > 1 && last_number.is_some(),

@@ -38,7 +38,7 @@ pub struct Fault {
 /// Whether `text` holds games of `rules`, and not one position to a line. Either may have stray
 /// lines of the other kind, so most of its first lines decide.
 pub fn is_pdn(text: &str, rules: &dyn Rules) -> bool {
-    const VOTERS: usize = 1000;
+    const LINES_JUDGED: usize = 1000;
     // A FEN has a colon after one letter. So has a short capture, but then a square follows.
     let is_fen = |line: &str| {
         let mut signs = line.chars().filter(|c| !c.is_whitespace() && *c != '"').skip(1);
@@ -49,9 +49,12 @@ pub fn is_pdn(text: &str, rules: &dyn Rules) -> bool {
         let after = line.trim_start_matches(|c: char| c.is_ascii_digit());
         after.len() < line.len() && after.trim_start().starts_with('.')
     };
-    let (mut positions, mut games, mut has_digits) = (0, 0, false);
+    let mut positions = 0;
+    let mut games = 0;
+    let mut has_digits = false;
     let lines = text.lines().map(str::trim);
-    for line in lines.filter(|line| !line.is_empty() && !line.starts_with(['#', '%'])).take(VOTERS)
+    for line in
+        lines.filter(|line| !line.is_empty() && !line.starts_with(['#', '%'])).take(LINES_JUDGED)
     {
         if is_fen(line) || rules.parse_position(line).is_ok() {
             positions += 1;

@@ -1,3 +1,5 @@
+//! Plays a game's moves through, which checks them against the rules.
+
 use super::tokens::Token;
 use super::{Entry, Fault};
 use crate::games;
@@ -28,39 +30,17 @@ pub struct Ply {
 impl Entry<'_> {
     /// Plays the main line by `rules`.
     pub fn replay(&self, rules: &dyn Rules) -> Result<Replay, Fault> {
-        self.fault.clone().map_or_else(|| self.check_game_type(rules), Err)?;
-        let parse = |line, text| {
-            rules.parse_position(text).map_err(|error| Fault { line, cause: error.to_string() })
-        };
-        let fen = self.tag("FEN");
-        let mut start = fen.map_or_else(|| Ok(rules.start()), |(line, text)| parse(line, text))?;
-        // Some games are begun by either colour, and a FEN may not know whose turn it is.
-        let is_turn_open = match fen {
-            Some((_, text)) => text.starts_with('?'),
-            None => rules.capabilities().pdn.is_some_and(|pdn| pdn.either_side_starts),
-        };
-        if is_turn_open
-            && let Some((line, Token::Move(first))) = self.steps.first()
-            && rules.play(&start, first).is_err()
-        {
-            let text = rules.position_text(&start);
-            let turned = format!(
-                "{}{}",
-                if text.starts_with('W') { 'B' } else { 'W' },
-                text.get(1..).unwrap_or("")
-            );
-            let other = rules
-                .parse_position(&turned)
-                .map_err(|error| Fault { line: *line, cause: error.to_string() })?;
-            if rules.play(&other, first).is_ok() {
-                start = other;
-            }
+        if let Some(fault) = &self.fault {
+            return Err(fault.clone());
         }
+        self.check_game_type(rules)?;
+        let start = self.start(rules)?;
 
-        let (mut plies, mut reset) = (Vec::<Ply>::new(), None);
+        let mut plies = Vec::<Ply>::new();
+        let mut reset = None;
         for (place, &(line, ref step)) in self.steps.iter().enumerate() {
             match *step {
-                Token::Reset(text) => reset = Some(parse(line, text)?),
+                Token::Reset(text) => reset = Some(parse_position(rules, line, text)?),
                 Token::Move(text) => {
                     let before =
                         reset.as_ref().or(plies.last().map(|ply| &ply.key)).unwrap_or(&start);
@@ -85,7 +65,36 @@ impl Entry<'_> {
         Ok(Replay { start, plies })
     }
 
-    /// Only its number is trusted, since the details are often wrong.
+    /// The first position: that of the FEN tag, or else the usual one.
+    fn start(&self, rules: &dyn Rules) -> Result<Key, Fault> {
+        let fen = self.tag("FEN");
+        let start = match fen {
+            Some((line, text)) => parse_position(rules, line, text)?,
+            None => rules.start(),
+        };
+        // Some games are begun by either colour, and a FEN may not know whose turn it is. The first
+        // move then shows who began.
+        let is_turn_open = match fen {
+            Some((_, text)) => text.starts_with('?'),
+            None => rules.capabilities().pdn.is_some_and(|pdn| pdn.either_side_starts),
+        };
+        if is_turn_open
+            && let Some(&(line, Token::Move(first))) = self.steps.first()
+            && rules.play(&start, first).is_err()
+        {
+            let text = rules.position_text(&start);
+            let other_side = if text.starts_with('W') { 'B' } else { 'W' };
+            let turned = format!("{other_side}{}", text.get(1..).unwrap_or(""));
+            let turned = parse_position(rules, line, &turned)?;
+            if rules.play(&turned, first).is_ok() {
+                return Ok(turned);
+            }
+        }
+        Ok(start)
+    }
+
+    /// Refuses a GameType tag of another game. Only its number is read, since the details after
+    /// that are often wrong.
     fn check_game_type(&self, rules: &dyn Rules) -> Result<(), Fault> {
         let Some((line, value)) = self.tag("GameType") else { return Ok(()) };
         let number = value.split(',').next().unwrap_or(value).trim();
@@ -104,8 +113,8 @@ impl Entry<'_> {
         }
     }
 
-    /// Whether a game's last word is its score: the Result tag's, or ten points shared in
-    /// place of a result.
+    /// Whether a game's last word, which looks like a move, is its score. That is so if it equals
+    /// the Result tag, or if it shares out ten points, as `6-4` does, and no other result follows.
     fn is_score(&self, word: &str) -> bool {
         let points = word
             .split_once('-')
@@ -113,6 +122,10 @@ impl Entry<'_> {
         points == Some(10) && !self.is_closed
             || self.tag("Result").is_some_and(|(_, result)| result == word)
     }
+}
+
+fn parse_position(rules: &dyn Rules, line: usize, text: &str) -> Result<Key, Fault> {
+    rules.parse_position(text).map_err(|error| Fault { line, cause: error.to_string() })
 }
 
 fn has_game_type(rules: &dyn Rules, number: &str) -> bool {

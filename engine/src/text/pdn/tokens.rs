@@ -10,6 +10,7 @@ const RESULTS: [&str; 8] = ["1-0", "0-1", "1/2-1/2", "½-½", "2-0", "0-2", "1-1
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
+    /// A tag's name and value.
     Tag(&'a str, String),
     /// A move number, as in `4.`
     Number(u32),
@@ -21,7 +22,9 @@ pub(super) enum Token<'a> {
     Result,
     /// The end of a game, or the mark of a forced move.
     Star,
+    /// A tag that cannot be read, and why.
     BadTag(String),
+    /// Anything else that cannot be read, and why.
     Bad(String),
 }
 
@@ -29,7 +32,7 @@ pub(super) enum Token<'a> {
 #[derive(Clone)]
 pub(super) struct Tokens<'a> {
     rest: &'a str,
-    /// Of the whole text.
+    /// The length of the whole text.
     length: usize,
     line: usize,
 }
@@ -88,14 +91,17 @@ impl<'a> Tokens<'a> {
         rest.char_indices().take_while(move |&(at, c)| c != '\n' || !is_tag_line(&rest[at + 1..]))
     }
 
+    /// Passes over the rest of the game, which `cause` has spoiled.
     fn abandon_game(&mut self, cause: &str) -> Token<'a> {
         self.take(self.within_game().last().map_or(0, |(at, c)| at + c.len_utf8()));
         Token::Bad(cause.into())
     }
 
-    /// Braces do not nest, but people nest them. They are matched if they balance.
+    /// Passes over a comment. By the standard it ends at the first `}`, but people nest braces, so
+    /// if they balance it ends at the matching one.
     fn comment(&mut self) -> Result<(), Token<'a>> {
-        let (mut depth, mut end) = (0, None);
+        let mut depth = 0;
+        let mut end = None;
         for (at, brace) in self.within_game().filter(|(_, c)| "{}".contains(*c)) {
             depth = if brace == '{' { depth + 1 } else { depth - 1 };
             if brace == '}' && (depth == 0 || end.is_none()) {
@@ -141,7 +147,8 @@ impl<'a> Tokens<'a> {
         let name = self.take_while(is_in_name);
         self.take_while(is_blank);
         // A value may hold brackets and stray quotes, so it ends at a quote before a bracket.
-        let (rest, is_quoted) = (self.rest, self.rest.starts_with(is_quote));
+        let rest = self.rest;
+        let is_quoted = self.rest.starts_with(is_quote);
         let ends_value = |before: &str| {
             let unquoted = before.trim_end().strip_suffix(is_quote);
             !is_quoted || unquoted.is_some_and(|text| !text.is_empty())
@@ -191,8 +198,8 @@ impl<'a> Tokens<'a> {
         loop {
             self.take_while(|c| c.is_alphanumeric() || is_separator(c) || c == '/');
             // Spaces may pad a separator, as in `1- 6` and `c3 - d4`.
-            let (word, after) =
-                (&start[..start.len() - self.rest.len()], self.rest.trim_start_matches(is_blank));
+            let word = &start[..start.len() - self.rest.len()];
+            let after = self.rest.trim_start_matches(is_blank);
             let goes_on = match after.strip_prefix(is_separator) {
                 Some(next) => {
                     !word.contains(is_separator)
@@ -217,7 +224,8 @@ impl<'a> Iterator for Tokens<'a> {
             let is_first = self.rest.len() == self.length;
             let gap =
                 self.take_while(|c| c.is_whitespace() || ".…,!?+=-–—\u{feff}\u{1a}".contains(c));
-            let (line, first) = (self.line, self.rest.chars().next()?);
+            let line = self.line;
+            let first = self.rest.chars().next()?;
             let token = match first {
                 '{' => self.comment().err(),
                 '(' => self.variation().err(),

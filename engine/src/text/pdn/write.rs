@@ -1,12 +1,17 @@
+//! Writes a game as PDN.
+
 use crate::rules::{Record, Result, Side};
 
-const LINE: usize = 79;
+/// The most bytes in a line of moves.
+const LINE_WIDTH: usize = 79;
 
 /// A game as PDN, with the names of White and Black. Other games come in the same form, which for
 /// chess is PGN.
 pub fn write(record: &Record, [white, black]: [&str; 2]) -> Result<String> {
-    let (rules, start) = (record.rules(), &record.positions()[0]);
-    let (name, first) = (rules.name(), rules.to_move(&rules.start()));
+    let rules = record.rules();
+    let start = &record.positions()[0];
+    let name = rules.name();
+    let first = rules.to_move(&rules.start());
     let pdn = rules.capabilities().pdn;
     let scored_first =
         if pdn.is_some_and(|pdn| pdn.scores_black_first) { Side::Black } else { Side::White };
@@ -34,18 +39,19 @@ pub fn write(record: &Record, [white, black]: [&str; 2]) -> Result<String> {
         text += &format!("[{tag} \"{value}\"]\n");
     }
 
-    let (mut words, skipped) = (Vec::new(), usize::from(rules.to_move(start) != first));
-    for (ply, (key, mv)) in (skipped..).zip(record.history().iter().zip(record.moves())) {
+    let mut words = Vec::new();
+    let first_ply = usize::from(rules.to_move(start) != first);
+    for (ply, (key, mv)) in (first_ply..).zip(record.history().iter().zip(record.moves())) {
         let mv = rules.san(key, mv)?.unwrap_or_else(|| mv.clone());
         words.push(match ply {
             _ if ply % 2 == 0 => format!("{}. {mv}", ply / 2 + 1),
-            _ if ply == skipped => format!("1... {mv}"),
+            _ if ply == first_ply => format!("1... {mv}"),
             _ => mv,
         });
     }
-    let mut width = LINE;
+    let mut width = LINE_WIDTH;
     for word in words.iter().map(String::as_str).chain([result]) {
-        let is_full = width + 1 + word.len() > LINE;
+        let is_full = width + 1 + word.len() > LINE_WIDTH;
         width = word.len() + if is_full { 0 } else { width + 1 };
         text.extend([if is_full { "\n" } else { " " }, word]);
     }
