@@ -17,7 +17,7 @@ mod erased;
 pub mod foreign;
 pub mod games;
 pub mod play;
-pub mod protocol;
+mod protocol;
 pub mod puzzle;
 mod rules;
 pub mod search;

@@ -10,6 +10,7 @@ mod kalah;
 mod legions;
 mod pdn;
 mod plain_draughts;
+mod play;
 mod puzzle;
 mod record;
 mod rule_cases;
@@ -17,6 +18,7 @@ mod rule_cases;
 mod russian;
 mod search;
 mod stones;
+mod text;
 mod walk;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -77,8 +79,8 @@ impl Dice {
 
     /// The rows of a draughts board from the top, in the symbols `wWbB.`, from empty to crowded.
     fn draughts_board(&mut self, size: usize) -> Vec<Vec<u8>> {
-        let (emptiness, symbols) =
-            (1 + self.below(24), [b"wwwbbbWB", b"wWbBwWbB", b"wWbbbbbb"][self.below(3)]);
+        let emptiness = 1 + self.below(24);
+        let symbols = [b"wwwbbbWB", b"wWbBwWbB", b"wWbbbbbb"][self.below(3)];
         let mut cell = |is_dark: bool| match self.below(8 + emptiness) {
             drawn @ 0..8 if is_dark => symbols[drawn],
             _ => b'.',
