@@ -1,1 +1,18 @@
-//! What jobs report, as plain data.
+//! What jobs report, as plain data that serde can write.
+//!
+//! A report's fields are the JSON fields of the command that prints it. Every face of plytree
+//! takes them from here, so all give the same figures under the same names.
+
+mod export;
+mod solve;
+mod stats;
+mod stopped;
+mod value;
+mod verify;
+
+pub use export::ExportReport;
+pub use solve::SolveReport;
+pub use stats::{ForecastReport, LevelReport, StatsReport};
+pub use stopped::budget_to_go_on;
+pub use value::ValueReport;
+pub use verify::{LevelDigest, VerifyReport};

@@ -1,0 +1,171 @@
+//! A job's settings, and the job that they make.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use plytree_engine::text::{self, Line};
+use plytree_engine::{Key, Rules, foreign, games};
+use plytree_storage::{Dedup, Sampling};
+use toml::Spanned;
+
+use super::error::SettingsError;
+use super::syntax::JobFile;
+use crate::budget::Budget;
+use crate::job::{Depth, Job};
+use crate::resources::Resources;
+use crate::roots::Roots;
+
+type Result<T> = std::result::Result<T, SettingsError>;
+
+/// What someone has said of a job. Any of it may be missing, and none of it is checked yet.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The name of a built-in game.
+    pub game: Option<String>,
+    /// In place of `game`: the path of a plug-in.
+    pub rules: Option<PathBuf>,
+    /// How deep to go.
+    pub depth: Option<Depth>,
+    /// The tree's folder.
+    pub out: Option<PathBuf>,
+    /// The text of the position to start from. The default is the game's usual start.
+    pub position: Option<String>,
+    /// Moves to play from that position, to reach the root.
+    pub line: Option<String>,
+    /// In place of a position: a file of roots, one to a line.
+    pub roots: Option<PathBuf>,
+    /// In place of a position: every draughts position with at most so many pieces.
+    pub pieces: Option<u32>,
+    /// How transpositions are merged. The default is global.
+    pub dedup: Option<Dedup>,
+    /// The most positions in a level, which makes the tree a sample.
+    pub width: Option<u64>,
+    /// Chooses the sample. The default is 0.
+    pub seed: Option<u64>,
+    /// When to stop short.
+    pub budget: Budget,
+    /// What the job may use.
+    pub resources: Resources,
+    places: Places,
+}
+
+/// Where a job file gave the settings that only the game can judge.
+#[derive(Clone, Debug, Default)]
+struct Places {
+    game: Option<String>,
+    position: Option<String>,
+    line: Option<String>,
+}
+
+impl Settings {
+    /// Takes each setting that is missing from the job file at `path`.
+    ///
+    /// A setting that is given also overrides its alternatives in the file: `game` overrides
+    /// `rules`, and `roots` overrides `position`, and so on.
+    pub fn fill_in_from(&mut self, path: &Path) -> Result<()> {
+        let file = JobFile::read(path)?;
+        let keys = file.keys()?;
+        let fill_text = |setting: &mut Option<String>, value: Option<Spanned<String>>| {
+            let value = value.filter(|_| setting.is_none())?;
+            let place = file.place(value.span().start);
+            *setting = Some(value.into_inner());
+            Some(place)
+        };
+        if self.game.is_none() && self.rules.is_none() {
+            self.places.game = fill_text(&mut self.game, keys.game);
+            self.rules = keys.rules;
+        }
+        if self.roots.is_none() && self.pieces.is_none() {
+            if self.position.is_none() && self.line.is_none() {
+                self.roots = keys.roots;
+                self.pieces = keys.pieces;
+            }
+            self.places.position = fill_text(&mut self.position, keys.position);
+            self.places.line = fill_text(&mut self.line, keys.line);
+        }
+        fill(&mut self.depth, keys.depth);
+        fill(&mut self.out, keys.out);
+        fill(&mut self.dedup, keys.dedup);
+        fill(&mut self.width, keys.width);
+        fill(&mut self.seed, keys.seed);
+        fill(&mut self.budget.time, keys.max_time);
+        fill(&mut self.budget.disk, keys.max_disk);
+        fill(&mut self.budget.nodes, keys.max_nodes);
+        fill(&mut self.resources.threads, keys.threads);
+        fill(&mut self.resources.memory, keys.memory);
+        fill(&mut self.resources.scratch, keys.scratch);
+        Ok(())
+    }
+
+    /// Opens the built-in game that `game` names, or else the plug-in that `rules` does.
+    ///
+    /// # Safety
+    /// If `rules` is set, by the caller or by a job file, as for [`foreign::load`].
+    pub unsafe fn open_rules(&self) -> Result<Arc<dyn Rules>> {
+        match (&self.game, &self.rules) {
+            (Some(name), _) => located(games::by_name(name), &self.places.game),
+            // SAFETY: the caller vouches for the plug-in.
+            (None, Some(plug_in)) => Ok(unsafe { foreign::load(plug_in) }?),
+            (None, None) => Err(SettingsError::Missing("game")),
+        }
+    }
+
+    /// The job that these settings describe, in the game of `rules`.
+    pub fn job(&self, rules: Arc<dyn Rules>) -> Result<Job> {
+        let root = self.root(&*rules)?;
+        let mut job = Job::new(rules, self.depth.ok_or(SettingsError::Missing("depth"))?);
+        job.roots = match (&self.roots, self.pieces) {
+            (Some(path), _) => read_roots(path, &*job.rules)?,
+            (None, Some(pieces)) => Roots::pieces(pieces),
+            (None, None) => root.into(),
+        };
+        job.dedup = self.dedup.unwrap_or_default();
+        job.sampling = self.width.map(|width| Sampling::new(width, self.seed.unwrap_or(0)));
+        job.budget = self.budget;
+        Ok(job)
+    }
+
+    /// The tree's folder, which must be given.
+    pub fn folder(&self) -> Result<&Path> {
+        self.out.as_deref().ok_or(SettingsError::Missing("out"))
+    }
+
+    /// The position that `line` reaches from `position`.
+    fn root(&self, rules: &dyn Rules) -> Result<Key> {
+        let start = match &self.position {
+            Some(text) => located(rules.parse_position(text), &self.places.position)?,
+            None => rules.start(),
+        };
+        let line = Line::play(rules, start, self.line.as_deref().unwrap_or(""));
+        Ok(located(line, &self.places.line)?.end)
+    }
+}
+
+fn fill<T>(setting: &mut Option<T>, value: Option<T>) {
+    *setting = setting.take().or(value);
+}
+
+/// Gives an error the place of its setting, if that came from a job file.
+fn located<T>(
+    result: std::result::Result<T, impl Into<SettingsError>>,
+    place: &Option<String>,
+) -> Result<T> {
+    result.map_err(|error| match place {
+        Some(place) => error.into().at(place),
+        None => error.into(),
+    })
+}
+
+fn read_roots(path: &Path, rules: &dyn Rules) -> Result<Roots> {
+    let list = text::read_file(path, text::MAX_FILE_BYTES)?;
+    let name = path.display();
+    if text::list_entries(&list).next().is_none() {
+        return Err(SettingsError::input(format!("{name} holds no position")));
+    }
+    let root = |entry: text::ListEntry| {
+        let key = rules.parse_position(entry.text);
+        key.map_err(|error| SettingsError::from(error).at(format!("{name}, line {}", entry.line)))
+    };
+    text::list_entries(&list).map(root).collect()
+}

@@ -1,0 +1,153 @@
+//! All that a tree knows of one position.
+
+use plytree_engine::Key;
+use plytree_engine::text::Line;
+use serde::Serialize;
+
+use super::origin::Origin;
+use crate::error::Result;
+use crate::report::ValueReport;
+use crate::tree::{Node, Tree};
+
+/// A position with its node, its line from a root, its moves and their values.
+///
+/// A position that the tree lacks still has its moves, some of which may lead into the tree.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// Whether the tree has the position.
+    pub found: bool,
+    /// The id of its node.
+    pub id: Option<u64>,
+    /// The level of its node.
+    pub depth: Option<u32>,
+    /// The position's text. There is none if the question was an id that no node has.
+    pub position: Option<String>,
+    /// The position's key. It is not serialised.
+    #[serde(skip)]
+    pub key: Option<Key>,
+    /// `win`, `loss` or `draw` for the side to move, if the game is over.
+    pub outcome: Option<&'static str>,
+    /// The id of the node's parent.
+    pub parent: Option<u64>,
+    /// The moves from a root to the node, through stored parents.
+    pub line: Vec<String>,
+    /// The legal moves, in the order of their texts.
+    pub moves: Vec<MoveAnswer>,
+    /// The node's solved value.
+    #[serde(flatten)]
+    pub value: ValueReport,
+    /// Whether the tree is solved. It is not serialised.
+    #[serde(skip)]
+    pub solved: bool,
+    /// Whether the tree dropped positions, so that depths are upper bounds.
+    pub sampled: bool,
+}
+
+/// A legal move, and where it leads.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct MoveAnswer {
+    /// The move's text.
+    #[serde(rename = "move")]
+    pub text: String,
+    /// The move in standard algebraic notation, if the game has that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub san: Option<String>,
+    /// The position after it.
+    pub position: String,
+    /// The id of that position's node.
+    pub id: Option<u64>,
+    /// In a solved tree, the value of that position for the side to move there.
+    #[serde(flatten)]
+    pub value: Option<ValueReport>,
+}
+
+/// What a tree stores of a node. Unlike an [`Answer`], it takes no work from the rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct NodeAnswer {
+    /// Its id.
+    pub id: u64,
+    /// Its level.
+    pub depth: u32,
+    /// The id of its parent, unless it is a root.
+    pub parent: Option<u64>,
+    /// Its solved value.
+    #[serde(flatten)]
+    pub value: ValueReport,
+}
+
+impl Answer {
+    /// The answer for the node with this `id`.
+    pub fn for_id(tree: &Tree, id: u64) -> Result<Answer> {
+        match tree.node(id)? {
+            Some(node) => Answer::new(tree, &node.key, Some(&node)),
+            None => Ok(Answer::not_found(tree)),
+        }
+    }
+
+    /// The answer for a position, at its shallowest node.
+    pub fn for_position(tree: &Tree, key: &[u64]) -> Result<Answer> {
+        Answer::new(tree, key, tree.find(key)?.as_ref())
+    }
+
+    /// The answer for the position at the end of `line`.
+    pub fn after_line(tree: &Tree, line: &Line) -> Result<Answer> {
+        let node = Origin::new(tree, &line.start)?.find_after(line.plies, &line.end)?;
+        Answer::new(tree, &line.end, node.as_ref())
+    }
+
+    fn not_found(tree: &Tree) -> Answer {
+        Answer { solved: tree.is_solved(), sampled: tree.is_sampled(), ..Answer::default() }
+    }
+
+    fn new(tree: &Tree, key: &[u64], node: Option<&Node>) -> Result<Answer> {
+        let mut answer = Answer::not_found(tree);
+        if let Some(node) = node {
+            answer.found = true;
+            answer.id = Some(node.id);
+            answer.depth = Some(node.depth);
+            answer.value = value_of(tree, node.id)?;
+            answer.parent = tree.parent(node)?.map(|parent| parent.id);
+            let (_root, edges) = tree.line(node)?;
+            answer.line = edges.into_iter().map(|edge| edge.successor.text).collect();
+        }
+        answer.position = Some(tree.rules().position_text(key));
+        answer.key = Some(key.to_vec());
+        answer.outcome = tree.rules().outcome(key)?.map(|outcome| outcome.name());
+        answer.moves = moves_from(tree, key, node)?;
+        Ok(answer)
+    }
+}
+
+impl NodeAnswer {
+    /// What `tree` stores of its `node`.
+    pub fn new(tree: &Tree, node: &Node) -> Result<NodeAnswer> {
+        let mut parent = None;
+        tree.scan(node.id..node.id + 1, |stored| parent = stored.parent)?;
+        Ok(NodeAnswer { id: node.id, depth: node.depth, parent, value: value_of(tree, node.id)? })
+    }
+}
+
+fn moves_from(tree: &Tree, key: &[u64], node: Option<&Node>) -> Result<Vec<MoveAnswer>> {
+    let rules = tree.rules();
+    let origin = Origin::at(tree, node);
+    let mut moves = Vec::new();
+    for mv in rules.moves(key)? {
+        let id = origin.find_after(1, &mv.key)?.map(|child| child.id);
+        let value = id.map(|id| value_of(tree, id)).transpose()?.unwrap_or_default();
+        moves.push(MoveAnswer {
+            san: rules.san(key, &mv.text)?,
+            position: rules.position_text(&mv.key),
+            text: mv.text,
+            id,
+            value: tree.is_solved().then_some(value),
+        });
+    }
+    Ok(moves)
+}
+
+fn value_of(tree: &Tree, id: u64) -> Result<ValueReport> {
+    Ok(ValueReport::new(tree.value(id)?, tree.is_exact()))
+}
