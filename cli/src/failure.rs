@@ -1,5 +1,7 @@
 //! Why a command failed, as a message and an exit status.
 
+use plytree_engine::text::LineError;
+use plytree_pipeline::job_file::SettingsError;
 use plytree_pipeline::{Error, ErrorKind};
 
 use crate::advice;
@@ -39,6 +41,19 @@ impl Failure {
         Failure { status: Status::Failed, message: message.into() }
     }
 
+    pub(crate) fn stopped(message: impl Into<String>) -> Failure {
+        Failure { status: Status::Stopped, message: message.into() }
+    }
+
+    /// The failure of a check that found `problem`, and perhaps others.
+    pub(crate) fn check_failed(problem: &str) -> Failure {
+        Failure::failed(format!("the check failed: {problem}"))
+    }
+
+    pub(crate) fn no_game() -> Failure {
+        Failure::input("this command needs --game or --rules")
+    }
+
     /// Says where the fault lies.
     pub(crate) fn at(self, place: impl std::fmt::Display) -> Failure {
         Failure { message: format!("{place}: {}", self.message), ..self }
@@ -63,6 +78,27 @@ impl From<Error> for Failure {
 impl From<plytree_engine::Error> for Failure {
     fn from(error: plytree_engine::Error) -> Failure {
         Error::from(error).into()
+    }
+}
+
+impl From<LineError> for Failure {
+    fn from(error: LineError) -> Failure {
+        let place = error.place();
+        Failure::from(error.cause).at(place)
+    }
+}
+
+impl From<SettingsError> for Failure {
+    fn from(error: SettingsError) -> Failure {
+        match error {
+            SettingsError::Missing("game") => Failure::no_game(),
+            SettingsError::Missing(name) => {
+                Failure::input(format!("generate needs --{name}, or `{name}` in a job file"))
+            }
+            SettingsError::Invalid(error) => error.into(),
+            SettingsError::At { place, error } => Failure::from(*error).at(place),
+            error => Failure::input(error.to_string()),
+        }
     }
 }
 

@@ -1,49 +1,37 @@
-//! The `plytree` program.
+//! The `plytree` program: the face that the libraries show in a terminal and in a browser.
+//!
+//! Each of `commands` turns its flags into a call to a library, and prints the result through
+//! `output`. `interactive` talks with a person, and `server` with the page in `cli/web`.
 
 mod advice;
 mod commands;
+mod describe;
 mod failure;
-mod job_file;
+mod interactive;
 mod options;
 mod output;
-mod play;
 mod process;
 mod progress;
 mod prompt;
-mod protocol;
-mod puzzles;
+mod search_options;
 mod server;
 mod stopped;
-mod text_file;
-mod thinker;
 mod units;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
-use clap::{CommandFactory, FromArgMatches, Parser};
 
-use crate::commands::Command;
+use crate::commands::Cli;
 use crate::failure::Failure;
-use crate::output::Output;
-
-/// A game-tree database: generate every position of a game, ply by ply, and query the result.
-#[derive(Parser)]
-#[command(name = "plytree", version, after_help = failure::STATUS_HELP)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-    /// Print the result as JSON
-    #[arg(long, global = true)]
-    json: bool,
-}
 
 fn main() -> ExitCode {
     process::fit_address_space();
     process::survive_file_size_limit();
-    let result = match parse() {
-        Ok(cli) => cli.command.run(&mut Output::new(cli.json)),
+    let result = match Cli::from_arguments() {
+        Ok(cli) => cli.run(),
+        // These are the help and the version, which clap prints in full.
         Err(error) if !error.use_stderr() => error.exit(),
         Err(error) if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             error.exit()
@@ -51,17 +39,6 @@ fn main() -> ExitCode {
         Err(error) => Err(error.into()),
     };
     result.map_or_else(report, |()| ExitCode::SUCCESS)
-}
-
-/// A negative number is a bad value of its flag, and not an unknown flag.
-fn parse() -> Result<Cli, clap::Error> {
-    let allow = |arg: clap::Arg| {
-        let takes_value = arg.get_action().takes_values();
-        arg.allow_negative_numbers(takes_value)
-    };
-    Cli::from_arg_matches(
-        &Cli::command().mut_subcommands(|command| command.mut_args(allow)).try_get_matches()?,
-    )
 }
 
 fn report(failure: Failure) -> ExitCode {

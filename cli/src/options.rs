@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use plytree_engine::text::{Line, play_line};
 use plytree_engine::{Key, Record, Rules, foreign, games};
+use plytree_pipeline::job_file::{parse_size, parse_threads};
 use plytree_pipeline::{Resources, Tree};
 
 use crate::failure::{Failure, Result};
-use crate::units::{Size, Threads};
 
 #[derive(Args, Debug, Default)]
 pub(crate) struct GameOptions {
@@ -24,9 +25,13 @@ impl GameOptions {
     pub(crate) fn rules(&self) -> Result<Arc<dyn Rules>> {
         match (&self.game, &self.rules) {
             (Some(name), _) => Ok(games::by_name(name)?),
-            (None, Some(library)) => load(library),
-            (None, None) => Err(Failure::input("this command needs --game or --rules")),
+            (None, Some(library)) => Ok(load(library)?),
+            (None, None) => Err(Failure::no_game()),
         }
+    }
+
+    pub(crate) fn is_given(&self) -> bool {
+        self.game.is_some() || self.rules.is_some()
     }
 }
 
@@ -41,22 +46,25 @@ pub(crate) struct TreeOptions {
 
 impl TreeOptions {
     pub(crate) fn rules(&self) -> plytree_pipeline::Result<Arc<dyn Rules>> {
-        self.rules.as_deref().map_or_else(|| Tree::built_in_rules(&self.dir), load)
+        match &self.rules {
+            Some(library) => Ok(load(library)?),
+            None => Tree::built_in_rules(&self.dir),
+        }
     }
 
     pub(crate) fn open(&self) -> Result<Tree> {
         Ok(Tree::open_with(&self.dir, self.rules()?, None)?)
     }
 
-    /// For a command that needs no rules: refuses the wrong ones all the same.
+    /// Checks `--rules` against the tree, for a command that has no other use for them.
     pub(crate) fn check_rules(&self) -> Result {
         self.rules.as_ref().map_or(Ok(()), |_| self.open().map(drop))
     }
 }
 
-fn load<E: From<plytree_engine::Error>>(library: &Path) -> std::result::Result<Arc<dyn Rules>, E> {
+fn load(library: &Path) -> plytree_engine::Result<Arc<dyn Rules>> {
     // SAFETY: the user named this library to have it run. A tree's files never name one.
-    Ok(unsafe { foreign::load(library) }?)
+    unsafe { foreign::load(library) }
 }
 
 #[derive(Args, Debug, Default)]
@@ -70,60 +78,43 @@ pub(crate) struct PositionOptions {
 }
 
 impl PositionOptions {
+    pub(crate) fn is_given(&self) -> bool {
+        self.position.is_some() || self.line.is_some()
+    }
+
     /// The position that these flags describe.
     pub(crate) fn key(&self, rules: &dyn Rules) -> Result<Key> {
         let start = self.start(rules)?.unwrap_or_else(|| rules.start());
-        Ok(self.play(rules, start)?.0)
-    }
-
-    pub(crate) fn start(&self, rules: &dyn Rules) -> Result<Option<Key>> {
-        Ok(self.position.as_ref().map(|text| rules.parse_position(text)).transpose()?)
+        Ok(Line::play(rules, start, self.moves())?.end)
     }
 
     /// The game that these flags describe.
     pub(crate) fn record(&self, rules: &Arc<dyn Rules>) -> Result<Record> {
-        let mut record =
-            Record::new(Arc::clone(rules), self.start(&**rules)?.unwrap_or_else(|| rules.start()));
-        for (ply, text) in (1..).zip(self.moves()) {
-            record
-                .play(text)
-                .map_err(|error| Failure::from(error).at(format!("ply {ply} of the line")))?;
-        }
+        let start = self.start(&**rules)?.unwrap_or_else(|| rules.start());
+        let mut record = Record::new(Arc::clone(rules), start);
+        play_line(&mut record, self.moves())?;
         Ok(record)
     }
 
-    fn moves(&self) -> impl Iterator<Item = &str> {
-        self.line.iter().flat_map(|line| line.split_whitespace()).filter_map(without_number)
+    /// The position of `--position`.
+    pub(crate) fn start(&self, rules: &dyn Rules) -> Result<Option<Key>> {
+        Ok(self.position.as_ref().map(|text| rules.parse_position(text)).transpose()?)
     }
 
-    /// Plays the line from `key`. Returns where it ends, and after how many plies.
-    pub(crate) fn play(&self, rules: &dyn Rules, mut key: Key) -> Result<(Key, u32)> {
-        let mut plies = 0;
-        for text in self.moves() {
-            plies += 1;
-            let at_ply = |error| Failure::from(error).at(format!("ply {plies} of the line"));
-            key = rules.play(&key, text).map_err(at_ply)?.key;
-        }
-        Ok((key, plies))
+    /// The text of `--line`, which may be empty.
+    pub(crate) fn moves(&self) -> &str {
+        self.line.as_deref().unwrap_or("")
     }
-}
-
-/// A word of a line without a move number such as `1.` or `4...`, unless that is all of it.
-fn without_number(word: &str) -> Option<&str> {
-    let after_digits = word.trim_start_matches(|c: char| c.is_ascii_digit());
-    let text =
-        if after_digits.starts_with('.') { after_digits.trim_start_matches('.') } else { word };
-    Some(text).filter(|text| !text.is_empty())
 }
 
 #[derive(Args, Debug, Default)]
 pub(crate) struct ResourceOptions {
     /// The most threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    pub(crate) threads: Option<Threads>,
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    pub(crate) threads: Option<usize>,
     /// The most memory for the whole process, at least 64MiB [default: half of what it may use]
-    #[arg(long, value_name = "SIZE")]
-    pub(crate) memory: Option<Size>,
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    pub(crate) memory: Option<u64>,
     /// A folder for temporary files [default: the tree's]
     #[arg(long, value_name = "DIR")]
     pub(crate) scratch: Option<PathBuf>,
@@ -132,8 +123,8 @@ pub(crate) struct ResourceOptions {
 impl ResourceOptions {
     pub(crate) fn resources(&self) -> Resources {
         let mut resources = Resources::default();
-        resources.threads = self.threads.map(|threads| threads.0);
-        resources.memory = self.memory.map(|size| size.0);
+        resources.threads = self.threads;
+        resources.memory = self.memory;
         resources.scratch.clone_from(&self.scratch);
         resources
     }

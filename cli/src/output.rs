@@ -1,16 +1,12 @@
 //! Results, on standard output.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
 use crate::prompt::Prompt;
-
-/// Ends every text about a sampled tree.
-pub(crate) const SAMPLED: &str =
-    "This tree is sampled: its counts are not the game's, and its depths are upper bounds.";
 
 /// Prints results as text or as JSON.
 #[derive(Clone, Copy)]
@@ -23,24 +19,34 @@ impl Output {
         Output { json }
     }
 
+    /// Where to talk with a person, so that standard output holds nothing but JSON if it is JSON.
     pub(crate) fn prompt(&self) -> Prompt {
-        Prompt { is_aside: self.json }
+        if self.json { Prompt::Stderr } else { Prompt::Stdout }
     }
 
-    /// Prints a line that JSON has as a field.
+    /// Prints a line of text, unless the output is JSON.
     pub(crate) fn remark(&mut self, text: &str) -> Result {
         if self.json { Ok(()) } else { self.print(&format!("{text}\n")) }
     }
 
     /// Prints one result. Its text ends in a newline, and its JSON is one line.
     pub(crate) fn print(&mut self, result: &(impl Display + Serialize)) -> Result {
+        self.print_with(result, |result, f| write!(f, "{result}"))
+    }
+
+    /// Prints a result whose text is given by `write_text`, as that of a library's report is.
+    pub(crate) fn print_with<T: Serialize>(
+        &mut self,
+        result: &T,
+        write_text: impl Fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result,
+    ) -> Result {
         let mut stdout = io::BufWriter::new(io::stdout().lock());
         let written = if self.json {
             serde_json::to_writer(&mut stdout, result)
                 .map_err(io::Error::from)
                 .and_then(|()| writeln!(stdout))
         } else {
-            write!(stdout, "{result}")
+            write!(stdout, "{}", fmt::from_fn(|f| write_text(result, f)))
         };
         match written.and_then(|()| stdout.flush()) {
             // A reader such as `head` has seen all that it wants.

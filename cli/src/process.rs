@@ -5,7 +5,10 @@ use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 
-/// glibc reserves 64 MiB of addresses for each thread's heap, which `ulimit -v` counts.
+use crate::failure::Status;
+
+/// Under `ulimit -v`, makes all threads share one heap. Otherwise glibc reserves 64 MiB of addresses
+/// for each, which count against the limit.
 pub(crate) fn fit_address_space() {
     if getrlimit(Resource::RLIMIT_AS).is_ok_and(|(limit, _)| limit != RLIM_INFINITY) {
         // SAFETY: it only sets a number, and no other thread has started.
@@ -21,30 +24,30 @@ static SIGNAL: AtomicI32 = AtomicI32::new(0);
 
 /// Makes the signals that ask a job to end set the returned flag.
 pub(crate) fn cancel_on_signals() -> &'static AtomicBool {
-    extern "C" fn note(signal: i32) {
+    extern "C" fn on_signal(signal: i32) {
         SIGNAL.store(signal, Relaxed);
         CANCEL.store(true, Relaxed);
     }
     for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGUSR1] {
-        handle(signal, SigHandler::Handler(note));
+        handle(signal, SigHandler::Handler(on_signal));
     }
-    // Under `nohup` it is ignored, and must stay so.
+    // `nohup` has SIGHUP ignored, and then it must stay so.
     if !matches!(handle(Signal::SIGHUP, SigHandler::SigIgn), Some(SigHandler::SigIgn)) {
-        handle(Signal::SIGHUP, SigHandler::Handler(note));
+        handle(Signal::SIGHUP, SigHandler::Handler(on_signal));
     }
     &CANCEL
 }
 
-/// For work that cannot watch a flag, such as waiting for a person: at a signal, `last_words` are
-/// said and the process ends.
-pub(crate) fn exit_on_signals(last_words: impl FnOnce() + Send + 'static) {
+/// Makes the same signals run `before_exit` and end the process. It is for work that cannot watch a
+/// flag, such as waiting for a person.
+pub(crate) fn exit_on_signals(before_exit: impl FnOnce() + Send + 'static) {
     let cancel = cancel_on_signals();
     std::thread::spawn(move || {
         while !cancel.load(Relaxed) {
             std::thread::sleep(std::time::Duration::from_millis(50));
         }
-        last_words();
-        std::process::exit(crate::failure::Status::Stopped as i32);
+        before_exit();
+        std::process::exit(Status::Stopped as i32);
     });
 }
 

@@ -30,6 +30,7 @@ pub(crate) fn watch<T>(job: impl FnOnce(Control) -> T) -> T {
                 display.show(progress.as_ref());
             }
         });
+        // Dropping this, even in a panic, ends the other thread.
         let _running = running;
         let report = |progress: &Progress| *latest() = Some(progress.clone());
         let mut control = Control::default();
@@ -41,13 +42,15 @@ pub(crate) fn watch<T>(job: impl FnOnce(Control) -> T) -> T {
 
 /// Runs `job`, which has no measure of its progress, and says now and then that it still runs.
 pub(crate) fn wait<T>(doing: &str, job: impl FnOnce() -> T) -> T {
-    let ((running, ended), began) = (mpsc::channel::<()>(), Instant::now());
+    let began = Instant::now();
+    let (running, ended) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             while ended.recv_timeout(LONGEST_PAUSE) == Err(RecvTimeoutError::Timeout) {
                 log(began, doing);
             }
         });
+        // Dropping this, even in a panic, ends the other thread.
         let _running = running;
         job()
     })
@@ -58,15 +61,17 @@ fn log(began: Instant, text: &str) {
     let _ = writeln!(io::stderr(), "[{}] {text}", indicatif::FormattedDuration(began.elapsed()));
 }
 
+/// How progress is shown.
 enum Display {
     Bar(ProgressBar),
-    Lines { began: Instant, last: Option<(Instant, String)> },
+    Lines { began: Instant, last_printed: Instant, last_stage: String },
 }
 
 impl Display {
     fn new() -> Display {
         if !io::stderr().is_terminal() || ProgressDrawTarget::stderr().is_hidden() {
-            return Display::Lines { began: Instant::now(), last: None };
+            let began = Instant::now();
+            return Display::Lines { began, last_printed: began, last_stage: String::new() };
         }
         let style =
             ProgressStyle::with_template("{prefix} {bar:16} {msg}").expect("the template is sound");
@@ -76,21 +81,22 @@ impl Display {
     fn show(&mut self, progress: Option<&Progress>) {
         let stage =
             progress.map_or("opening".into(), |at| format!("level {} {:<6}", at.depth, at.phase));
-        let [details, outlook] =
-            [details, outlook].map(|part| progress.map(part).unwrap_or_default());
+        let details = progress.map(details).unwrap_or_default();
+        let outlook = progress.map(outlook).unwrap_or_default();
         match self {
             Display::Bar(bar) => {
                 bar.set_prefix(stage);
                 bar.set_message(format!("{details}\n{}", outlook.trim_start()));
                 bar.set_position(progress.map_or(0, |at| (1000.0 * fraction(at)) as u64));
             }
-            Display::Lines { began, last } => {
-                let (printed, last_stage) = last.clone().unwrap_or((*began, String::new()));
-                let is_news = last_stage != stage && progress.is_some_and(|at| at.rate > 0.0);
-                let is_due = printed.elapsed() >= if is_news { LEAST_PAUSE } else { LONGEST_PAUSE };
+            Display::Lines { began, last_printed, last_stage } => {
+                let is_news = *last_stage != stage && progress.is_some_and(|at| at.rate > 0.0);
+                let is_due =
+                    last_printed.elapsed() >= if is_news { LEAST_PAUSE } else { LONGEST_PAUSE };
                 if is_due {
                     log(*began, &format!("{stage} {details}{outlook}"));
-                    *last = Some((Instant::now(), stage));
+                    *last_printed = Instant::now();
+                    *last_stage = stage;
                 }
             }
         }
@@ -112,14 +118,17 @@ fn fraction(progress: &Progress) -> f64 {
 fn details(progress: &Progress) -> String {
     let left =
         progress.time_left().map(|left| format!("{} left, ", Time(left))).unwrap_or_default();
-    let (percent, rate, disk) =
-        (100.0 * fraction(progress), About(progress.rate), Size(progress.disk_bytes));
+    let percent = 100.0 * fraction(progress);
+    let rate = About(progress.rate);
+    let disk = Size(progress.disk_bytes);
     format!("{percent:3.0}%, {rate}/s, {left}disk {disk}")
 }
 
+/// The forecast of the next two levels.
 fn outlook(progress: &Progress) -> String {
     let levels = progress.forecast.iter().take(2).map(|level| {
-        let (nodes, time) = (About(level.nodes as f64), Time::from_seconds(level.seconds));
+        let nodes = About(level.nodes as f64);
+        let time = Time::from_seconds(level.seconds);
         format!(" (level {}: about {nodes}, {}, {time})", level.depth, Size(level.bytes))
     });
     levels.collect()

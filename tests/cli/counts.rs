@@ -68,7 +68,8 @@ fn check_totals(most: u64) {
 
 fn check_boards(most: u64) {
     for (Row { game, .. }, count) in counts("boards", most) {
-        let (sandbox, rules) = (Sandbox::new(), games::by_name(game).unwrap());
+        let sandbox = Sandbox::new();
+        let rules = games::by_name(game).unwrap();
         sandbox.text(&format!("generate --game {game} --depth all --out tree"));
         let mut is_seen = vec![false; 3usize.pow(rules.diagram(&rules.start()).cells.len() as u32)];
         let number = |key: &[u64]| {

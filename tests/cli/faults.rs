@@ -128,7 +128,8 @@ fn a_nearly_full_disk_stops_the_job_before_a_write_fails() {
 fn all_that_a_manifest_promises_is_synced_before_it() {
     let sandbox = Sandbox::new();
     let folder_of = |path: &str| path.rsplit_once('/').unwrap().0.to_owned();
-    let (mut unsynced, mut commits) = (HashSet::new(), 0);
+    let mut unsynced = HashSet::new();
+    let mut commits = 0;
     for [call, path, target] in
         trace(&sandbox, "generate --game russian --depth 10 --memory 64MiB --out TREE")
     {

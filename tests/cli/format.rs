@@ -4,7 +4,8 @@ use crate::sandbox::Sandbox;
 
 /// A sandbox with a stored tree as `t`.
 fn copy_of(tree: &str) -> Sandbox {
-    let (sandbox, root) = (Sandbox::new(), env!("CARGO_MANIFEST_DIR"));
+    let sandbox = Sandbox::new();
+    let root = env!("CARGO_MANIFEST_DIR");
     let copy = format!("cp -r '{root}/../tests/data/format-1/{tree}' t");
     assert!(sandbox.shell(&copy).status().unwrap().success());
     sandbox

@@ -17,8 +17,9 @@ fn tasks(plan: &Value) -> Vec<String> {
 #[test]
 fn tasks_may_run_twice_at_once_and_late() {
     for flags in ["--depth 7 --scratch runs", "--depth 7 --dedup level", "--depth 16 --width 500"] {
-        let (sandbox, job, mut earlier) =
-            (Sandbox::new(), format!("--game russian {flags}"), Vec::<String>::new());
+        let sandbox = Sandbox::new();
+        let job = format!("--game russian {flags}");
+        let mut earlier = Vec::<String>::new();
         loop {
             let plan = sandbox.json(&format!("level plan {job} --out t --workers 2"));
             match plan["next"].as_str().unwrap() {
@@ -45,7 +46,8 @@ fn tasks_may_run_twice_at_once_and_late() {
 
 #[test]
 fn a_job_moves_between_tasks_and_one_machine_inside_a_level() {
-    let (sandbox, job) = (Sandbox::new(), "--game russian --depth 11 --out t");
+    let sandbox = Sandbox::new();
+    let job = "--game russian --depth 11 --out t";
     sandbox.text("generate --game russian --depth 10 --out t");
     let plan = || tasks(&sandbox.json(&format!("level plan {job} --workers 4")));
     let expansions = plan();

@@ -8,7 +8,8 @@ use crate::sandbox::{Sandbox, levels, stderr};
 
 /// A sandbox with `source`, a path from the project's root, built as `libmine.so`.
 fn with_plug_in(source: &str) -> Sandbox {
-    let (sandbox, root) = (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    let sandbox = Sandbox::new();
+    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
     let compile = format!(
         r#"cc -O2 -shared -fPIC -Wall -Wextra -Werror -I"$ROOT/cabi/include" "$ROOT/{source}" -o libmine.so"#
     );
@@ -26,7 +27,8 @@ fn fails_with(sandbox: &Sandbox, flaw: &str, args: &str, status: i32, words: &st
 
 /// The count of positions at each ply of Domineering on 4x4, as the squares of each side.
 fn domineering_levels() -> Vec<u64> {
-    let (mut level, mut counts) = (BTreeSet::from([[0u16; 2]]), Vec::new());
+    let mut level = BTreeSet::from([[0u16; 2]]);
+    let mut counts = Vec::new();
     while !level.is_empty() {
         let side = counts.len() % 2;
         counts.push(level.len() as u64);

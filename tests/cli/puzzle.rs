@@ -102,8 +102,8 @@ fn best_proves_the_shortest_mate_or_none() {
 #[test]
 fn a_files_own_solution_is_kept() {
     let sandbox = Sandbox::new();
-    let (rook, start) =
-        ("k7/8/2K5/8/8/8/8/7R w - -", "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -");
+    let rook = "k7/8/2K5/8/8/8/8/7R w - -";
+    let start = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
     sandbox.write("given", format!("{rook} 0 1,c6b6 a8b8 h1h8\nx,{start} 0 1,e2e4 e7e5 g1f3 b8c6\n{start} bm d4; id \"a\";\nx,{rook}\n"));
     let read = sandbox.text("puzzle --file given");
     let tasks = Vec::from_iter(read.lines().map(|line| line.split_once(" ; ").unwrap().1));

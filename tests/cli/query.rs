@@ -62,7 +62,8 @@ fn a_repeated_position_is_one_node_or_one_in_each_level() {
 fn verify_takes_a_range_of_depths() {
     let sandbox = Sandbox::new();
     sandbox.text("generate --game russian --depth 5 --out t");
-    let (whole, part) = (sandbox.json("verify t"), sandbox.json("verify t --depths 2..3"));
+    let whole = sandbox.json("verify t");
+    let part = sandbox.json("verify t --depths 2..3");
     assert_eq!(levels(&part, "depth"), [2, 3]);
     assert_eq!(part["levels"][1], whole["levels"][3]);
     sandbox.fails("verify t --depths 2..9", 2, "6 levels");

@@ -13,9 +13,10 @@ fn kill_repeatedly(job: &str, kills: u32) {
     let sandbox = Sandbox::new();
     let began = Instant::now();
     sandbox.text(&format!("{job} --out calm"));
-    let (span, expected) =
-        (began.elapsed().max(Duration::from_millis(600)) / 2, sandbox.digest("calm"));
-    let (mut killed, mut hasher) = (0, DefaultHasher::new());
+    let span = began.elapsed().max(Duration::from_millis(600)) / 2;
+    let expected = sandbox.digest("calm");
+    let mut killed = 0;
+    let mut hasher = DefaultHasher::new();
     let mut draw = |below: u64| {
         below.hash(&mut hasher);
         (hasher.finish() % below) as usize
@@ -72,7 +73,8 @@ fn named(sandbox: &Sandbox, part: &str) -> Vec<PathBuf> {
 #[test]
 fn finished_tasks_are_not_done_again() {
     let sandbox = Sandbox::new();
-    let (expected, receipts) = (stop_halfway(&sandbox), named(&sandbox, "-receipt-"));
+    let expected = stop_halfway(&sandbox);
+    let receipts = named(&sandbox, "-receipt-");
     let calls = trace(&sandbox, &format!("{JOB} --out t --scratch elsewhere"));
     let made = Vec::from_iter(calls.iter().filter(|call| call[0] == "rename").map(|call| &call[2]));
     assert!(

@@ -67,11 +67,13 @@ fn the_longest_mates_with_a_queen_and_a_rook_take_10_and_16_moves() {
 
 #[test]
 fn a_change_to_the_tree_leaves_no_stale_value() {
-    let (sandbox, job) = (Sandbox::new(), "--game tictactoe --line 'b2 b1'");
+    let sandbox = Sandbox::new();
+    let job = "--game tictactoe --line 'b2 b1'";
     let cut = solved(&sandbox, &format!("{job} --depth 3"));
     assert_eq!((&cut["value"], &cut["exact"]), (&Value::Null, &false.into()));
     assert!(cut["wins"].as_u64() > Some(0) && cut["unknown"].as_u64() > Some(0));
-    let (old, won) = (Tree::open(&sandbox.path("t")).unwrap(), "query t --line 'a1 a2'");
+    let old = Tree::open(&sandbox.path("t")).unwrap();
+    let won = "query t --line 'a1 a2'";
     assert_eq!(sandbox.json(won)["distance"], 1);
 
     sandbox.text(&format!("generate {job} --depth 3 --out t"));

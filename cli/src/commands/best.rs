@@ -1,15 +1,18 @@
+//! `best`: chooses a move by a search.
+
 use std::fmt;
 
-use plytree_engine::search::{Answer, WIN};
+use plytree_engine::Rules;
+use plytree_engine::search::{Answer, RootMove, WIN};
 use plytree_pipeline::Tree;
+use plytree_pipeline::report::ValueReport;
 use serde::Serialize;
 
-use super::moves::label;
-use super::solve::Proof;
+use crate::describe::{self, VALUE_CAVEAT};
 use crate::failure::{Failure, Result};
 use crate::options::{GameOptions, PositionOptions};
 use crate::output::{Align, Output, table};
-use crate::thinker::{Method, SearchOptions, Thinker};
+use crate::search_options::{Method, SearchOptions};
 use crate::units::Count;
 use crate::{process, progress};
 
@@ -34,48 +37,35 @@ pub(crate) struct Best {
 
 impl Best {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        let rules = match (&self.game, &self.options.tree) {
-            (GameOptions { game: None, rules: None }, Some(dir)) => Tree::built_in_rules(dir)?,
-            (game, _) => game.rules()?,
+        let rules = match &self.options.tree {
+            Some(dir) if !self.game.is_given() => Tree::built_in_rules(dir)?,
+            _ => self.game.rules()?,
         };
-        let (record, options) = (self.start.record(&rules)?, &self.options);
+        let record = self.start.record(&rules)?;
         if let Some(moves) = self.mate {
-            return super::mate::run(&record, moves, options.time, output);
+            return super::mate::run(&record, moves, self.options.time, output);
         }
-        let method = self.search.unwrap_or(if options.iterations.is_some() {
-            Method::Mcts
-        } else {
-            Method::Alphabeta
-        });
-        if method == Method::Mcts && options.depth.is_some()
-            || method == Method::Alphabeta && options.iterations.is_some()
-        {
-            return Err(Failure::input(
-                "--depth is a limit of alphabeta, and --iterations of mcts",
-            ));
-        }
-        let thinker = Thinker::new(self.options, &rules)?;
-        let mut search = thinker.search(method, &record);
+        let method = self.method()?;
+        let tree = self.options.open_tree(&rules)?;
+        let settings = self.options.settings(tree.as_ref())?;
+        let mut search = settings.search(method.into(), &record);
         // The position is judged by itself, as a tree would have it.
-        (search.history, search.unpruned_plies) = (&[], self.unpruned.unwrap_or(0));
+        search.history = &[];
+        search.unpruned_plies = self.unpruned.unwrap_or(0);
         search.cancel = Some(process::cancel_on_signals());
-        let Answer { line, nodes, depth, score, value, exact, moves, .. } =
-            progress::wait("searching", || rules.search(record.position(), &search))?;
+        let answer = progress::wait("searching", || rules.search(record.position(), &search))?;
+        output.print(&Report::new(&*rules, record.position(), answer)?)
+    }
 
-        let moves = moves.into_iter().map(|mv| {
-            let san = rules.san(record.position(), &mv.text)?;
-            Ok(Move { san, text: mv.text, score: mv.score, visits: mv.visits, result: mv.result })
-        });
-        let (best, proof) = (line.first().cloned(), Proof::new(value, exact));
-        output.print(&Report {
-            best,
-            line,
-            nodes,
-            proof,
-            score,
-            depth,
-            moves: moves.collect::<Result<_>>()?,
-        })
+    /// The method that the flags name or imply, if their limits suit it.
+    fn method(&self) -> Result<Method> {
+        let SearchOptions { depth, iterations, .. } = &self.options;
+        let implied = if iterations.is_some() { Method::Mcts } else { Method::Alphabeta };
+        match self.search.unwrap_or(implied) {
+            Method::Mcts if depth.is_none() => Ok(Method::Mcts),
+            Method::Alphabeta if iterations.is_none() => Ok(Method::Alphabeta),
+            _ => Err(Failure::input("--depth is a limit of alphabeta, and --iterations of mcts")),
+        }
     }
 }
 
@@ -86,7 +76,7 @@ struct Report {
     line: Vec<String>,
     nodes: u64,
     #[serde(flatten)]
-    proof: Proof,
+    value: ValueReport,
     score: Option<i32>,
     depth: Option<u32>,
     moves: Vec<Move>,
@@ -103,6 +93,24 @@ struct Move {
     result: Option<f64>,
 }
 
+impl Report {
+    fn new(rules: &dyn Rules, key: &[u64], answer: Answer) -> Result<Report> {
+        let mut moves = Vec::new();
+        for RootMove { text, score, visits, result, .. } in answer.moves {
+            moves.push(Move { san: rules.san(key, &text)?, text, score, visits, result });
+        }
+        Ok(Report {
+            best: answer.line.first().cloned(),
+            line: answer.line,
+            nodes: answer.nodes,
+            value: ValueReport::new(answer.value, answer.exact),
+            score: answer.score,
+            depth: answer.depth,
+            moves,
+        })
+    }
+}
+
 fn score_text(score: i32) -> String {
     match WIN - score.abs() {
         plies if plies < WIN / 2 => {
@@ -115,11 +123,15 @@ fn score_text(score: i32) -> String {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(best) = self.moves.iter().find(|mv| Some(&mv.text) == self.best.as_ref()) else {
-            return writeln!(f, "The game is over: a {} for the side to move", self.proof);
+            return writeln!(
+                f,
+                "The game is over: a {} for the side to move",
+                describe::value(self.value)
+            );
         };
-        let name = |mv: &Move| label(&mv.text, mv.san.as_deref());
+        let name = |mv: &Move| describe::move_label(&mv.text, mv.san.as_deref());
         writeln!(f, "Best move: {}\nLine: {}", name(best), self.line.join(" "))?;
-        let is_sampled = self.score.is_none();
+        let is_from_playouts = self.score.is_none();
         match (self.depth, self.score) {
             (Some(depth), Some(score)) => writeln!(
                 f,
@@ -130,12 +142,12 @@ impl fmt::Display for Report {
             (_, Some(_)) => writeln!(f, "From the tree")?,
             _ => writeln!(f, "From {} playouts", Count(self.nodes))?,
         }
-        if self.proof.value.is_some() {
-            writeln!(f, "Proved: {}. {}", self.proof, Proof::CAVEAT)?;
+        if self.value.value.is_some() {
+            writeln!(f, "Proved: {}. {VALUE_CAVEAT}", describe::value(self.value))?;
         }
         let mut moves = Vec::from_iter(&self.moves);
         moves.sort_by_key(|mv| std::cmp::Reverse((mv.visits, mv.score)));
-        if is_sampled {
+        if is_from_playouts {
             let result = |mv: &Move| mv.result.map_or("-".into(), |result| format!("{result:.3}"));
             let rows = moves.iter().map(|mv| [name(mv), Count(mv.visits).to_string(), result(mv)]);
             write!(

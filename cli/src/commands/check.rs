@@ -1,6 +1,9 @@
+//! `check`: tests a game's rules by playing random moves.
+
 use std::fmt;
 
 use plytree_engine::{Findings, check};
+use plytree_pipeline::job_file::parse_count;
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
@@ -9,7 +12,7 @@ use crate::output::Output;
 use crate::progress;
 use crate::units::Count;
 
-/// Every position that is tried stays in memory.
+/// A check keeps every position that it tries in memory, so it needs a limit.
 const MAX_PLIES: u64 = 1_000_000;
 
 #[derive(clap::Args)]
@@ -17,8 +20,8 @@ pub(crate) struct Check {
     #[command(flatten)]
     game: GameOptions,
     /// How many random moves to play in all
-    #[arg(long, value_name = "N", default_value = "20000")]
-    plies: Count,
+    #[arg(long, value_name = "N", default_value = "20000", value_parser = parse_count)]
+    plies: u64,
     /// Chooses the moves
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -26,18 +29,15 @@ pub(crate) struct Check {
 
 impl Check {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        if !(1..=MAX_PLIES).contains(&self.plies.0) {
+        if !(1..=MAX_PLIES).contains(&self.plies) {
             return Err(Failure::input(format!("--plies is 1 to {}", Count(MAX_PLIES))));
         }
         let rules = self.game.rules()?;
         let Findings { positions, problems, .. } =
-            progress::wait("checking", || check(&*rules, self.plies.0, self.seed))?;
+            progress::wait("checking", || check(&*rules, self.plies, self.seed))?;
         let report = Report { ok: problems.is_empty(), game: rules.name(), positions, problems };
         output.print(&report)?;
-        report
-            .problems
-            .first()
-            .map_or(Ok(()), |problem| Err(Failure::failed(format!("the check failed: {problem}"))))
+        report.problems.first().map_or(Ok(()), |problem| Err(Failure::check_failed(problem)))
     }
 }
 
@@ -52,7 +52,7 @@ struct Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.problems.iter().try_for_each(|problem| writeln!(f, "{problem}"))?;
-        let verdict = if self.ok { "no mistake found" } else { "mistakes found" };
-        writeln!(f, "{}: {verdict} in {} positions", self.game, Count(self.positions as u64))
+        let finding = if self.ok { "no mistake found" } else { "mistakes found" };
+        writeln!(f, "{}: {finding} in {} positions", self.game, Count(self.positions as u64))
     }
 }

@@ -1,13 +1,14 @@
+//! `engine`: answers a board or a match runner, on standard input and output or over TCP.
+
 use std::io::{self, BufReader};
 use std::net::TcpListener;
 
-use plytree_engine::Record;
+use plytree_engine::play::EngineServer;
 
 use crate::failure::{Failure, Result};
 use crate::options::GameOptions;
 use crate::output::Output;
-use crate::protocol;
-use crate::thinker::{Method, SearchOptions, Thinker};
+use crate::search_options::{Method, SearchOptions};
 
 #[derive(clap::Args)]
 pub(crate) struct Engine {
@@ -26,11 +27,13 @@ pub(crate) struct Engine {
 impl Engine {
     pub(super) fn run(self, output: &mut Output) -> Result {
         let rules = self.game.rules()?;
-        let (protocol, thinker) = (protocol::of(&rules)?, Thinker::new(self.options, &rules)?);
-        let (player, start) = ((&thinker, self.search), Record::new(rules.clone(), rules.start()));
+        let server = EngineServer::new(rules.clone())?;
+        let tree = self.options.open_tree(&rules)?;
+        let settings = self.options.settings(tree.as_ref())?;
+        let algorithm = self.search.into();
         let Some(address) = self.listen else {
             let served =
-                protocol::serve(&*protocol, player, start, (io::stdin().lock(), io::stdout()));
+                server.serve(algorithm, &settings, &mut io::stdin().lock(), &mut io::stdout());
             return served.map_err(|error| {
                 Failure::failed(format!("cannot read the board's commands: {error}"))
             });
@@ -41,12 +44,7 @@ impl Engine {
         for stream in listener.incoming().flatten() {
             // A board that breaks off is no reason to turn the next one away.
             let _ = stream.set_nodelay(true).and_then(|()| {
-                protocol::serve(
-                    &*protocol,
-                    player,
-                    start.clone(),
-                    (BufReader::new(&stream), &stream),
-                )
+                server.serve(algorithm, &settings, &mut BufReader::new(&stream), &mut &stream)
             });
         }
         Ok(())

@@ -1,17 +1,24 @@
+//! `export`: writes a tree's tables, or its graph.
+
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use plytree_pipeline::Error;
-use plytree_pipeline::export::{self, Exported, Format, Table};
-use serde::Serialize;
+use plytree_pipeline::export::{self, Format, Table};
+use plytree_pipeline::job_file::{parse_count, parse_depths};
+use plytree_pipeline::report::ExportReport;
 
+use crate::describe::SAMPLED;
 use crate::failure::Result;
 use crate::options::{ResourceOptions, TreeOptions};
-use crate::output::{Output, SAMPLED};
+use crate::output::Output;
 use crate::units::{Count, Size};
-use crate::{progress, stopped, units};
+use crate::{progress, stopped};
+
+const FORMATS: &[(&str, Format)] =
+    &[("arrow", Format::Arrow), ("parquet", Format::Parquet), ("dot", Format::Dot)];
+const TABLES: &[(&str, Table)] = &[("nodes", Table::Nodes), ("edges", Table::Edges)];
 
 #[derive(clap::Args)]
 pub(crate) struct Export {
@@ -22,27 +29,27 @@ pub(crate) struct Export {
     out: PathBuf,
     /// Arrow IPC files, Parquet, or a small graph for Graphviz
     #[arg(long, default_value = "arrow", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(["arrow", "parquet", "dot"]).map(|name| named(&name, [Format::Arrow, Format::Parquet, Format::Dot])))]
+    #[arg(value_parser = one_of(FORMATS))]
     format: Format,
     /// Only these levels, both ends included [default: all]
-    #[arg(long, value_name = "A..B", value_parser = units::depths)]
+    #[arg(long, value_name = "A..B", value_parser = parse_depths)]
     depths: Option<RangeInclusive<u32>>,
     /// Only what this node leads to
-    #[arg(long, value_name = "ID")]
-    root: Option<Count>,
+    #[arg(long, value_name = "ID", value_parser = parse_count)]
+    root: Option<u64>,
     /// Only this table
     #[arg(long, value_name = "TABLE", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(["nodes", "edges"]).map(|name| named(&name, [Table::Nodes, Table::Edges])))]
+    #[arg(value_parser = one_of(TABLES))]
     only: Option<Table>,
     /// Only these columns; a table that has none of them keeps all of its own
     #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
     columns: Vec<String>,
     /// Make each table a folder of files, with at most this many rows in each
-    #[arg(long, value_name = "N")]
-    part_rows: Option<Count>,
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    part_rows: Option<u64>,
     /// The most nodes in a dot graph [default: 500]
-    #[arg(long, value_name = "N")]
-    max_nodes: Option<Count>,
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    max_nodes: Option<u64>,
     /// Replace an earlier export
     #[arg(long, alias = "overwrite")]
     force: bool,
@@ -50,64 +57,41 @@ pub(crate) struct Export {
     resources: ResourceOptions,
 }
 
-fn named<T: fmt::Display, const N: usize>(name: &str, all: [T; N]) -> T {
-    all.into_iter()
-        .find(|value| value.to_string().eq_ignore_ascii_case(name))
-        .expect("clap has checked the name")
+/// The parser of a flag that takes one of these names.
+fn one_of<T: Copy + Send + Sync>(
+    values: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(values.iter().map(|&(name, _)| name)).map(move |typed| {
+        let named = values.iter().find(|(name, _)| name.eq_ignore_ascii_case(&typed));
+        named.map(|&(_, value)| value).expect("clap has checked the name")
+    })
 }
 
 impl Export {
     pub(super) fn run(self, output: &mut Output) -> Result {
         let mut job = export::Export::default();
-        (job.format, job.only, job.force) = (self.format, self.only, self.force);
-        [job.part_rows, job.max_nodes, job.selection.root] =
-            [self.part_rows, self.max_nodes, self.root].map(|count| count.map(|count| count.0));
+        job.format = self.format;
+        job.only = self.only;
+        job.force = self.force;
+        job.part_rows = self.part_rows;
+        job.max_nodes = self.max_nodes;
+        job.selection.root = self.root;
         job.selection.depths = self.depths;
         job.selection.columns = self.columns.iter().map(|name| name.trim().into()).collect();
-        let (rules, resources) = (self.tree.rules()?, self.resources.resources());
-        match progress::watch(|control| {
+        let rules = self.tree.rules()?;
+        let resources = self.resources.resources();
+        let exported = progress::watch(|control| {
             export::export(&self.tree.dir, rules, (&self.out, &job), &resources, control)
-        }) {
-            Err(Error::Stopped(stop)) => Err(stopped::start_again(&stop)),
-            exported => output.print(&Report::from(exported?)),
-        }
+        });
+        let report = ExportReport::from(exported.map_err(stopped::start_again)?);
+        output.print_with(&report, write_text)
     }
 }
 
-#[derive(Serialize)]
-struct Report {
-    files: Vec<String>,
-    nodes: Option<u64>,
-    edges: Option<u64>,
-    bytes: u64,
-    sampled: bool,
-}
-
-impl From<Exported> for Report {
-    fn from(Exported { files: paths, nodes, edges, bytes, sampled, .. }: Exported) -> Report {
-        Report {
-            files: paths.iter().map(|path| path.display().to_string()).collect(),
-            nodes,
-            edges,
-            bytes,
-            sampled,
-        }
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tables = [(self.nodes, Table::Nodes), (self.edges, Table::Edges)];
-        let counts = Vec::from_iter(
-            tables.iter().filter_map(|(rows, table)| Some(format!("{} {table}", Count((*rows)?)))),
-        );
-        writeln!(
-            f,
-            "{}, {} in {}",
-            counts.join(" and "),
-            Size(self.bytes),
-            self.files.join(" and ")
-        )?;
-        if self.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
-    }
+fn write_text(report: &ExportReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let nodes = report.nodes.map(|rows| format!("{} nodes", Count(rows)));
+    let edges = report.edges.map(|rows| format!("{} edges", Count(rows)));
+    let counts = Vec::from_iter(nodes.into_iter().chain(edges)).join(" and ");
+    writeln!(f, "{counts}, {} in {}", Size(report.bytes), report.files.join(" and "))?;
+    if report.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
 }

@@ -1,3 +1,5 @@
+//! `games`: lists the built-in games.
+
 use std::fmt;
 
 use plytree_engine::games;

@@ -1,24 +1,26 @@
-//! The plumbing of `generate`, for a scheduler. All that it prints is JSON.
+//! `level`: the steps of `generate`, one at a time, for a scheduler. All that it prints is JSON.
 
 use std::ffi::OsString;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 
+use nix::errno::Errno;
 use nix::sys::prctl::set_pdeathsig;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use nix::sys::signal::Signal;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use plytree_engine::Workers;
 use plytree_pipeline::cluster::{Coordinator, Next, run_task};
-use plytree_pipeline::{Control, Job, MIN_MEMORY, stats};
+use plytree_pipeline::job_file::Settings;
+use plytree_pipeline::{Control, MIN_MEMORY, stats};
 use serde_json::json;
 
-use super::Generate;
+use super::generate::{Generate, job_of};
 use crate::failure::{Failure, Result};
 use crate::options::{ResourceOptions, TreeOptions};
 use crate::output::Output;
-use crate::units::Size;
 
-/// The same tasks are due this often only if their files never arrive.
-const MAX_ROUNDS: usize = 4;
+/// If the same tasks fall due again so many times, their files are not arriving.
+const MAX_REPEATS: usize = 4;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Level {
@@ -62,59 +64,26 @@ impl Level {
     pub(super) fn run(self) -> Result {
         match self {
             Level::Plan { job, workers, follow } => plan(job, workers, follow),
-            Level::Run { tree, task, parent, resources } => {
-                parent.map(end_with).transpose()?;
-                allow_many_files();
-                let resources = resources.resources();
-                if let Some(folder) = [&tree.dir]
-                    .into_iter()
-                    .chain(&resources.scratch)
-                    .find(|folder| !folder.is_dir())
-                {
-                    return Err(Failure::input(format!(
-                        "this machine has no folder {}; all must share it, at the same path",
-                        folder.display()
-                    )));
-                }
-                Ok(run_task(&tree.dir, &*tree.rules()?, &task, &resources, Control::default())?)
-            }
-            Level::Commit { job: mut flags, workers } => {
-                let (job, out) = resolve(&mut flags)?;
-                // There is nothing to commit to a tree that would first have to be made.
-                stats(&out)?;
-                let mut coordinator = Coordinator::open(
-                    &job,
-                    &out,
-                    &flags.resources.resources(),
-                    Control::default(),
-                )?;
-                coordinator.plan(workers)?;
-                Ok(coordinator.commit()?)
-            }
+            Level::Run { tree, task, parent, resources } => run(&tree, &task, parent, &resources),
+            Level::Commit { job, workers } => commit(job, workers),
         }
     }
 }
 
-/// The job and its folder. Memory is given for a machine, and becomes that of one thread's task.
-fn resolve(flags: &mut Generate) -> Result<(Job, PathBuf)> {
-    let resolved = flags.resolve()?;
-    let threads = flags.resources.threads.map_or_else(Workers::available, |threads| threads.0);
-    if let Some(Size(memory)) = &mut flags.resources.memory {
-        *memory = (*memory / threads as u64).max(MIN_MEMORY.min(*memory));
-    }
-    Ok(resolved)
-}
-
-fn plan(mut flags: Generate, mut workers: usize, follows: bool) -> Result {
-    let (job, out) = resolve(&mut flags)?;
-    let mut coordinator =
-        Coordinator::open(&job, &out, &flags.resources.resources(), Control::default())?;
-    let (command, mut output) = (task_command(&flags, &out)?, Output::new(true));
-    let mut print = |next: &str, mut fields: serde_json::Value| {
-        (fields["next"], fields["out"]) = (next.into(), command[2].as_str().into());
-        output.print(&fields)
+fn plan(flags: Generate, mut workers: usize, follows: bool) -> Result {
+    let settings = task_settings(flags)?;
+    let job = job_of(&settings)?;
+    let out = settings.folder()?;
+    let mut coordinator = Coordinator::open(&job, out, &settings.resources, Control::default())?;
+    let out = absolute(out)?;
+    let command = task_command(&settings, &out)?;
+    let print = |next: &str, mut fields: serde_json::Value| {
+        fields["next"] = next.into();
+        fields["out"] = out.as_str().into();
+        Output::new(true).print(&fields)
     };
-    let (mut before, mut rounds) = (Vec::new(), 0);
+    let mut recent_tasks = Vec::new();
+    let mut repeats = 0;
     loop {
         let (depth, phase, tasks) = match coordinator.plan(workers)? {
             Next::Run { depth, phase, tasks } => (depth, phase, tasks),
@@ -125,20 +94,24 @@ fn plan(mut flags: Generate, mut workers: usize, follows: bool) -> Result {
             Next::Commit => return print("commit", json!({})),
             Next::Done => return print("done", json!({})),
         };
-        rounds = if before.contains(&tasks) { rounds + 1 } else { 0 };
-        if rounds >= MAX_ROUNDS {
+        repeats = if recent_tasks.contains(&tasks) { repeats + 1 } else { 0 };
+        if repeats >= MAX_REPEATS {
             return Err(Failure::failed(format!(
                 "the tasks of level {depth} leave no sound files; do all machines share its folders?"
             )));
         }
-        let seconds_left = coordinator.time_left().map(|time| time.as_secs_f64());
-        print(
-            "run",
-            json!({"depth": depth, "phase": phase.to_string(), "command": command, "tasks": tasks, "seconds_left": seconds_left}),
-        )?;
-        // A run that is damaged each time has two phases take turns.
-        before.truncate(1);
-        before.insert(0, tasks);
+        let fields = json!({
+            "depth": depth,
+            "phase": phase.to_string(),
+            "command": command,
+            "tasks": tasks,
+            "seconds_left": coordinator.time_left().map(|time| time.as_secs_f64()),
+        });
+        print("run", fields)?;
+        // Two rounds are remembered, because a run that is damaged each time it is written makes
+        // two phases take turns.
+        recent_tasks.truncate(1);
+        recent_tasks.insert(0, tasks);
 
         let mut line = String::new();
         if !follows || std::io::stdin().read_line(&mut line).unwrap_or(0) == 0 {
@@ -148,45 +121,78 @@ fn plan(mut flags: Generate, mut workers: usize, follows: bool) -> Result {
     }
 }
 
-/// The arguments that run a task, which goes last. Paths are whole, since workers start elsewhere.
-fn task_command(flags: &Generate, out: &Path) -> Result<Vec<String>> {
-    let whole = |path: &Path| {
-        let text =
-            path::absolute(path).ok().map(OsString::from).and_then(|path| path.into_string().ok());
-        text.ok_or_else(|| {
-            Failure::input(format!("a cluster needs paths in UTF-8, and not {}", path.display()))
-        })
-    };
-    let mut command = vec!["level".into(), "run".into(), whole(out)?];
-    for (flag, path) in [("--rules", &flags.game.rules), ("--scratch", &flags.resources.scratch)] {
-        command.extend(
-            path.as_deref()
-                .map(whole)
-                .transpose()?
-                .into_iter()
-                .flat_map(|path| [flag.into(), path]),
-        );
+fn run(tree: &TreeOptions, task: &str, parent: Option<u32>, resources: &ResourceOptions) -> Result {
+    parent.map(end_with).transpose()?;
+    allow_many_files();
+    let resources = resources.resources();
+    let mut folders = [&tree.dir].into_iter().chain(&resources.scratch);
+    if let Some(missing) = folders.find(|folder| !folder.is_dir()) {
+        return Err(Failure::input(format!(
+            "this machine has no folder {}; all must share it, at the same path",
+            missing.display()
+        )));
     }
-    command.extend(
-        flags.resources.memory.into_iter().flat_map(|size| ["--memory".into(), size.0.to_string()]),
-    );
+    Ok(run_task(&tree.dir, &*tree.rules()?, task, &resources, Control::default())?)
+}
+
+fn commit(flags: Generate, workers: usize) -> Result {
+    let settings = task_settings(flags)?;
+    let job = job_of(&settings)?;
+    let out = settings.folder()?;
+    // This fails if there is no tree, which the coordinator would otherwise create.
+    stats(out)?;
+    let mut coordinator = Coordinator::open(&job, out, &settings.resources, Control::default())?;
+    coordinator.plan(workers)?;
+    Ok(coordinator.commit()?)
+}
+
+/// The job's settings, with the memory of a whole machine divided into that of one thread's task.
+fn task_settings(flags: Generate) -> Result<Settings> {
+    let mut settings = flags.settings()?;
+    let threads = settings.resources.threads.unwrap_or_else(Workers::available);
+    if let Some(memory) = &mut settings.resources.memory {
+        *memory = (*memory / threads as u64).max(MIN_MEMORY.min(*memory));
+    }
+    Ok(settings)
+}
+
+/// The arguments that run a task on the tree in `out`. The task's name is to follow them.
+fn task_command(settings: &Settings, out: &str) -> Result<Vec<String>> {
+    let mut command = vec!["level".into(), "run".into(), out.into()];
+    if let Some(rules) = &settings.rules {
+        command.extend(["--rules".into(), absolute(rules)?]);
+    }
+    if let Some(scratch) = &settings.resources.scratch {
+        command.extend(["--scratch".into(), absolute(scratch)?]);
+    }
+    if let Some(memory) = settings.resources.memory {
+        command.extend(["--memory".into(), memory.to_string()]);
+    }
     Ok(command)
 }
 
-/// A merge reads thousands of runs in turn, and on a shared file system each open is dear.
+/// A path for JSON, and for a worker that starts in another folder.
+fn absolute(path: &Path) -> Result<String> {
+    let text = path::absolute(path).ok().and_then(|path| OsString::from(path).into_string().ok());
+    text.ok_or_else(|| {
+        Failure::input(format!("a cluster needs paths in UTF-8, and not {}", path.display()))
+    })
+}
+
+/// Raises the limit on open files, so that a merge can keep its thousands of runs open. On a shared
+/// file system, opening one again is slow.
 fn allow_many_files() {
     // If this is refused, the task keeps fewer open.
     let _ = getrlimit(Resource::RLIMIT_NOFILE)
         .and_then(|(_, hard)| setrlimit(Resource::RLIMIT_NOFILE, hard, hard));
 }
 
-/// Otherwise the task of a killed worker would live on beside its retry.
+/// Makes this process end when `parent` does, or a killed worker's task would run beside its retry.
 fn end_with(parent: u32) -> Result {
     set_pdeathsig(Signal::SIGKILL)
         .map_err(|errno| Failure::failed(format!("cannot tie the task to its parent: {errno}")))?;
-    // It may have gone just before. A wrapper script may also stand between the two.
-    let is_gone =
-        nix::sys::signal::kill(nix::unistd::Pid::from_raw(parent.cast_signed().max(1)), None)
-            == Err(nix::errno::Errno::ESRCH);
+    // The parent may have ended before that call. It is sought by its id, since a wrapper script
+    // may stand between the two.
+    let is_gone = kill(Pid::from_raw(parent.cast_signed().max(1)), None) == Err(Errno::ESRCH);
     if is_gone { Err(Failure::failed("the task's parent has ended")) } else { Ok(()) }
 }

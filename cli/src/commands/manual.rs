@@ -1,12 +1,11 @@
-//! The help of every command, for shells and for `man`.
+//! `completions` and `man`: the syntax of every command, for shells and as man pages.
 
 use std::path::PathBuf;
 
-use clap::{Arg, Command, CommandFactory};
+use clap::{Arg, Command};
 use clap_complete::Shell;
 use plytree_engine::games;
 
-use crate::Cli;
 use crate::failure::{Failure, Result};
 use crate::output::Output;
 
@@ -17,19 +16,14 @@ pub(crate) struct Completions {
 }
 
 impl Completions {
-    pub(super) fn run(self) -> Result {
+    pub(super) fn run(self, syntax: Command) -> Result {
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut with_hints(Cli::command()),
-            "plytree",
-            &mut script,
-        );
+        clap_complete::generate(self.shell, &mut with_hints(syntax), "plytree", &mut script);
         Output::new(false).print(&String::from_utf8_lossy(&script))
     }
 }
 
-/// Lists usual values for the flags that take more than a list could hold.
+/// Lists values to complete for the flags that have their own parsers, which clap cannot see into.
 fn with_hints(command: Command) -> Command {
     let hint = |arg: Arg| match arg.get_long() {
         Some("game") => arg.value_parser(Vec::from_iter(games::LIST.iter().map(|game| game.name))),
@@ -47,9 +41,9 @@ pub(crate) struct Man {
 }
 
 impl Man {
-    pub(super) fn run(self) -> Result {
+    pub(super) fn run(self, syntax: Command) -> Result {
         std::fs::create_dir_all(&self.out)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &self.out))
+            .and_then(|()| clap_mangen::generate_to(syntax, &self.out))
             .map_err(|error| {
                 Failure::failed(format!("cannot write to {}: {error}", self.out.display()))
             })

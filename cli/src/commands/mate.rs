@@ -1,37 +1,44 @@
-//! `best --mate`.
+//! `best --mate`: proves the shortest mate, or that there is none.
 
 use std::fmt;
+use std::time::Duration;
 
 use plytree_engine::puzzle::{Patience, prove};
+use plytree_engine::text::line_in_san;
 use plytree_engine::{Outcome, Record, Value};
+use plytree_pipeline::report::ValueReport;
 use serde::Serialize;
 
-use super::solve::Proof;
-use crate::failure::{Failure, Result, Status};
+use crate::failure::{Failure, Result};
 use crate::output::Output;
-use crate::puzzles::in_san;
-use crate::units::Time;
 use crate::{process, progress};
 
-pub(super) fn run(record: &Record, moves: u32, time: Option<Time>, output: &mut Output) -> Result {
-    let (rules, key, mut patience) = (&**record.rules(), record.position(), Patience::default());
-    if rules.name() != "chess" {
+pub(super) fn run(
+    record: &Record,
+    moves: u32,
+    time: Option<Duration>,
+    output: &mut Output,
+) -> Result {
+    let rules = &**record.rules();
+    let key = record.position();
+    if !rules.capabilities().mate_proofs {
         return Err(Failure::input(format!(
             "--mate is for chess; for {}, --depth also proves wins",
             rules.name()
         )));
     }
-    (patience.time, patience.cancel) =
-        (time.map(|time| time.0), Some(process::cancel_on_signals()));
+    let mut patience = Patience::default();
+    patience.time = time;
+    patience.cancel = Some(process::cancel_on_signals());
     let found = progress::wait("searching", || prove(key, moves, patience))?;
-    let (mate_in, line) =
-        found.mate.map_or((None, Vec::new()), |mate| (mate.mate_in, mate.solution));
+    let mate_in = found.mate.as_ref().and_then(|mate| mate.mate_in);
+    let line = found.mate.map_or(Vec::new(), |mate| mate.solution);
     output.print(&Report {
         best: line.first().cloned(),
-        san: in_san(rules, key, &line)?,
+        san: line_in_san(rules, key, &line)?,
         line,
         nodes: found.nodes,
-        proof: Proof::new(
+        value: ValueReport::new(
             mate_in.map(|moves| Value::new(Outcome::Win, 2 * moves - 1)),
             mate_in.is_some(),
         ),
@@ -41,7 +48,7 @@ pub(super) fn run(record: &Record, moves: u32, time: Option<Time>, output: &mut 
     if mate_in.is_none() && found.none_within < moves {
         let message =
             format!("stopped: a mate in {} was neither found nor ruled out", found.none_within + 1);
-        return Err(Failure { status: Status::Stopped, message });
+        return Err(Failure::stopped(message));
     }
     Ok(())
 }
@@ -54,7 +61,7 @@ struct Report {
     san: Vec<String>,
     nodes: u64,
     #[serde(flatten)]
-    proof: Proof,
+    value: ValueReport,
     mate_in: Option<u32>,
     none_within: u32,
 }

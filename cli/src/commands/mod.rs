@@ -1,4 +1,6 @@
-//! One module for each command.
+//! The command line, with one module for each command.
+//!
+//! clap makes the help from the doc comments of the commands and their flags.
 
 mod best;
 mod check;
@@ -22,18 +24,43 @@ mod trim;
 mod verify;
 mod walk;
 
-pub(crate) use generate::Generate;
-pub(crate) use query::find_from;
-pub(crate) use solve::Proof;
-pub(crate) use stats::Report as StatsReport;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
-use crate::failure::Result;
+use crate::failure::{Result, STATUS_HELP};
 use crate::output::Output;
 
+/// A game-tree database: generate every position of a game, ply by ply, and query the result.
+#[derive(Parser)]
+#[command(name = "plytree", version, after_help = STATUS_HELP)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+impl Cli {
+    /// Parses the program's arguments.
+    pub(crate) fn from_arguments() -> std::result::Result<Cli, clap::Error> {
+        // A negative number is reported as a bad value of its flag, and not as an unknown flag.
+        let allow_negative = |arg: clap::Arg| {
+            let takes_value = arg.get_action().takes_values();
+            arg.allow_negative_numbers(takes_value)
+        };
+        let syntax = Cli::command().mut_subcommands(|command| command.mut_args(allow_negative));
+        Cli::from_arg_matches(&syntax.try_get_matches()?)
+    }
+
+    pub(crate) fn run(self) -> Result {
+        self.command.run(&mut Output::new(self.json))
+    }
+}
+
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {
+enum Command {
     /// Generate a game's tree into a folder, or resume or deepen the one that is there
-    Generate(Generate),
+    Generate(generate::Generate),
     /// Show the levels of a stored tree
     Stats(stats::Stats),
     /// Look up a position in a stored tree
@@ -76,7 +103,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, output: &mut Output) -> Result {
+    fn run(self, output: &mut Output) -> Result {
         match self {
             Command::Generate(command) => command.run(output),
             Command::Stats(command) => command.run(output),
@@ -96,8 +123,8 @@ impl Command {
             Command::Engine(command) => command.run(output),
             Command::Level(command) => command.run(),
             Command::Check(command) => command.run(output),
-            Command::Completions(command) => command.run(),
-            Command::Man(command) => command.run(),
+            Command::Completions(command) => command.run(Cli::command()),
+            Command::Man(command) => command.run(Cli::command()),
         }
     }
 }

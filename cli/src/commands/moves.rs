@@ -1,8 +1,10 @@
+//! `moves`: shows a position and its legal moves.
+
 use std::fmt;
 
-use plytree_engine::{Outcome, Rules};
 use serde::Serialize;
 
+use crate::describe;
 use crate::failure::Result;
 use crate::options::{GameOptions, PositionOptions};
 use crate::output::{Align::Left, Output, table};
@@ -27,44 +29,21 @@ impl Moves {
                 text: mv.text,
             });
         }
-        output.print(&Report { board: Board::new(rules, &key)?, moves })
-    }
-}
-
-/// A position as every command shows it.
-#[derive(Serialize)]
-pub(super) struct Board {
-    pub(super) position: String,
-    outcome: Option<String>,
-    #[serde(skip)]
-    drawing: String,
-}
-
-impl Board {
-    pub(super) fn new(rules: &dyn Rules, key: &[u64]) -> Result<Board> {
-        let (position, outcome, side) =
-            (rules.position_text(key), rules.outcome(key)?, rules.side_name(rules.to_move(key)));
-        let state = match outcome {
-            None => format!("{side} to move"),
-            Some(Outcome::Win) => format!("The game is over: {side} has won"),
-            Some(Outcome::Loss) => format!("The game is over: {side} has lost"),
-            Some(Outcome::Draw) => "The game is over: a draw".into(),
-        };
-        let drawing = format!("{}\n\n{position}\n{state}\n", rules.diagram(key));
-        Ok(Board { position, outcome: outcome.map(|outcome| outcome.to_string()), drawing })
-    }
-}
-
-impl fmt::Display for Board {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.drawing)
+        output.print(&Report {
+            position: rules.position_text(&key),
+            outcome: rules.outcome(&key)?.map(|outcome| outcome.name()),
+            board: describe::board(rules, &key)?,
+            moves,
+        })
     }
 }
 
 #[derive(Serialize)]
 struct Report {
-    #[serde(flatten)]
-    board: Board,
+    position: String,
+    outcome: Option<&'static str>,
+    #[serde(skip)]
+    board: String,
     moves: Vec<Move>,
 }
 
@@ -77,19 +56,14 @@ struct Move {
     position: String,
 }
 
-/// A move's text, with its SAN if it has one.
-pub(super) fn label(text: &str, san: Option<&str>) -> String {
-    san.map_or(text.into(), |san| format!("{text:<5} {san}"))
-}
-
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.board.fmt(f)?;
+        f.write_str(&self.board)?;
         if !self.moves.is_empty() {
             let rows = self
                 .moves
                 .iter()
-                .map(|mv| [label(&mv.text, mv.san.as_deref()), mv.position.clone()]);
+                .map(|mv| [describe::move_label(&mv.text, mv.san.as_deref()), mv.position.clone()]);
             write!(f, "\n{}", table([("move", Left), ("position", Left)], rows))?;
         }
         Ok(())

@@ -1,13 +1,15 @@
+//! `perft`: counts the move sequences of a given length.
+
 use std::fmt;
 
 use plytree_engine::{MAX_PERFT_DEPTH, perft};
+use plytree_pipeline::job_file::parse_threads;
 use serde::Serialize;
 
 use crate::failure::Result;
 use crate::options::{GameOptions, PositionOptions};
 use crate::output::Output;
 use crate::progress;
-use crate::units::Threads;
 
 #[derive(clap::Args)]
 pub(crate) struct Perft {
@@ -23,8 +25,8 @@ pub(crate) struct Perft {
     #[arg(long)]
     divide: bool,
     /// The threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<Threads>,
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<usize>,
 }
 
 impl Perft {
@@ -35,7 +37,7 @@ impl Perft {
     fn count(&self) -> Result<Report> {
         let rules = &*self.game.rules()?;
         let key = self.start.key(rules)?;
-        let threads = self.threads.map_or(rules.default_threads(), |threads| threads.0);
+        let threads = self.threads.unwrap_or(rules.default_threads());
         if !self.divide || self.depth == 0 {
             return Ok(Report { leaves: perft(rules, &key, self.depth, threads)?, moves: None });
         }

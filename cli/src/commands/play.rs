@@ -1,22 +1,21 @@
+//! `play`: a game between people, searches and outside engines.
+
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use plytree_engine::{Record, Rules, Side, pdn};
+use plytree_engine::play::{Match, PlayerSpec, ScoreSheet};
+use plytree_engine::{Record, pdn};
+use plytree_pipeline::job_file::parse_time;
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
+use crate::interactive::{self, picks};
 use crate::options::{GameOptions, PositionOptions};
 use crate::output::Output;
-use crate::play::{HELP, Player, ScoreSheet, Table};
 use crate::process;
-use crate::prompt::Prompt;
-use crate::thinker::{SearchOptions, Thinker};
-use crate::units::Time;
-
-const TYPES: &str =
-    "1 Warden, 2 Keeper, 3 Siren, 4 Saboteur, 5 Ravager, 6 Titan, 7 Slayer, 8 Swarm, 9 Lancer";
+use crate::search_options::SearchOptions;
 
 #[derive(clap::Args)]
 #[command(
@@ -29,71 +28,59 @@ pub(crate) struct Play {
     start: PositionOptions,
     /// Who moves first from the position
     #[arg(long, value_name = "PLAYER", default_value = "human")]
-    first: Player,
+    first: PlayerSpec,
     /// Who plays the other side
     #[arg(long, value_name = "PLAYER", default_value = "alphabeta")]
-    second: Player,
+    second: PlayerSpec,
     /// Add the game to this file, as PDN or for chess PGN, and keep it up to date
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// How long an outside engine may take beyond its time
-    #[arg(long, value_name = "TIME", default_value = "30s")]
-    engine_timeout: Time,
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse_time)]
+    engine_timeout: Duration,
     #[command(flatten)]
     options: SearchOptions,
 }
 
 impl Play {
     pub(super) fn run(mut self, output: &mut Output) -> Result {
-        let (rules, prompt) = (self.game.rules()?, output.prompt());
+        let rules = self.game.rules()?;
+        let prompt = output.prompt();
         let has_person = self.first.is_human() || self.second.is_human();
-        if rules.name() == "legions"
+        if let Some(menu) = rules.capabilities().picks
             && has_person
-            && self.start.position.is_none()
-            && self.start.line.is_none()
+            && !self.start.is_given()
         {
-            let Some(picks) = ask_for_picks(&*rules, prompt)? else { return Ok(()) };
-            self.start.position = Some(picks);
+            let Some(position) = picks::ask(&*rules, menu, prompt)? else { return Ok(()) };
+            self.start.position = Some(position);
         }
-        let (record, seed) = (self.start.record(&rules)?, self.options.seed.unwrap_or(0));
-        let (thinker, patience) = (
-            Thinker::new(self.options, &rules)?,
-            self.engine_timeout.0.max(Duration::from_millis(1)),
-        );
-        let first = rules.to_move(&record.positions()[0]);
-        let mut seats = [
-            self.first.sit_down(&rules, seed, patience)?,
-            self.second.sit_down(&rules, !seed, patience)?,
-        ];
-        if first == Side::Black {
-            seats.reverse();
+        let record = self.start.record(&rules)?;
+        let tree = self.options.open_tree(&rules)?;
+        let settings = self.options.settings(tree.as_ref())?;
+        let players = [self.first, self.second];
+        let mut game = Match::start(record, players, settings, self.engine_timeout)?;
+        let mut sheet = self.save.as_deref().map(ScoreSheet::open).transpose()?;
+        if has_person {
+            prompt.say(interactive::game::HELP);
         }
 
-        let sheet = self.save.as_deref().map(ScoreSheet::open).transpose()?;
-        if has_person {
-            prompt.say(HELP);
-        }
-        let mut table = Table { record, seats, thinker, sheet, prompt };
-        let (latest, names) =
-            (Arc::new(Mutex::new(table.record.clone())), table.names().map(String::from));
-        let report = {
-            let (latest, mut output) = (Arc::clone(&latest), *output);
+        let latest = Arc::new(Snapshot::new(&game));
+        process::exit_on_signals({
+            let latest = Arc::clone(&latest);
+            let mut output = *output;
             move || {
-                output.print(&Report::new(
-                    &latest.lock().unwrap_or_else(PoisonError::into_inner),
-                    names.each_ref().map(String::as_str),
-                )?)
+                prompt.say("");
+                let _ = latest.print(&mut output);
             }
-        };
-        let (mut at_the_end, mut at_a_signal) = (report.clone(), report);
-        process::exit_on_signals(move || {
-            prompt.say("");
-            let _ = at_a_signal();
         });
-        let played = table.play(|record| {
-            latest.lock().unwrap_or_else(PoisonError::into_inner).clone_from(record)
+        let played = interactive::game::play(&mut game, prompt, |game| {
+            if let Some(sheet) = &mut sheet {
+                sheet.write(game.record(), game.names())?;
+            }
+            latest.record().clone_from(game.record());
+            Ok(())
         });
-        at_the_end()?;
+        latest.print(output)?;
         played.map_err(|failure| Failure {
             message: failure.message + "\nThe game so far is on standard output.",
             ..failure
@@ -101,29 +88,27 @@ impl Play {
     }
 }
 
-fn ask_for_picks(rules: &dyn Rules, prompt: Prompt) -> Result<Option<String>> {
-    prompt.say(TYPES);
-    let mut picks = Vec::new();
-    while picks.len() < 2 {
-        let Some(line) =
-            prompt.ask(&format!("{}'s two types", rules.side_name(Side::BOTH[picks.len()])))?
-        else {
-            return Ok(None);
-        };
-        let pair = match Vec::from_iter(line.chars())[..] {
-            [first, second] => format!("{first} {second}"),
-            _ => line.clone(),
-        };
-        match rules.parse_position(&format!("{pair} {pair}")) {
-            Ok(_) => picks.push(pair),
-            Err(_) if picks.is_empty() && rules.parse_position(&line).is_ok() => {
-                return Ok(Some(line));
-            }
-            Err(_) if line == "q" => return Ok(None),
-            Err(_) => prompt.say("Give two different types, by number or name, as in: 1 5"),
+/// A copy of the game so far, which another thread can print when a signal ends the program.
+struct Snapshot {
+    record: Mutex<Record>,
+    names: [String; 2],
+}
+
+impl Snapshot {
+    fn new(game: &Match) -> Snapshot {
+        Snapshot {
+            record: Mutex::new(game.record().clone()),
+            names: game.names().map(String::from),
         }
     }
-    Ok(Some(picks.join(" ")))
+
+    fn record(&self) -> MutexGuard<'_, Record> {
+        self.record.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn print(&self, output: &mut Output) -> Result {
+        output.print(&Report::new(&self.record(), self.names.each_ref().map(String::as_str))?)
+    }
 }
 
 #[derive(Serialize)]
@@ -133,14 +118,18 @@ struct Report {
     position: String,
     moves: Vec<String>,
     pdn: String,
+    /// The flags that go on with the game.
     #[serde(skip)]
     flags: String,
 }
 
 impl Report {
     fn new(record: &Record, names: [&str; 2]) -> Result<Report> {
-        let (rules, start, ending) = (record.rules(), &record.positions()[0], record.ending()?);
-        let (position, moves) = (rules.position_text(start), record.moves().to_vec());
+        let rules = record.rules();
+        let start = &record.positions()[0];
+        let ending = record.ending()?;
+        let position = rules.position_text(start);
+        let moves = record.moves().to_vec();
         let winner = ending.as_ref().and_then(|ending| ending.winner);
         Ok(Report {
             flags: shlex::try_join(["--position", &position, "--line", &moves.join(" ")])

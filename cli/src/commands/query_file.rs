@@ -1,40 +1,32 @@
-//! `query --file`: many positions, or whole games.
+//! `query --file`: many positions, or whole games, each answered in one line.
 
 use std::fmt;
 use std::path::Path;
 
-use plytree_engine::pdn::{self, Replay};
+use plytree_engine::text::{self, Format};
 use plytree_pipeline::Tree;
-use serde::Serialize;
-use serde_json::{Map, Value};
+use plytree_pipeline::query::{Answer, FileAnswer, GameAnswer, answer_all};
 
-use super::query::{Answer, find_from};
+use crate::describe::{self, SAMPLED};
 use crate::failure::{Failure, Result};
-use crate::output::{Output, SAMPLED};
-use crate::text_file;
+use crate::output::Output;
 
-const MAX_BYTES: u64 = 256 << 20;
-
-/// Answers every position or game of a file. A bad one is reported, and fails the command last.
+/// Answers every position or game of a file. A bad one is reported in its place, and makes the
+/// command fail at its end.
 pub(super) fn run(tree: &Tree, path: &Path, output: &mut Output) -> Result {
-    let text = text_file::read(path, MAX_BYTES)?;
-    let (mut total, mut bad, mut first_error) = (0, 0, None);
-    let mut print = |entry: Entry| {
+    let text = text::read_file(path, text::MAX_FILE_BYTES)?;
+    let format = Format::detect(&text, &**tree.rules());
+    let mut total = 0;
+    let mut bad = 0;
+    let mut first_error = None;
+    for answer in answer_all(tree, &text, format) {
+        let answer = answer?;
+        output.print_with(&answer, write_text)?;
         total += 1;
-        if let Entry::Bad { error, .. } = &entry {
+        if let FileAnswer::Bad { error, .. } = answer {
             bad += 1;
-            first_error.get_or_insert_with(|| error.clone());
+            first_error.get_or_insert(error);
         }
-        output.print(&entry)
-    };
-    let is_pdn = pdn::is_pdn(&text, &**tree.rules());
-    if is_pdn {
-        (1..)
-            .zip(pdn::read(&text))
-            .try_for_each(|(number, record)| print(game(tree, number, &record)?))?;
-    } else {
-        text_file::entries(&text)
-            .try_for_each(|(number, line)| print(position(tree, number, line)?))?;
     }
     if total == 0 {
         output.remark("The file holds no position and no game.")?;
@@ -42,119 +34,60 @@ pub(super) fn run(tree: &Tree, path: &Path, output: &mut Output) -> Result {
     if tree.is_sampled() {
         output.remark(SAMPLED)?;
     }
-    let (name, what) = (path.display(), if is_pdn { "games" } else { "positions" });
-    first_error.map_or(Ok(()), |error| {
-        Err(Failure::input(format!(
-            "{name}: {bad} of {total} {what} are bad; the first is {error}"
-        )))
-    })
+    let Some(error) = first_error else { return Ok(()) };
+    let name = path.display();
+    let items = if format.holds_games() { "games" } else { "positions" };
+    Err(Failure::input(format!("{name}: {bad} of {total} {items} are bad; the first is {error}")))
 }
 
-fn position(tree: &Tree, input_line: usize, text: &str) -> Result<Entry> {
-    Ok(match tree.rules().parse_position(text) {
-        Ok(key) => Entry::Position {
-            input_line,
-            answer: Answer::new(tree, Some(&key), tree.find(&key)?.as_ref())?.into(),
-        },
-        Err(error) => {
-            Entry::Bad { input_line, game: None, error: format!("line {input_line}: {error}") }
+fn write_text(answer: &FileAnswer, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    match answer {
+        FileAnswer::Position { input_line, answer, .. } => {
+            writeln!(f, "line {input_line}: {}", position_summary(answer))
         }
-    })
+        FileAnswer::Game(game) => writeln!(f, "{}", game_summary(game)),
+        FileAnswer::Bad { error, .. } => writeln!(f, "{error}"),
+    }
 }
 
-fn game(tree: &Tree, number: usize, record: &pdn::Entry) -> Result<Entry> {
-    let Replay { start, plies, .. } = match record.replay(&**tree.rules()) {
-        Ok(replay) => replay,
-        Err(fault) => {
-            return Ok(Entry::Bad {
-                input_line: fault.line,
-                game: Some(number),
-                error: format!("game {number}, {fault}"),
-            });
+fn position_summary(answer: &Answer) -> String {
+    let position = answer.position.as_deref().unwrap_or("");
+    match answer.id.zip(answer.depth) {
+        Some((id, depth)) if answer.solved => {
+            format!("{position} is node {id}, at depth {depth}: {}", describe::value(answer.value))
         }
+        Some((id, depth)) => format!("{position} is node {id}, at depth {depth}"),
+        None => format!("{position} is not in the tree"),
+    }
+}
+
+fn game_summary(game: &GameAnswer) -> String {
+    let player = |side: &str| {
+        let (_, name) = game.tags.iter().find(|(tag, _)| tag == side)?;
+        Some(name.replace(char::is_control, " ")).filter(|name| !name.is_empty())
     };
-    let (mut origin, mut since, mut ids) = (tree.find(&start)?, 0, Vec::new());
-    let start_id = origin.as_ref().map(|node| node.id);
-    for ply in &plies {
-        if let Some(key) = &ply.reset {
-            (origin, since) = (tree.find(key)?, 0);
-        }
-        since += 1;
-        ids.push(find_from(tree, origin.as_ref(), since, &ply.key)?.map(|node| node.id));
-    }
-    Ok(Entry::Game(Game {
-        game: number,
-        input_line: record.line(),
-        tags: record.tags().map(|(name, value)| (name.into(), value.into())).collect(),
-        plies: plies.len(),
-        start_id,
-        ids,
-        sampled: tree.is_sampled(),
-    }))
+    let players = match (player("White"), player("Black")) {
+        (Some(white), Some(black)) => format!(" ({white} - {black})"),
+        _ => String::new(),
+    };
+    let in_tree = match &stretches_in_tree(game)[..] {
+        [] => "never in the tree".into(),
+        stretches => format!("in the tree {}", stretches.join(", ")),
+    };
+    format!("game {}{players}: {} plies, {in_tree}", game.game, game.plies)
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Entry {
-    Position {
-        input_line: usize,
-        #[serde(flatten)]
-        answer: Box<Answer>,
-    },
-    Game(Game),
-    Bad {
-        #[serde(skip_serializing_if = "Option::is_none")]
-        game: Option<usize>,
-        input_line: usize,
-        error: String,
-    },
-}
-
-#[derive(Serialize)]
-struct Game {
-    game: usize,
-    input_line: usize,
-    tags: Map<String, Value>,
-    plies: usize,
-    start_id: Option<u64>,
-    ids: Vec<Option<u64>>,
-    sampled: bool,
-}
-
-impl fmt::Display for Entry {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Entry::Position { input_line, answer } => {
-                writeln!(f, "line {input_line}: {}", answer.summary())
-            }
-            Entry::Game(game) => game.fmt(f),
-            Entry::Bad { error, .. } => writeln!(f, "{error}"),
+/// Describes each unbroken stretch of the game that the tree has, with the node that it ends at.
+fn stretches_in_tree(game: &GameAnswer) -> Vec<String> {
+    let ids = [game.start_id].into_iter().chain(game.ids.iter().copied());
+    let ids_by_ply = Vec::from_iter(ids.enumerate());
+    let stretches = ids_by_ply.chunk_by(|(_, one), (_, next)| one.is_some() == next.is_some());
+    let describe = |stretch: &[_]| match *stretch {
+        [(ply, Some(id))] => Some(format!("at ply {ply} (node {id})")),
+        [(first, _), .., (last, Some(id))] => {
+            Some(format!("from ply {first} to {last} (node {id})"))
         }
-    }
-}
-
-impl fmt::Display for Game {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "game {}", self.game)?;
-        let name = |side| self.tags.get(side)?.as_str().filter(|name| !name.is_empty());
-        if let (Some(white), Some(black)) = (name("White"), name("Black")) {
-            write!(f, " ({})", format!("{white} - {black}").replace(char::is_control, " "))?;
-        }
-        let ids =
-            Vec::from_iter([self.start_id].into_iter().chain(self.ids.iter().copied()).enumerate());
-        let stretches =
-            ids.chunk_by(|a, b| a.1.is_some() == b.1.is_some()).filter_map(
-                |stretch| match *stretch {
-                    [(ply, Some(id))] => Some(format!("at ply {ply} (node {id})")),
-                    [(first, _), .., (last, Some(id))] => {
-                        Some(format!("from ply {first} to {last} (node {id})"))
-                    }
-                    _ => None,
-                },
-            );
-        match Vec::from_iter(stretches).join(", ") {
-            inside if inside.is_empty() => writeln!(f, ": {} plies, never in the tree", self.plies),
-            inside => writeln!(f, ": {} plies, in the tree {inside}", self.plies),
-        }
-    }
+        _ => None,
+    };
+    stretches.filter_map(describe).collect()
 }

@@ -1,17 +1,22 @@
+//! `serve`: starts the server of the page for browsers.
+
 use std::fmt;
 use std::net::{IpAddr, TcpListener};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use plytree_engine::Workers;
+use plytree_engine::{Workers, games};
 use plytree_pipeline::Tree;
+use plytree_pipeline::job_file::{parse_threads, parse_time};
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
 use crate::options::GameOptions;
 use crate::output::Output;
 use crate::server::{self, Api, Hosts};
-use crate::units::{Threads, Time};
+
+/// The game that the page opens with, if neither a game nor a tree is given.
+const DEFAULT_GAME: &str = "russian";
 
 #[derive(clap::Args)]
 pub(crate) struct Serve {
@@ -29,21 +34,19 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
     /// The longest that a search may take
-    #[arg(long, value_name = "TIME", default_value = "5s")]
-    max_time: Time,
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_time)]
+    max_time: Duration,
     /// How many searches may run at once, each on one thread [default: one for each core]
-    #[arg(long, value_name = "N")]
-    searches: Option<Threads>,
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    searches: Option<usize>,
 }
 
 impl Serve {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        let rules = match (&self.game, &self.dir) {
-            (GameOptions { game: None, rules: None }, Some(dir)) => Tree::built_in_rules(dir)?,
-            (GameOptions { game: None, rules: None }, None) => {
-                plytree_engine::games::by_name("russian")?
-            }
-            (game, _) => game.rules()?,
+        let rules = match &self.dir {
+            _ if self.game.is_given() => self.game.rules()?,
+            Some(dir) => Tree::built_in_rules(dir)?,
+            None => games::by_name(DEFAULT_GAME)?,
         };
         let tree = self.dir.map(|dir| Tree::open_with(&dir, rules.clone(), None)).transpose()?;
         let refused = |error| {
@@ -57,14 +60,10 @@ impl Serve {
             url: format!("http://{}/", listener.local_addr().map_err(refused)?),
         })?;
 
-        let api = Api::new(rules, tree, self.max_time.0.max(Duration::from_millis(1)));
+        let api = Api::new(rules, tree, self.max_time.max(Duration::from_millis(1)));
         let hosts = Hosts { names: self.allow_host, is_public: !self.host.is_loopback() };
-        let served = server::run(
-            listener,
-            api,
-            hosts,
-            self.searches.map_or_else(Workers::available, |searches| searches.0),
-        );
+        let served =
+            server::run(listener, api, hosts, self.searches.unwrap_or_else(Workers::available));
         served.map_err(|error| Failure::failed(format!("the server failed: {error}")))
     }
 }

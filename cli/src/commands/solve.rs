@@ -1,12 +1,14 @@
+//! `solve`: proves and stores the values of a tree's nodes.
+
 use std::fmt;
 
-use plytree_engine::Value;
-use plytree_pipeline::{Error, solve};
-use serde::Serialize;
+use plytree_pipeline::report::SolveReport;
+use plytree_pipeline::{solve, stats};
 
+use crate::describe::{self, SAMPLED, VALUE_CAVEAT};
 use crate::failure::Result;
 use crate::options::{ResourceOptions, TreeOptions};
-use crate::output::{Output, SAMPLED};
+use crate::output::Output;
 use crate::units::Count;
 use crate::{progress, stopped};
 
@@ -21,87 +23,24 @@ pub(crate) struct Solve {
 impl Solve {
     pub(super) fn run(self, output: &mut Output) -> Result {
         let rules = self.tree.rules()?;
-        let solved = match progress::watch(|control| {
+        let solved = progress::watch(|control| {
             solve(&self.tree.dir, &*rules, &self.resources.resources(), control)
-        }) {
-            Err(Error::Stopped(stop)) => return Err(stopped::start_again(&stop)),
-            solved => solved?,
-        };
-        let stats = plytree_pipeline::stats(&self.tree.dir)?;
-        output.print(&Report {
-            proof: Proof::new(solved.value, solved.exact),
-            wins: solved.wins,
-            losses: solved.losses,
-            draws: solved.draws,
-            unknown: solved.unknown,
-            sampled: stats.sampled,
-            roots: stats.levels.first().map_or(0, |level| level.nodes),
-        })
+        });
+        let solved = solved.map_err(stopped::start_again)?;
+        output.print_with(&SolveReport::new(&solved, &stats(&self.tree.dir)?), write_text)
     }
 }
 
-/// A value as every command shows it.
-#[derive(Clone, Copy, Default, Serialize)]
-pub(crate) struct Proof {
-    pub(super) value: Option<&'static str>,
-    distance: Option<u32>,
-    exact: bool,
-}
-
-impl Proof {
-    pub(super) const CAVEAT: &str =
-        "Endless play is a draw, and draws by a count of moves are ignored.";
-
-    pub(crate) fn new(value: Option<Value>, exact: bool) -> Proof {
-        Proof {
-            value: value.map(|value| value.outcome.name()),
-            distance: value.and_then(|value| value.distance),
-            exact,
-        }
-    }
-}
-
-impl fmt::Display for Proof {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.value.unwrap_or("unknown"))?;
-        match self.distance {
-            Some(1) => f.write_str(" in 1 ply"),
-            Some(plies @ 2..) => {
-                write!(f, " in {}{plies} plies", if self.exact { "" } else { "at most " })
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Report {
-    #[serde(flatten)]
-    proof: Proof,
-    wins: u64,
-    losses: u64,
-    draws: u64,
-    unknown: u64,
-    sampled: bool,
-    #[serde(skip)]
-    roots: u64,
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [wins, losses, draws, unknown] =
-            [self.wins, self.losses, self.draws, self.unknown].map(Count);
-        writeln!(
-            f,
-            "For the side to move: {wins} won, {losses} lost, {draws} drawn, {unknown} unknown"
-        )?;
-        writeln!(
-            f,
-            "The {}root: {}\n{}",
-            if self.roots > 1 { "first " } else { "" },
-            self.proof,
-            Proof::CAVEAT
-        )?;
-        if self.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
-    }
+fn write_text(report: &SolveReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    writeln!(
+        f,
+        "For the side to move: {} won, {} lost, {} drawn, {} unknown",
+        Count(report.wins),
+        Count(report.losses),
+        Count(report.draws),
+        Count(report.unknown)
+    )?;
+    let root = if report.roots > 1 { "first root" } else { "root" };
+    writeln!(f, "The {root}: {}\n{VALUE_CAVEAT}", describe::value(report.root))?;
+    if report.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
 }

@@ -1,11 +1,14 @@
+//! `stats`: a tree's levels and its forecast, which `generate` and `trim` also print.
+
 use std::fmt;
 
 use plytree_pipeline as pipeline;
-use serde::Serialize;
+use plytree_pipeline::report::StatsReport;
 
+use crate::describe::SAMPLED;
 use crate::failure::Result;
 use crate::options::TreeOptions;
-use crate::output::{Align::Right, Output, SAMPLED, table};
+use crate::output::{Align::Right, Output, table};
 use crate::units::{About, Count, Size, Time};
 
 #[derive(clap::Args)]
@@ -17,142 +20,69 @@ pub(crate) struct Stats {
 impl Stats {
     pub(super) fn run(self, output: &mut Output) -> Result {
         self.tree.check_rules()?;
-        output.print(&Report::from(pipeline::stats(&self.tree.dir)?))
+        print_stats(pipeline::stats(&self.tree.dir)?, output)
     }
 }
 
-#[derive(Serialize)]
-pub(crate) struct Report {
-    game: String,
-    version: Option<String>,
-    dedup: String,
-    sampled: bool,
-    width: Option<u64>,
-    seed: Option<u64>,
-    status: String,
-    solved: bool,
-    nodes: u64,
-    bytes: u64,
-    unfinished_bytes: u64,
-    levels: Vec<Level>,
-    forecast: Vec<Forecast>,
+pub(super) fn print_stats(stats: pipeline::Stats, output: &mut Output) -> Result {
+    output.print_with(&StatsReport::from(stats), write_text)
 }
 
-#[derive(Serialize)]
-struct Level {
-    depth: u32,
-    nodes: u64,
-    edges_in: u64,
-    bytes: u64,
-    seconds: f64,
+fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    f.write_str(&levels_table(report))?;
+    if !report.forecast.is_empty() {
+        writeln!(f, "\nForecast, with disk and time counted up to each level:")?;
+        f.write_str(&forecast_table(report))?;
+    }
+    if report.unfinished_bytes > 0 {
+        let size = Size(report.unfinished_bytes);
+        writeln!(f, "\nUnfinished work takes {size} more. `plytree trim` drops it.")?;
+    }
+    let version = report.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+    write!(f, "\n{}{version}, {} dedup, ", report.game, report.dedup)?;
+    if let Some((width, seed)) = report.width.zip(report.seed) {
+        write!(f, "width {}, seed {seed}, ", Count(width))?;
+    }
+    let bytes_per_node = report.bytes as f64 / report.nodes.max(1) as f64;
+    let solved = if report.solved { ", solved" } else { "" };
+    writeln!(f, "{bytes_per_node:.2} bytes a position: {}{solved}", report.status)?;
+    if report.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
 }
 
-#[derive(Serialize)]
-struct Forecast {
-    depth: u32,
-    nodes: u64,
-    bytes: u64,
-    scratch_bytes: u64,
-    seconds: f64,
-}
-
-impl From<pipeline::Stats> for Report {
-    fn from(stats: pipeline::Stats) -> Report {
-        let level = |&pipeline::LevelStats { depth, nodes, edges_in, bytes, seconds, .. }| Level {
+fn levels_table(report: &StatsReport) -> String {
+    let row = |depth: String, nodes, edges, bytes, seconds: f64| {
+        [
             depth,
-            nodes,
-            edges_in,
-            bytes,
-            seconds,
-        };
-        let forecast =
-            |&pipeline::Forecast { depth, nodes, bytes, scratch_bytes, seconds, .. }| Forecast {
-                depth,
-                nodes,
-                bytes,
-                scratch_bytes,
-                seconds,
-            };
-        Report {
-            dedup: stats.dedup.to_string(),
-            sampled: stats.sampled,
-            width: stats.sampling.map(|sampling| sampling.width),
-            seed: stats.sampling.map(|sampling| sampling.seed),
-            forecast: stats.forecast.iter().map(forecast).collect(),
-            status: stats.status.to_string(),
-            solved: stats.solved,
-            nodes: stats.nodes,
-            bytes: stats.bytes,
-            unfinished_bytes: stats.unfinished_bytes,
-            levels: stats.levels.iter().map(level).collect(),
-            game: stats.game,
-            version: Some(stats.version).filter(|version| !version.is_empty()),
-        }
-    }
+            Count(nodes).to_string(),
+            Count(edges).to_string(),
+            Size(bytes).to_string(),
+            format!("{seconds:.2}"),
+        ]
+    };
+    let levels = report.levels.iter().map(|level| {
+        row(level.depth.to_string(), level.nodes, level.edges_in, level.bytes, level.seconds)
+    });
+    let edges = report.levels.iter().map(|level| level.edges_in).sum();
+    // `sum` would make -0.0 of no levels.
+    let seconds = report.levels.iter().fold(0.0, |sum, level| sum + level.seconds);
+    let total = row("total".into(), report.nodes, edges, report.bytes, seconds);
+    let columns = ["depth", "positions", "edges in", "size", "seconds"];
+    table(columns.map(|title| (title, Right)), levels.chain([total]))
 }
 
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let columns =
-            ["depth", "positions", "edges in", "size", "seconds"].map(|title| (title, Right));
-        let row = |depth: String, nodes, edges, bytes, seconds: f64| {
-            [
-                depth,
-                Count(nodes).to_string(),
-                Count(edges).to_string(),
-                Size(bytes).to_string(),
-                format!("{seconds:.2}"),
-            ]
-        };
-        let rows = self
-            .levels
-            .iter()
-            .map(|at| row(at.depth.to_string(), at.nodes, at.edges_in, at.bytes, at.seconds));
-        let edges = self.levels.iter().map(|level| level.edges_in).sum();
-        let seconds = self.levels.iter().fold(0.0, |sum, level| sum + level.seconds);
-        let total = row("total".into(), self.nodes, edges, self.bytes, seconds);
-        f.write_str(&table(columns, rows.chain([total])))?;
-        if !self.forecast.is_empty() {
-            write!(
-                f,
-                "\nForecast, with disk and time counted up to each level:\n{}",
-                self.forecast_table()
-            )?;
-        }
-        if self.unfinished_bytes > 0 {
-            writeln!(
-                f,
-                "\nUnfinished work takes {} more. `plytree trim` drops it.",
-                Size(self.unfinished_bytes)
-            )?;
-        }
-        let version =
-            self.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
-        write!(f, "\n{}{version}, {} dedup, ", self.game, self.dedup)?;
-        if let Some((width, seed)) = self.width.zip(self.seed) {
-            write!(f, "width {}, seed {seed}, ", Count(width))?;
-        }
-        writeln!(
-            f,
-            "{:.2} bytes a position: {}{}",
-            self.bytes as f64 / self.nodes.max(1) as f64,
-            self.status,
-            if self.solved { ", solved" } else { "" }
-        )?;
-        if self.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
-    }
-}
-
-impl Report {
-    fn forecast_table(&self) -> String {
-        let (mut bytes, mut seconds) = (self.bytes, 0.0);
-        let rows = self.forecast.iter().map(|level| {
-            (bytes, seconds) = (bytes.saturating_add(level.bytes), seconds + level.seconds);
-            let sizes = [bytes, bytes.saturating_add(level.scratch_bytes)]
-                .map(|bytes| Size(bytes).to_string());
-            let ([tree, peak], time) = (sizes, Time::from_seconds(seconds).to_string());
-            [level.depth.to_string(), About(level.nodes as f64).to_string(), tree, peak, time]
-        });
-        table(["depth", "positions", "tree", "peak disk", "time"].map(|title| (title, Right)), rows)
-    }
+fn forecast_table(report: &StatsReport) -> String {
+    let mut tree_bytes = report.bytes;
+    let mut seconds = 0.0;
+    let rows = report.forecast.iter().map(|level| {
+        tree_bytes = tree_bytes.saturating_add(level.bytes);
+        seconds += level.seconds;
+        [
+            level.depth.to_string(),
+            About(level.nodes as f64).to_string(),
+            Size(tree_bytes).to_string(),
+            Size(tree_bytes.saturating_add(level.scratch_bytes)).to_string(),
+            Time::from_seconds(seconds).to_string(),
+        ]
+    });
+    table(["depth", "positions", "tree", "peak disk", "time"].map(|title| (title, Right)), rows)
 }

@@ -1,6 +1,8 @@
+//! `trim`: drops a tree's unfinished work, and deeper levels on request.
+
 use plytree_pipeline::trim;
 
-use super::stats::Report;
+use super::stats::print_stats;
 use crate::failure::Result;
 use crate::options::TreeOptions;
 use crate::output::Output;
@@ -17,6 +19,6 @@ pub(crate) struct Trim {
 impl Trim {
     pub(super) fn run(self, output: &mut Output) -> Result {
         self.tree.check_rules()?;
-        output.print(&Report::from(trim(&self.tree.dir, self.depth)?))
+        print_stats(trim(&self.tree.dir, self.depth)?, output)
     }
 }

@@ -1,12 +1,16 @@
+//! `walk`: a depth-first search that keeps no tree, and counts why its branches end.
+
 use std::fmt;
+use std::time::Duration;
 
 use plytree_engine::walk::{self, Tally};
+use plytree_pipeline::job_file::{parse_size, parse_threads, parse_time};
 use serde::Serialize;
 
-use crate::failure::{Failure, Result, Status};
+use crate::failure::{Failure, Result};
 use crate::options::{GameOptions, PositionOptions};
 use crate::output::{Align, Output, table};
-use crate::units::{Count, Size, Threads, Time};
+use crate::units::Count;
 use crate::{process, progress};
 
 #[derive(clap::Args)]
@@ -22,14 +26,14 @@ pub(crate) struct Walk {
     #[arg(long, default_value = "global", ignore_case = true)]
     cache: Cache,
     /// The size of all caches together [default: 256MiB]
-    #[arg(long, value_name = "SIZE")]
-    memory: Option<Size>,
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<u64>,
     /// The threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<Threads>,
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<usize>,
     /// Stop after this long, such as 90s
-    #[arg(long, value_name = "TIME")]
-    max_time: Option<Time>,
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    max_time: Option<Duration>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -49,9 +53,9 @@ impl Walk {
             Cache::Thread => walk::Cache::Thread,
             Cache::Global => walk::Cache::Global,
         };
-        settings.memory = self.memory.map_or(settings.memory, |size| size.0);
-        settings.threads = self.threads.map_or(rules.default_threads(), |threads| threads.0);
-        settings.time = self.max_time.map(|time| time.0);
+        settings.memory = self.memory.unwrap_or(settings.memory);
+        settings.threads = self.threads.unwrap_or(rules.default_threads());
+        settings.time = self.max_time;
         settings.cancel = Some(process::cancel_on_signals());
 
         let Tally { visited, terminal, depth_limit, cache_hit, cycle, stopped, .. } =
@@ -61,7 +65,7 @@ impl Walk {
             let reason = process::caught_signal()
                 .map_or("the time is up".into(), |signal| format!("received {signal}"));
             let message = format!("stopped: {reason}, so the counts are of a part of the tree");
-            return Err(Failure { status: Status::Stopped, message });
+            return Err(Failure::stopped(message));
         }
         Ok(())
     }

@@ -27,9 +27,10 @@ const MAX_BODY: usize = 1 << 20;
 /// The threads that answer everything but searches.
 const QUERY_THREADS: usize = 8;
 
-const POLICY: &str =
+const CONTENT_SECURITY_POLICY: &str =
     "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
+/// Each file's route and text.
 macro_rules! files {
     ($($name:literal),*) => { [$((concat!("/", $name), include_str!(concat!("../../web/", $name)))),*] };
 }
@@ -40,8 +41,8 @@ const FILES: [(&str, &str); 16] = files![
     "board.js", "picker.js", "explore.js", "nearby.js", "overview.js", "play.js", "puzzles.js"
 ];
 
-/// The names that requests may be addressed to. Without that check, any web site could point a
-/// name of its own at this machine, and read the answers.
+/// The host names that requests may be addressed to. Without that check, any web site could point a
+/// name of its own at this machine (DNS rebinding), and read the answers.
 pub(crate) struct Hosts {
     pub(crate) names: Vec<String>,
     /// Whether it listens beyond this machine, where its own addresses are not known.
@@ -70,15 +71,16 @@ pub(crate) fn run(
     hosts: Hosts,
     searches: usize,
 ) -> io::Result<()> {
-    let (api, slots) = (Arc::new(api), Some(Arc::new(Semaphore::new(searches))));
+    let api = Arc::new(api);
+    let slots = Some(Arc::new(Semaphore::new(searches)));
     let mut router = Router::new()
-        .route("/api/info", question(&api, Api::info))
-        .route("/api/stats", question(&api, Api::stats))
-        .route("/api/position", call(&api, &None, Api::position))
-        .route("/api/pdn", call(&api, &None, Api::pdn))
-        .route("/api/best", call(&api, &slots, Api::best))
-        .route("/api/puzzle", call(&api, &slots, Api::puzzle))
-        .route("/api/quiz", call(&api, &slots, Api::quiz));
+        .route("/api/info", get_route(&api, Api::info))
+        .route("/api/stats", get_route(&api, Api::stats))
+        .route("/api/position", post_route(&api, &None, Api::position))
+        .route("/api/pdn", post_route(&api, &None, Api::pdn))
+        .route("/api/best", post_route(&api, &slots, Api::best))
+        .route("/api/puzzle", post_route(&api, &slots, Api::puzzle))
+        .route("/api/quiz", post_route(&api, &slots, Api::quiz));
     for (path, text) in FILES {
         let kind = match path.rsplit('.').next() {
             Some("html") => "text/html; charset=utf-8",
@@ -105,6 +107,7 @@ pub(crate) fn run(
         .block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await })
 }
 
+/// Checks each request's host, and adds the headers that every response has.
 async fn guard(State(hosts): State<Arc<Hosts>>, request: Request, next: Next) -> Response {
     let host = request
         .headers()
@@ -116,14 +119,15 @@ async fn guard(State(hosts): State<Arc<Hosts>>, request: Request, next: Next) ->
             "this server does not answer to that name; --allow-host adds one",
         );
     }
-    // A browser logs every status of failure as an error, even for a mistyped position.
+    // The page adds `?soft` to get its refusals with status 200, because a browser logs any other as
+    // an error, even for a mistyped position.
     let is_soft = request.uri().query() == Some("soft");
     let mut response = next.run(request).await;
     if is_soft && response.status().is_client_error() {
         *response.status_mut() = StatusCode::OK;
     }
     for (name, value) in [
-        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-cache"),
     ] {
@@ -136,7 +140,8 @@ fn refusal(status: StatusCode, error: &str) -> Response {
     (status, Json(serde_json::json!({"error": error, "status": status.as_u16()}))).into_response()
 }
 
-fn question<T: Serialize + Send + 'static>(
+/// A route that takes no input.
+fn get_route<T: Serialize + Send + 'static>(
     api: &Arc<Api>,
     answer: fn(&Api) -> Result<T>,
 ) -> MethodRouter {
@@ -144,8 +149,8 @@ fn question<T: Serialize + Send + 'static>(
     get(move || respond(api, answer))
 }
 
-/// With `slots`, a request that finds none free is turned away.
-fn call<Q, T>(
+/// A route that takes JSON. If it has `slots`, each request needs a free one, or is turned away.
+fn post_route<Q, T>(
     api: &Arc<Api>,
     slots: &Option<Arc<Semaphore>>,
     answer: fn(&Api, Q) -> Result<T>,
@@ -154,7 +159,8 @@ where
     Q: DeserializeOwned + Send + 'static,
     T: Serialize + Send + 'static,
 {
-    let (api, slots) = (Arc::clone(api), slots.clone());
+    let api = Arc::clone(api);
+    let slots = slots.clone();
     post(move |query: std::result::Result<Json<Q>, JsonRejection>| async move {
         match (query, slots.map(Semaphore::try_acquire_owned).transpose()) {
             (Err(rejection), _) => refusal(rejection.status(), &rejection.body_text()),
@@ -163,17 +169,22 @@ where
             }
             (Ok(Json(query)), Ok(slot)) => {
                 // The slot is held for as long as the search runs, even if its client has gone.
-                respond(api, move |api| (answer(api, query), slot).0).await
+                respond(api, move |api| {
+                    let _slot = slot;
+                    answer(api, query)
+                })
+                .await
             }
         }
     })
 }
 
+/// Runs `answer` on a thread that may block, and turns its result into a response.
 async fn respond<T: Serialize + Send + 'static>(
     api: Arc<Api>,
     answer: impl FnOnce(&Api) -> Result<T> + Send + 'static,
 ) -> Response {
-    match tokio::task::spawn_blocking(move || api.prepare().and_then(|_turn| answer(&api))).await {
+    match tokio::task::spawn_blocking(move || api.prepare().and_then(|_lock| answer(&api))).await {
         Ok(Ok(answer)) => Json(answer).into_response(),
         Ok(Err(failure)) if failure.status == Status::BadInput => {
             refusal(StatusCode::BAD_REQUEST, &failure.message)

@@ -15,7 +15,7 @@ pub(super) fn picture(diagram: &Diagram) -> Value {
             Cell::Tokens(count) => json!({"kind": "tokens", "count": count}),
             _ => json!({"kind": "unused"}),
         };
-        // Turning the rows over is its own inverse.
+        // `cell_of` flips the rows, so it also leads from a cell back to its square.
         cell["name"] = diagram.square_name(diagram.cell_of(place)).into();
         cell
     };

@@ -1,11 +1,11 @@
 //! All that the page shows of a position.
 
-use plytree_engine::{Record, Rules, Side};
-use plytree_pipeline::{Node, Tree};
+use plytree_engine::{Diagram, Record, Rules, Side};
+use plytree_pipeline::Tree;
+use plytree_pipeline::query::{NodeAnswer, Origin};
 use serde::Serialize;
 
 use super::picture::picture;
-use crate::commands::{Proof, find_from};
 use crate::failure::{Failure, Result};
 
 #[derive(Serialize)]
@@ -19,10 +19,10 @@ pub(super) struct View {
     to_move: u8,
     ending: Option<String>,
     diagram: serde_json::Value,
-    node: Option<Stored>,
+    node: Option<NodeAnswer>,
     moves: Vec<Move>,
     /// The node and the moves of the position before.
-    before: Option<Stored>,
+    before: Option<NodeAnswer>,
     siblings: Vec<Move>,
 }
 
@@ -34,16 +34,7 @@ struct Ply {
     side: u8,
 }
 
-#[derive(Serialize)]
-struct Stored {
-    id: u64,
-    depth: u32,
-    parent: Option<u64>,
-    #[serde(flatten)]
-    proof: Proof,
-}
-
-/// Its path and captures are places among the diagram's cells.
+/// A legal move. Its path and captures are places among the diagram's cells.
 #[derive(Serialize)]
 struct Move {
     #[serde(flatten)]
@@ -51,9 +42,9 @@ struct Move {
     path: Vec<usize>,
     captures: Vec<usize>,
     choice: Option<u8>,
-    /// Whose turn it is then, and so whose result the node's is.
+    /// Whose turn it is after the move. The node's value is for that side.
     to_move: u8,
-    node: Option<Stored>,
+    node: Option<NodeAnswer>,
 }
 
 impl Ply {
@@ -66,79 +57,87 @@ impl Ply {
     }
 }
 
-impl Stored {
-    fn new(tree: &Tree, node: &Node) -> Result<Stored> {
-        let mut parent = None;
-        tree.scan(node.id..node.id + 1, |stored| parent = stored.parent)?;
-        Ok(Stored {
-            id: node.id,
-            depth: node.depth,
-            parent,
-            proof: Proof::new(tree.value(node.id)?, tree.is_exact()),
-        })
-    }
-}
-
 impl View {
     /// The position after `ply` of the moves of `record`, or after all.
     pub(super) fn new(mut record: Record, ply: Option<usize>, tree: Option<&Tree>) -> Result<View> {
         let rules = &*record.rules().clone();
-        let line = record
-            .history()
-            .iter()
-            .zip(record.moves())
-            .map(|(key, text)| Ply::new(rules, key, text));
-        let (line, ply) = (line.collect::<Result<Vec<_>>>()?, ply.unwrap_or(record.moves().len()));
+        let played = record.history().iter().zip(record.moves());
+        let line: Vec<_> =
+            played.map(|(key, text)| Ply::new(rules, key, text)).collect::<Result<_>>()?;
+        let ply = ply.unwrap_or(line.len());
         if ply > line.len() {
-            return Err(Failure::input(format!(
-                "the line has {} plies, and not {ply}",
-                line.len()
-            )));
+            let plies = line.len();
+            return Err(Failure::input(format!("the line has {plies} plies, and not {ply}")));
         }
-        (ply..line.len()).for_each(|_| drop(record.undo()));
+        while record.moves().len() > ply {
+            record.undo();
+        }
 
-        let (positions, key) = (record.positions(), record.position());
-        let first = tree.map(|tree| tree.find(&positions[0])).transpose()?.flatten();
-        let find = |ply: usize, key: &[u64]| -> Result<_> {
-            let Some(tree) = tree else { return Ok(None) };
-            find_from(tree, first.as_ref(), ply as u32, key)?
-                .map(|node| Stored::new(tree, &node))
-                .transpose()
-        };
+        let start = &record.positions()[0];
+        let key = record.position();
+        let origin = tree.map(|tree| Origin::new(tree, start)).transpose()?;
         let diagram = rules.diagram(key);
-        let moves_at = |ply: usize| -> Result<Vec<Move>> {
-            let (key, mut routes) = (&positions[ply], Vec::new());
-            rules.each_move(key, &mut |mv| routes.push(mv.route()))?;
-            let cells = |squares: &[u8]| {
-                squares.iter().map(|&square| diagram.cell_of(square.into())).collect()
-            };
-            let describe = |mv: plytree_engine::Successor| {
-                let route = routes.get(mv.place).cloned().unwrap_or_default();
-                Ok(Move {
-                    ply: Ply::new(rules, key, &mv.text)?,
-                    path: cells(route.path()),
-                    captures: cells(route.captures()),
-                    choice: route.promotion(),
-                    to_move: rules.to_move(&mv.key) as u8,
-                    node: find(ply + 1, &mv.key)?,
-                })
-            };
-            rules.moves(key)?.into_iter().map(describe).collect()
-        };
-        Ok(View {
+        let game = GameInTree { record: &record, diagram: &diagram, tree, origin };
+        let mut view = View {
             game: rules.name(),
             sides: Side::BOTH.map(|side| rules.side_name(side)),
-            start: rules.position_text(&positions[0]),
+            start: rules.position_text(start),
+            line,
+            ply,
             position: rules.position_text(key),
             to_move: rules.to_move(key) as u8,
             ending: record.ending()?.map(|ending| ending.text),
-            node: find(ply, key)?,
-            moves: moves_at(ply)?,
-            before: ply.checked_sub(1).map(|ply| find(ply, &positions[ply])).transpose()?.flatten(),
-            siblings: ply.checked_sub(1).map(moves_at).transpose()?.unwrap_or_default(),
             diagram: picture(&diagram),
-            line,
-            ply,
-        })
+            node: game.node(ply, key)?,
+            moves: game.moves_at(ply)?,
+            before: None,
+            siblings: Vec::new(),
+        };
+        if let Some(before) = record.history().last() {
+            view.before = game.node(ply - 1, before)?;
+            view.siblings = game.moves_at(ply - 1)?;
+        }
+        Ok(view)
+    }
+}
+
+/// A game, and where it begins in the tree if there is one.
+struct GameInTree<'a> {
+    record: &'a Record,
+    diagram: &'a Diagram,
+    tree: Option<&'a Tree>,
+    origin: Option<Origin<'a>>,
+}
+
+impl GameInTree<'_> {
+    /// The node of `key`, which lies `ply` moves after the game's start.
+    fn node(&self, ply: usize, key: &[u64]) -> Result<Option<NodeAnswer>> {
+        let Some((tree, origin)) = self.tree.zip(self.origin) else { return Ok(None) };
+        let node = origin.find_after(ply as u32, key)?;
+        Ok(node.map(|node| NodeAnswer::new(tree, &node)).transpose()?)
+    }
+
+    /// The legal moves after `ply` moves of the game.
+    fn moves_at(&self, ply: usize) -> Result<Vec<Move>> {
+        let rules = &**self.record.rules();
+        let key = &self.record.positions()[ply];
+        let mut routes = Vec::new();
+        rules.each_move(key, &mut |mv| routes.push(mv.route()))?;
+        let cells = |squares: &[u8]| {
+            squares.iter().map(|&square| self.diagram.cell_of(square.into())).collect()
+        };
+        let mut moves = Vec::new();
+        for mv in rules.moves(key)? {
+            let route = routes.get(mv.place).cloned().unwrap_or_default();
+            moves.push(Move {
+                ply: Ply::new(rules, key, &mv.text)?,
+                path: cells(route.path()),
+                captures: cells(route.captures()),
+                choice: route.promotion(),
+                to_move: rules.to_move(&mv.key) as u8,
+                node: self.node(ply + 1, &mv.key)?,
+            });
+        }
+        Ok(moves)
     }
 }
