@@ -12,7 +12,7 @@ use plytree_engine::{AnyGame, foreign};
 use crate::game::{PlytreeGame, thread_count};
 use crate::moves::PlytreeMove;
 use crate::node::{PLYTREE_NO_NODE, PlytreeEdge, PlytreeNode};
-use crate::pointers::{self, Array, UserData, hand_out, need, put};
+use crate::pointers::{self, Array, UserData, hand_out, non_null, put};
 use crate::position::PlytreePosition;
 use crate::status::{Failure, PlytreeStatus, Result, guard};
 
@@ -61,7 +61,7 @@ impl PlytreeExpansion {
         depth: u32,
         options: &PlytreeExpandOptions,
     ) -> Result<Self> {
-        let mut expansion = from(&game, root, options.threads)?
+        let mut expansion = expansion_from(&game, root, options.threads)?
             .merge_transpositions(options.merge_transpositions != 0);
         if options.memory > 0 {
             expansion = expansion.memory(options.memory);
@@ -77,7 +77,11 @@ impl PlytreeExpansion {
     }
 }
 
-fn from(game: &PlytreeGame, root: PlytreePosition, threads: u32) -> Result<Expansion<AnyGame>> {
+fn expansion_from(
+    game: &PlytreeGame,
+    root: PlytreePosition,
+    threads: u32,
+) -> Result<Expansion<AnyGame>> {
     game.key(&root)?;
     Ok(Expansion::new(game.any.clone()).from_position(root.key).threads(thread_count(threads)))
 }
@@ -92,10 +96,11 @@ pub unsafe extern "C" fn plytree_expand(
     expansion: Option<&mut MaybeUninit<*mut PlytreeExpansion>>,
 ) -> PlytreeStatus {
     guard(|| {
+        let game = non_null(game, "game")?;
         // SAFETY: they are null or begin with their size, and every field may be zero.
-        let (game, options) = (need(game, "game")?, unsafe { pointers::options(options) }?);
+        let options = unsafe { pointers::options(options) }?;
         hand_out(
-            need(expansion, "expansion")?,
+            non_null(expansion, "expansion")?,
             PlytreeExpansion::new(game.clone(), root, depth, &options)?,
         )
     })
@@ -116,19 +121,24 @@ pub unsafe extern "C" fn plytree_generate_moves(
     expansion: Option<&mut MaybeUninit<*mut PlytreeExpansion>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let start = PlytreeBoard { to_move: first, ..*need(board, "board")? };
-        let (is_valid, moves_of) =
-            (Some(need(is_valid, "is_valid")?), Some(need(moves_of, "moves_of")?));
-        let (size, name) = (size_of::<PlytreeRules>(), c"custom".as_ptr());
-        // SAFETY: every field of both structs may be zero, and the caller vouches for the rest.
-        let (rules, options) = unsafe {
-            let rules =
-                PlytreeRules { size, name, user, start, is_valid, moves_of, ..std::mem::zeroed() };
-            (foreign::define(&rules)?, pointers::options(options)?)
-        };
+        let start = PlytreeBoard { to_move: first, ..*non_null(board, "board")? };
+        let is_valid = Some(non_null(is_valid, "is_valid")?);
+        let moves_of = Some(non_null(moves_of, "moves_of")?);
+        let size = size_of::<PlytreeRules>();
+        let name = c"custom".as_ptr();
+        // SAFETY: every field may be zero.
+        let unset = unsafe { std::mem::zeroed() };
+        let rules = PlytreeRules { size, name, user, start, is_valid, moves_of, ..unset };
+        // SAFETY: the caller vouches for the callables and for `user`.
+        let rules = unsafe { foreign::define(&rules) }?;
+        // SAFETY: they are null or begin with their size, and every field may be zero.
+        let options = unsafe { pointers::options(options) }?;
         let game = PlytreeGame::new(rules);
         let root = game.position(&game.rules().start());
-        hand_out(need(expansion, "expansion")?, PlytreeExpansion::new(game, root, depth, &options)?)
+        hand_out(
+            non_null(expansion, "expansion")?,
+            PlytreeExpansion::new(game, root, depth, &options)?,
+        )
     })
 }
 
@@ -155,11 +165,9 @@ pub extern "C" fn plytree_expansion_level(
     nodes: Option<&mut MaybeUninit<u64>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let (tree, first_id, nodes) = (
-            &need(expansion, "expansion")?.tree,
-            need(first_id, "first_id")?,
-            need(nodes, "nodes")?,
-        );
+        let tree = &non_null(expansion, "expansion")?.tree;
+        let first_id = non_null(first_id, "first_id")?;
+        let nodes = non_null(nodes, "nodes")?;
         first_id.write(tree.level(depth).next().map_or(tree.size(), Node::id) as u64);
         put(nodes, tree.level(depth).len() as u64)
     })
@@ -173,8 +181,9 @@ pub extern "C" fn plytree_expansion_node(
     node: Option<&mut MaybeUninit<PlytreeNode>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let expansion = need(expansion, "expansion")?;
-        let (node, found) = (need(node, "node")?, expansion.node(id)?);
+        let expansion = non_null(expansion, "expansion")?;
+        let node = non_null(node, "node")?;
+        let found = expansion.node(id)?;
         let parent = found.parent().map_or(PLYTREE_NO_NODE, |parent| parent.id() as u64);
         put(
             node,
@@ -198,11 +207,13 @@ pub unsafe extern "C" fn plytree_expansion_children(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> PlytreeStatus {
     guard(|| {
+        let expansion = non_null(expansion, "expansion")?;
         // SAFETY: it has room for `capacity` edges, or is null.
-        let (expansion, edges) =
-            (need(expansion, "expansion")?, unsafe { Array::new(edges, capacity, "edges") }?);
-        let (count, node) = (need(count, "count")?, expansion.node(id)?);
-        let (position, mut children) = (node.position(), node.children());
+        let edges = unsafe { Array::new(edges, capacity, "edges") }?;
+        let count = non_null(count, "count")?;
+        let node = expansion.node(id)?;
+        let position = node.position();
+        let mut children = node.children();
         let edge = |mv| PlytreeEdge {
             id: children.next().map_or(PLYTREE_NO_NODE, |child| child.id() as u64),
             played: expansion.game.to_c(&position, mv),
@@ -221,10 +232,12 @@ pub unsafe extern "C" fn plytree_expansion_line(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> PlytreeStatus {
     guard(|| {
+        let expansion = non_null(expansion, "expansion")?;
         // SAFETY: it has room for `capacity` edges, or is null.
-        let (expansion, edges) =
-            (need(expansion, "expansion")?, unsafe { Array::new(edges, capacity, "edges") }?);
-        let (count, mut node, mut line) = (need(count, "count")?, expansion.node(id)?, Vec::new());
+        let edges = unsafe { Array::new(edges, capacity, "edges") }?;
+        let count = non_null(count, "count")?;
+        let mut node = expansion.node(id)?;
+        let mut line = Vec::new();
         while let Some((parent, mv)) = node.parent().zip(node.last_move()?) {
             line.push(PlytreeEdge {
                 id: node.id() as u64,
@@ -249,8 +262,9 @@ pub unsafe extern "C" fn plytree_visit(
     user: *mut c_void,
 ) -> PlytreeStatus {
     guard(|| {
-        let (game, visitor, user) =
-            (need(game, "game")?, need(visitor, "visitor")?, UserData(user));
+        let game = non_null(game, "game")?;
+        let visitor = non_null(visitor, "visitor")?;
+        let user = UserData(user);
         let visit = |node: &Visit<AnyGame>| {
             let played = node
                 .ancestors()
@@ -267,7 +281,7 @@ pub unsafe extern "C" fn plytree_visit(
                 _ => Flow::Stop,
             }
         };
-        from(game, root, threads)?.stream(depth, visit)?;
+        expansion_from(game, root, threads)?.stream(depth, visit)?;
         Ok(())
     })
 }

@@ -9,7 +9,7 @@ use arrow_schema::{ArrowError, SchemaRef};
 use plytree_pipeline::export::{Selection, Table, TableReader};
 
 use crate::generate::{given, resources};
-use crate::pointers::{self, need, put};
+use crate::pointers::{self, non_null, put};
 use crate::status::{Failure, PlytreeStatus, catch, guard};
 use crate::tree::PlytreeTree;
 
@@ -50,19 +50,20 @@ pub unsafe extern "C" fn plytree_tree_export(
     stream: Option<&mut MaybeUninit<ArrowArrayStream>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let (tree, stream) = (need(tree, "tree")?, need(stream, "stream")?);
+        let tree = non_null(tree, "tree")?;
+        let stream = non_null(stream, "stream")?;
+        // SAFETY: they are null or begin with their size, and every field may be zero.
+        let options = unsafe { pointers::options(options) }?;
         let mut selection = Selection::default();
-        // SAFETY: the options are null or begin with their size, and every field may be zero. Their
-        // pointers are null or good.
-        let (resources, options) = unsafe {
-            let options = pointers::options(options)?;
-            if !options.columns.is_null() {
-                let names = pointers::text(options.columns, "columns")?.split(',');
-                selection.columns = names.map(|name| name.trim().into()).collect();
-            }
-            selection.root = options.root.as_ref().copied();
-            (resources(options.threads, options.memory, options.scratch), options)
-        };
+        if !options.columns.is_null() {
+            // SAFETY: it is a C string.
+            let names = unsafe { pointers::text(options.columns, "columns") }?;
+            selection.columns = names.split(',').map(|name| name.trim().into()).collect();
+        }
+        // SAFETY: it is null or points to an id.
+        selection.root = unsafe { options.root.as_ref() }.copied();
+        // SAFETY: `scratch` is a C string or null.
+        let resources = unsafe { resources(options.threads, options.memory, options.scratch) };
         let last = given(options.levels)
             .map_or(u32::MAX, |levels| options.first_depth.saturating_add(levels - 1));
         selection.depths = Some(options.first_depth..=last);
@@ -83,7 +84,8 @@ pub unsafe extern "C" fn plytree_tree_export(
     })
 }
 
-/// Arrow's callbacks do not catch panics, and themselves panic at a zero in a message.
+/// A reader that is safe behind Arrow's C callbacks. Those do not catch panics, and themselves panic
+/// if an error's message holds a zero byte.
 struct Guarded(TableReader);
 
 impl Iterator for Guarded {
@@ -93,7 +95,7 @@ impl Iterator for Guarded {
         let message = match catch(|| Ok(self.0.next())) {
             Ok(Some(Err(ArrowError::ExternalError(error)))) => error.to_string(),
             Ok(next) => return next,
-            Err(Failure(_, message)) => message,
+            Err(failure) => failure.message,
         };
         Some(Err(ArrowError::ExternalError(message.replace('\0', " ").into())))
     }

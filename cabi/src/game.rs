@@ -8,7 +8,7 @@ use plytree_engine::foreign::abi::PlytreeRules;
 use plytree_engine::{AnyGame, Rules, Workers, foreign, games};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::pointers::{self, hand_out, need};
+use crate::pointers::{self, hand_out, non_null};
 use crate::status::{PlytreeStatus, guard};
 
 /// As `threads`: one for each core.
@@ -19,14 +19,17 @@ pub const PLYTREE_ALL_CORES: u32 = 0xffff_ffff;
 pub struct PlytreeGame {
     pub(crate) any: AnyGame,
     name: CString,
-    /// Marks the positions that are its own. It is never zero.
+    /// A hash that each of its positions carries, so that another game's is refused. It is never
+    /// zero, so a position that was only zeroed is refused too.
     pub(crate) tag: u64,
 }
 
 impl PlytreeGame {
     pub(crate) fn new(rules: Arc<dyn Rules>) -> PlytreeGame {
-        let (name, version, start) = (rules.name(), rules.version(), rules.start());
-        // Games that callables make may all have one name.
+        let name = rules.name();
+        let version = rules.version();
+        let start = rules.start();
+        // Games that are made of callables may share a name, so the board's shape is hashed too.
         let shape = rules
             .to_squares(&start)
             .map(|it| (it.board.columns(), it.board.rows(), it.extra().len()))
@@ -60,7 +63,7 @@ pub unsafe extern "C" fn plytree_game_open(
     guard(|| {
         // SAFETY: it is a C string or null.
         let name = unsafe { pointers::text(name, "name") }?;
-        hand_out(need(game, "game")?, PlytreeGame::new(games::by_name(name)?))
+        hand_out(non_null(game, "game")?, PlytreeGame::new(games::by_name(name)?))
     })
 }
 
@@ -71,8 +74,8 @@ pub unsafe extern "C" fn plytree_game_define(
     game: Option<&mut MaybeUninit<*mut PlytreeGame>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let (rules, game) =
-            (need((!rules.is_null()).then_some(rules), "rules")?, need(game, "game")?);
+        let rules = non_null((!rules.is_null()).then_some(rules), "rules")?;
+        let game = non_null(game, "game")?;
         // SAFETY: the caller keeps the promises of `PlytreeRules`.
         hand_out(game, PlytreeGame::new(unsafe { foreign::define(rules) }?))
     })
@@ -86,7 +89,7 @@ pub unsafe extern "C" fn plytree_game_load(
     game: Option<&mut MaybeUninit<*mut PlytreeGame>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let game = need(game, "game")?;
+        let game = non_null(game, "game")?;
         // SAFETY: it is a C string or null, and the caller vouches for the plug-in that it names.
         hand_out(game, PlytreeGame::new(unsafe { foreign::load(pointers::path(path, "path")?) }?))
     })

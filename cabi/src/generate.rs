@@ -10,7 +10,7 @@ use plytree_pipeline::{
 
 use crate::expansion::PLYTREE_CONTINUE;
 use crate::game::{PlytreeGame, thread_count};
-use crate::pointers::{self, UserData, need};
+use crate::pointers::{self, UserData, non_null};
 use crate::position::PlytreePosition;
 use crate::status::{Failure, PlytreeStatus, Result, guard};
 
@@ -100,13 +100,14 @@ impl PlytreeGenerateOptions {
         let time = Duration::try_from_secs_f64(self.max_seconds);
         let time = time
             .map_err(|_| Failure::input(format!("max_seconds cannot be {}", self.max_seconds)))?;
-        (job.budget.time, job.budget.disk, job.budget.nodes) =
-            (given(time), given(self.max_disk), given(self.max_nodes));
+        job.budget.time = given(time);
+        job.budget.disk = given(self.max_disk);
+        job.budget.nodes = given(self.max_nodes);
         Ok(job)
     }
 }
 
-/// A setting, unless it is zero.
+/// A setting, unless it is zero, which in C asks for the default.
 pub(crate) fn given<T: Default + PartialEq>(setting: T) -> Option<T> {
     Some(setting).filter(|setting| *setting != T::default())
 }
@@ -121,16 +122,17 @@ pub unsafe extern "C" fn plytree_generate(
     options: *const PlytreeGenerateOptions,
 ) -> PlytreeStatus {
     guard(|| {
-        // SAFETY: the options are null or begin with their size, and every field may be zero. The
-        // other pointers are null or good, and there are as many roots as is said.
-        let (folder, roots, options, resources) = unsafe {
-            let options = pointers::options(options)?;
-            let roots = (!options.roots.is_null())
-                .then(|| std::slice::from_raw_parts(options.roots, options.root_count.max(1)));
-            let resources = resources(options.threads, options.memory, options.scratch);
-            (pointers::path(folder, "folder")?, roots, options, resources)
-        };
-        let job = options.job(need(game, "game")?, depth, roots)?;
+        // SAFETY: they are null or begin with their size, and every field may be zero.
+        let options = unsafe { pointers::options(options) }?;
+        // SAFETY: it is a C string or null.
+        let folder = unsafe { pointers::path(folder, "folder") }?;
+        // SAFETY: `scratch` is a C string or null.
+        let resources = unsafe { resources(options.threads, options.memory, options.scratch) };
+        let roots = (!options.roots.is_null()).then(|| {
+            // SAFETY: there are as many roots as the options say.
+            unsafe { std::slice::from_raw_parts(options.roots, options.root_count.max(1)) }
+        });
+        let job = options.job(non_null(game, "game")?, depth, roots)?;
         watch(options.progress, options.user, |control| {
             generate(&job, folder, &resources, control)
         })?;
@@ -138,11 +140,14 @@ pub unsafe extern "C" fn plytree_generate(
     })
 }
 
+/// The resources of a job, from the three fields that the options of every job have.
+///
 /// # Safety
 /// `scratch` is null or a C string.
 pub(crate) unsafe fn resources(threads: u32, memory: u64, scratch: *const c_char) -> Resources {
     let mut resources = Resources::default();
-    (resources.threads, resources.memory) = (Some(thread_count(threads)), given(memory));
+    resources.threads = Some(thread_count(threads));
+    resources.memory = given(memory);
     // SAFETY: see above.
     resources.scratch = unsafe { pointers::path(scratch, "scratch") }.ok().map(Into::into);
     resources
@@ -154,7 +159,8 @@ pub(crate) fn watch<T>(
     user: *mut c_void,
     job: impl FnOnce(Control) -> T,
 ) -> T {
-    let (cancel, user) = (AtomicBool::new(false), UserData(user));
+    let cancel = AtomicBool::new(false);
+    let user = UserData(user);
     let report = |&Progress { depth, phase, done, total, rate, disk_bytes, .. }: &Progress| {
         let Some(callback) = callback.filter(|_| !cancel.load(Relaxed)) else { return };
         let phase = CString::new(phase.to_string()).unwrap_or_default();

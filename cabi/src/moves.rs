@@ -7,7 +7,7 @@ use plytree_engine::foreign::abi::PlytreeRoute;
 use plytree_engine::{AnyMove, Error, Game, perft};
 
 use crate::game::{PlytreeGame, thread_count};
-use crate::pointers::{self, Array, need, put};
+use crate::pointers::{self, Array, non_null, put};
 use crate::position::PlytreePosition;
 use crate::status::{Failure, PlytreeStatus, Result, guard};
 
@@ -26,6 +26,7 @@ pub struct PlytreeMove {
 }
 
 impl PlytreeGame {
+    /// A move of this game, played in the position `before`, as C sees it.
     pub(crate) fn to_c(&self, before: &[u64], mv: &AnyMove) -> PlytreeMove {
         PlytreeMove {
             before: self.position(before),
@@ -58,9 +59,10 @@ pub unsafe extern "C" fn plytree_moves(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> PlytreeStatus {
     guard(|| {
+        let game = non_null(game, "game")?;
         // SAFETY: it has room for `capacity` moves, or is null.
-        let (game, moves) = (need(game, "game")?, unsafe { Array::new(moves, capacity, "moves") }?);
-        put(need(count, "count")?, moves.fill(game.moves(game.key(&position)?)?)?)
+        let moves = unsafe { Array::new(moves, capacity, "moves") }?;
+        put(non_null(count, "count")?, moves.fill(game.moves(game.key(&position)?)?)?)
     })
 }
 
@@ -73,10 +75,11 @@ pub unsafe extern "C" fn plytree_play(
     played: Option<&mut MaybeUninit<PlytreeMove>>,
 ) -> PlytreeStatus {
     guard(|| {
+        let game = non_null(game, "game")?;
         // SAFETY: it is a C string or null.
-        let (game, text) = (need(game, "game")?, unsafe { pointers::text(text, "text") }?);
+        let text = unsafe { pointers::text(text, "text") }?;
         let key = game.key(&position)?;
-        put(need(played, "played")?, game.to_c(key, &game.any.parse_move(&position.key, text)?))
+        put(non_null(played, "played")?, game.to_c(key, &game.any.parse_move(&position.key, text)?))
     })
 }
 
@@ -90,10 +93,13 @@ pub unsafe extern "C" fn plytree_move_print(
     length: Option<&mut MaybeUninit<usize>>,
 ) -> PlytreeStatus {
     guard(|| {
+        let game = non_null(game, "game")?;
         // SAFETY: it has room for `size` bytes, or is null.
-        let (game, text) = (need(game, "game")?, unsafe { Array::new(text, size, "text") }?);
-        let played = need(played, "played")?;
-        let (after, mut places, mut printed) = (game.key(&played.after)?, 0.., None);
+        let text = unsafe { Array::new(text, size, "text") }?;
+        let played = non_null(played, "played")?;
+        let after = game.key(&played.after)?;
+        let mut places = 0..;
+        let mut printed = None;
         game.rules().each_move(game.key(&played.before)?, &mut |mv| {
             if places.next() == Some(played.place) && mv.key() == after {
                 mv.write_text(printed.insert(String::new()));
@@ -116,7 +122,8 @@ pub extern "C" fn plytree_perft(
     leaves: Option<&mut MaybeUninit<u64>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let (game, leaves) = (need(game, "game")?, need(leaves, "leaves")?);
+        let game = non_null(game, "game")?;
+        let leaves = non_null(leaves, "leaves")?;
         put(leaves, perft(game.rules(), game.key(&position)?, depth, thread_count(threads))?)
     })
 }

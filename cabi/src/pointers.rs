@@ -9,15 +9,17 @@ use plytree_engine::foreign::read_sized;
 
 use crate::status::{Failure, PlytreeStatus, Result};
 
-pub(crate) fn need<T>(pointer: Option<T>, name: &str) -> Result<T> {
-    pointer.ok_or_else(|| Failure(PlytreeStatus::PlytreeNullPointer, format!("{name} is NULL")))
+/// The argument of this `name`, which must not be NULL.
+pub(crate) fn non_null<T>(pointer: Option<T>, name: &str) -> Result<T> {
+    pointer
+        .ok_or_else(|| Failure::new(PlytreeStatus::PlytreeNullPointer, format!("{name} is NULL")))
 }
 
 /// # Safety
 /// `text` is null, or a C string that outlives `'a`.
 unsafe fn bytes<'a>(text: *const c_char, name: &str) -> Result<&'a [u8]> {
     // SAFETY: see above.
-    need((!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_bytes()), name)
+    non_null((!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_bytes()), name)
 }
 
 /// # Safety
@@ -35,6 +37,8 @@ pub(crate) unsafe fn path<'a>(path: *const c_char, name: &str) -> Result<&'a Pat
     Ok(Path::new(OsStr::from_bytes(unsafe { bytes(path, name) }?)))
 }
 
+/// A copy of the caller's options, with zero in each field that they lack.
+///
 /// # Safety
 /// `options` is null or as [`read_sized`] asks.
 pub(crate) unsafe fn options<T>(options: *const T) -> Result<T> {
@@ -50,7 +54,7 @@ pub(crate) unsafe fn options<T>(options: *const T) -> Result<T> {
 /// `out` is null, or begins with its size.
 pub(crate) unsafe fn size_of_struct<T>(out: *const T, name: &str) -> Result<usize> {
     // SAFETY: see above.
-    let size = *need(unsafe { out.cast::<usize>().as_ref() }, name)?;
+    let size = *non_null(unsafe { out.cast::<usize>().as_ref() }, name)?;
     if !(size_of::<usize>()..=4096).contains(&size) {
         return Err(Failure::input(format!("{name}.size is {size}; set it to sizeof the struct")));
     }
@@ -62,22 +66,22 @@ pub(crate) unsafe fn size_of_struct<T>(out: *const T, name: &str) -> Result<usiz
 /// # Safety
 /// `out` is null, or has as many writable bytes as its first field says.
 pub(crate) unsafe fn write_sized<T>(out: *mut T, value: &T, name: &str) -> Result {
-    const SKIPPED: usize = size_of::<usize>();
+    const SIZE_FIELD: usize = size_of::<usize>();
     // SAFETY: see above.
     let size = unsafe { size_of_struct(out, name) }?;
     let value = std::ptr::from_ref(value).cast::<u8>();
     // SAFETY: both have at least this many bytes.
     unsafe {
         out.cast::<u8>()
-            .add(SKIPPED)
-            .copy_from(value.add(SKIPPED), size.min(size_of::<T>()) - SKIPPED)
+            .add(SIZE_FIELD)
+            .copy_from(value.add(SIZE_FIELD), size.min(size_of::<T>()) - SIZE_FIELD)
     };
     Ok(())
 }
 
 /// The caller's room for an array.
 pub(crate) struct Array<'a, T> {
-    /// None if only the count is asked for.
+    /// There is none if the caller asks only for the count.
     room: Option<&'a mut [MaybeUninit<T>]>,
 }
 
@@ -86,7 +90,7 @@ impl<'a, T> Array<'a, T> {
     /// `items` is null, or has room for `capacity` items that nothing else uses during `'a`.
     pub(crate) unsafe fn new(items: *mut T, capacity: usize, name: &str) -> Result<Self> {
         if items.is_null() {
-            return need((capacity == 0).then_some(Array { room: None }), name);
+            return non_null((capacity == 0).then_some(Array { room: None }), name);
         }
         let capacity = capacity.min(isize::MAX as usize / size_of::<T>());
         // SAFETY: see above.
@@ -98,12 +102,13 @@ impl<'a, T> Array<'a, T> {
         self,
         items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
     ) -> Result<usize> {
-        let (items, room) = (items.into_iter(), self.room);
+        let items = items.into_iter();
+        let room = self.room;
         let count = items.len();
         if let Some(capacity) =
             room.as_ref().map(|room| room.len()).filter(|&capacity| capacity < count)
         {
-            return Err(Failure(
+            return Err(Failure::new(
                 PlytreeStatus::PlytreeShortBuffer,
                 format!("there is room for {capacity}, and {count} are needed"),
             ));
@@ -114,6 +119,7 @@ impl<'a, T> Array<'a, T> {
 }
 
 impl Array<'_, c_char> {
+    /// Writes `text` as a C string, and its `length` without the final zero.
     pub(crate) fn print(self, text: String, length: Option<&mut MaybeUninit<usize>>) -> Result {
         let count = self.fill((text + "\0").bytes().map(|byte| byte as c_char))?;
         length.map(|length| length.write(count - 1));
@@ -138,6 +144,7 @@ pub(crate) fn hand_out<T>(out: &mut MaybeUninit<*mut T>, handle: T) -> Result {
     put(out, Box::into_raw(Box::new(handle)))
 }
 
+/// Writes a call's result, as its last step.
 pub(crate) fn put<T>(out: &mut MaybeUninit<T>, value: T) -> Result {
     out.write(value);
     Ok(())

@@ -9,7 +9,7 @@ use plytree_engine::foreign::side_from;
 use plytree_engine::games::draughts::Bitboards;
 
 use crate::game::PlytreeGame;
-use crate::pointers::{self, Array, need, put};
+use crate::pointers::{self, Array, non_null, put};
 use crate::status::{Failure, PlytreeStatus, Result, guard};
 
 /// A position of one game. It is a value: copy it freely, compare it with memcmp, and never free
@@ -58,8 +58,8 @@ pub extern "C" fn plytree_position_start(
     position: Option<&mut MaybeUninit<PlytreePosition>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let game = need(game, "game")?;
-        put(need(position, "position")?, game.position(&game.rules().start()))
+        let game = non_null(game, "game")?;
+        put(non_null(position, "position")?, game.position(&game.rules().start()))
     })
 }
 
@@ -71,9 +71,10 @@ pub unsafe extern "C" fn plytree_position_parse(
     position: Option<&mut MaybeUninit<PlytreePosition>>,
 ) -> PlytreeStatus {
     guard(|| {
+        let game = non_null(game, "game")?;
         // SAFETY: it is a C string or null.
-        let (game, text) = (need(game, "game")?, unsafe { pointers::text(text, "text") }?);
-        put(need(position, "position")?, game.position(&game.rules().parse_position(text)?))
+        let text = unsafe { pointers::text(text, "text") }?;
+        put(non_null(position, "position")?, game.position(&game.rules().parse_position(text)?))
     })
 }
 
@@ -87,8 +88,9 @@ pub unsafe extern "C" fn plytree_position_print(
     length: Option<&mut MaybeUninit<usize>>,
 ) -> PlytreeStatus {
     guard(|| {
+        let game = non_null(game, "game")?;
         // SAFETY: it has room for `size` bytes, or is null.
-        let (game, text) = (need(game, "game")?, unsafe { Array::new(text, size, "text") }?);
+        let text = unsafe { Array::new(text, size, "text") }?;
         text.print(game.rules().position_text(game.key(&position)?), length)
     })
 }
@@ -101,8 +103,8 @@ pub extern "C" fn plytree_position_to_board(
     board: Option<&mut MaybeUninit<PlytreeBoard>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let game = need(game, "game")?;
-        put(need(board, "board")?, (&game.rules().to_squares(game.key(&position)?)?).into())
+        let game = non_null(game, "game")?;
+        put(non_null(board, "board")?, (&game.rules().to_squares(game.key(&position)?)?).into())
     })
 }
 
@@ -114,8 +116,9 @@ pub extern "C" fn plytree_position_from_board(
     position: Option<&mut MaybeUninit<PlytreePosition>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let (game, board) = (need(game, "game")?, need(board, "board")?.try_into()?);
-        put(need(position, "position")?, game.position(&game.rules().set_up(&board)?))
+        let game = non_null(game, "game")?;
+        let board = non_null(board, "board")?.try_into()?;
+        put(non_null(position, "position")?, game.position(&game.rules().set_up(&board)?))
     })
 }
 
@@ -127,11 +130,11 @@ pub extern "C" fn plytree_position_to_bitboards(
     bitboards: Option<&mut MaybeUninit<PlytreeBitboards>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let game = need(game, "game")?;
+        let game = non_null(game, "game")?;
         let Bitboards { white, black, kings, to_move } =
             Bitboards::from_key(game.rules(), game.key(&position)?)?;
         put(
-            need(bitboards, "bitboards")?,
+            non_null(bitboards, "bitboards")?,
             PlytreeBitboards { white, black, kings, to_move: to_move.into() },
         )
     })
@@ -145,11 +148,11 @@ pub extern "C" fn plytree_position_from_bitboards(
     position: Option<&mut MaybeUninit<PlytreePosition>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let (game, PlytreeBitboards { white, black, kings, to_move }) =
-            (need(game, "game")?, bitboards);
+        let game = non_null(game, "game")?;
+        let PlytreeBitboards { white, black, kings, to_move } = bitboards;
         let key =
             Bitboards { white, black, kings, to_move: side_from(to_move)? }.to_key(game.rules())?;
-        put(need(position, "position")?, game.position(&key))
+        put(non_null(position, "position")?, game.position(&key))
     })
 }
 
@@ -161,8 +164,8 @@ pub extern "C" fn plytree_position_to_move(
     side: Option<&mut MaybeUninit<PlytreeSide>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let game = need(game, "game")?;
-        put(need(side, "side")?, game.rules().to_move(game.key(&position)?).into())
+        let game = non_null(game, "game")?;
+        put(non_null(side, "side")?, game.rules().to_move(game.key(&position)?).into())
     })
 }
 
@@ -174,9 +177,9 @@ pub extern "C" fn plytree_position_outcome(
     outcome: Option<&mut MaybeUninit<PlytreeOutcome>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let game = need(game, "game")?;
+        let game = non_null(game, "game")?;
         put(
-            need(outcome, "outcome")?,
+            non_null(outcome, "outcome")?,
             game.rules().outcome(game.key(&position)?)?.map_or(PLYTREE_UNDECIDED, Into::into),
         )
     })
@@ -190,7 +193,7 @@ pub extern "C" fn plytree_position_evaluate(
     score: Option<&mut MaybeUninit<i32>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let game = need(game, "game")?;
-        put(need(score, "score")?, game.rules().evaluate(game.key(&position)?)?)
+        let game = non_null(game, "game")?;
+        put(non_null(score, "score")?, game.rules().evaluate(game.key(&position)?)?)
     })
 }

@@ -9,7 +9,7 @@ use plytree_engine::search::{Algorithm, Oracle, RootMove, Search};
 use crate::game::{PlytreeGame, thread_count};
 use crate::generate::given;
 use crate::moves::PlytreeMove;
-use crate::pointers::{self, Array, need, write_sized};
+use crate::pointers::{self, Array, non_null, write_sized};
 use crate::position::PlytreePosition;
 use crate::solve::PlytreeValue;
 use crate::status::{Failure, PlytreeStatus, Result, guard};
@@ -80,15 +80,19 @@ pub struct PlytreeRootMove {
 
 impl PlytreeSearchOptions {
     fn search<'a>(&self, oracle: Option<&'a dyn Oracle>) -> Result<Search<'a>> {
-        let (mut search, time) = (Search::default(), Duration::try_from_secs_f64(self.seconds));
+        let mut search = Search::default();
+        let time = Duration::try_from_secs_f64(self.seconds);
         search.algorithm = if self.mcts == 0 { Algorithm::AlphaBeta } else { Algorithm::Mcts };
         search.time =
             given(time.map_err(|_| Failure::input(format!("seconds cannot be {}", self.seconds)))?);
-        (search.depth, search.iterations) = (given(self.depth), given(self.iterations));
+        search.depth = given(self.depth);
+        search.iterations = given(self.iterations);
         search.memory = given(self.memory).unwrap_or(search.memory);
         search.exploration = given(self.exploration).unwrap_or(search.exploration);
-        (search.threads, search.seed) = (Some(thread_count(self.threads)), self.seed);
-        (search.unpruned_plies, search.oracle) = (self.unpruned_plies, oracle);
+        search.threads = Some(thread_count(self.threads));
+        search.seed = self.seed;
+        search.unpruned_plies = self.unpruned_plies;
+        search.oracle = oracle;
         Ok(search)
     }
 }
@@ -105,18 +109,20 @@ pub unsafe extern "C" fn plytree_best(
     capacity: usize,
 ) -> PlytreeStatus {
     guard(|| {
-        // SAFETY: the options are null or begin with their size, and every field may be zero. Their
-        // tree is null or good, `answer` is null or begins with its size, and `moves` has its room.
-        let (tree, options, moves) = unsafe {
-            let options = pointers::options(options)?;
-            pointers::size_of_struct(answer, "answer")?;
-            (options.tree.as_ref(), options, Array::new(moves, capacity, "moves")?)
-        };
-        let game = need(game, "game")?;
+        // SAFETY: they are null or begin with their size, and every field may be zero.
+        let options = unsafe { pointers::options(options) }?;
+        // SAFETY: it is null or begins with its size.
+        unsafe { pointers::size_of_struct(answer, "answer") }?;
+        // SAFETY: it is null or a tree.
+        let tree = unsafe { options.tree.as_ref() };
+        // SAFETY: it has room for `capacity` moves, or is null.
+        let moves = unsafe { Array::new(moves, capacity, "moves") }?;
+        let game = non_null(game, "game")?;
         if tree.is_some_and(|tree| tree.game.tag != game.tag) {
             return Err(Failure::input("the tree is of another game"));
         }
-        let (key, tree) = (game.key(&position)?, tree.map(|tree| &tree.tree));
+        let key = game.key(&position)?;
+        let tree = tree.map(|tree| &tree.tree);
         let found = game.rules().search(key, &options.search(tree.map(|tree| tree as _))?)?;
         let best = found.line.first().ok_or_else(|| Failure::input("the game is over"))?;
         let mut result = PlytreeAnswer {
@@ -135,7 +141,7 @@ pub unsafe extern "C" fn plytree_best(
             result: result.unwrap_or(0.0),
         };
         result.move_count = moves.fill(found.moves.iter().map(to_c))?;
-        // SAFETY: see above.
+        // SAFETY: it has as many bytes as its size says.
         unsafe { write_sized(answer, &result, "answer") }
     })
 }

@@ -9,7 +9,7 @@ use plytree_pipeline::{ErrorKind, solve};
 
 use crate::game::PlytreeGame;
 use crate::generate::{PlytreeOnProgress, resources, watch};
-use crate::pointers::{self, need, put};
+use crate::pointers::{self, non_null, put};
 use crate::position::PlytreePosition;
 use crate::status::{Failure, PlytreeStatus, guard};
 use crate::tree::PlytreeTree;
@@ -63,17 +63,13 @@ pub unsafe extern "C" fn plytree_solve(
     options: *const PlytreeSolveOptions,
 ) -> PlytreeStatus {
     guard(|| {
-        // SAFETY: the options are null or begin with their size, and every field may be zero. The
-        // other pointers are null or good.
-        let (folder, resources, options) = unsafe {
-            let options = pointers::options(options)?;
-            (
-                pointers::path(folder, "folder")?,
-                resources(options.threads, options.memory, options.scratch),
-                options,
-            )
-        };
-        let rules = need(game, "game")?.rules();
+        // SAFETY: they are null or begin with their size, and every field may be zero.
+        let options = unsafe { pointers::options(options) }?;
+        // SAFETY: it is a C string or null.
+        let folder = unsafe { pointers::path(folder, "folder") }?;
+        // SAFETY: `scratch` is a C string or null.
+        let resources = unsafe { resources(options.threads, options.memory, options.scratch) };
+        let rules = non_null(game, "game")?.rules();
         watch(options.progress, options.user, |control| solve(folder, rules, &resources, control))?;
         Ok(())
     })
@@ -87,7 +83,8 @@ pub extern "C" fn plytree_tree_value(
     value: Option<&mut MaybeUninit<PlytreeValue>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let (tree, out) = (&need(tree, "tree")?.tree, need(value, "value")?);
+        let tree = &non_null(tree, "tree")?.tree;
+        let out = non_null(value, "value")?;
         let value = tree.value(id).map_err(|error| {
             if error.kind() == ErrorKind::Input { Failure::no_node(id) } else { error.into() }
         });
@@ -103,9 +100,9 @@ pub extern "C" fn plytree_tree_probe(
     value: Option<&mut MaybeUninit<PlytreeValue>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let PlytreeTree { game, tree } = need(tree, "tree")?;
+        let PlytreeTree { game, tree } = non_null(tree, "tree")?;
         put(
-            need(value, "value")?,
+            non_null(value, "value")?,
             PlytreeValue::new(tree.probe(game.key(&position)?)?, tree.is_exact()),
         )
     })

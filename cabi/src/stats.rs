@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use plytree_pipeline::{Dedup, LevelStats, Status};
 
-use crate::pointers::{need, write_sized};
+use crate::pointers::{non_null, write_sized};
 use crate::status::{Failure, PlytreeStatus, guard};
 use crate::tree::PlytreeTree;
 
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn plytree_tree_stats(
     stats: *mut PlytreeStats,
 ) -> PlytreeStatus {
     guard(|| {
-        let found = need(tree, "tree")?.tree.stats()?;
+        let found = non_null(tree, "tree")?.tree.stats()?;
         let status = match found.status {
             Status::Complete => PlytreeTreeStatus::PlytreeTreeComplete,
             Status::Exhausted => PlytreeTreeStatus::PlytreeTreeExhausted,
@@ -93,7 +93,7 @@ pub unsafe extern "C" fn plytree_tree_level(
     level: *mut PlytreeLevel,
 ) -> PlytreeStatus {
     guard(|| {
-        let levels = need(tree, "tree")?.tree.stats()?.levels;
+        let levels = non_null(tree, "tree")?.tree.stats()?.levels;
         let &LevelStats { nodes, edges_in, bytes, seconds, .. } =
             levels.get(depth as usize).ok_or_else(|| Failure::no_level(depth))?;
         let first_id = levels[..depth as usize].iter().map(|level| level.nodes).sum();

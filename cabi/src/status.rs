@@ -38,21 +38,29 @@ pub enum PlytreeStatus {
     PlytreeInternal = 11,
 }
 
-pub(crate) struct Failure(pub(crate) PlytreeStatus, pub(crate) String);
+/// Why a call failed: the code that it returns, and the text of `plytree_last_error`.
+pub(crate) struct Failure {
+    status: PlytreeStatus,
+    pub(crate) message: String,
+}
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
 impl Failure {
+    pub(crate) fn new(status: PlytreeStatus, message: String) -> Failure {
+        Failure { status, message }
+    }
+
     pub(crate) fn input(message: impl Into<String>) -> Failure {
-        Failure(PlytreeStatus::PlytreeBadInput, message.into())
+        Failure::new(PlytreeStatus::PlytreeBadInput, message.into())
     }
 
     pub(crate) fn no_node(id: u64) -> Failure {
-        Failure(PlytreeStatus::PlytreeOutOfRange, format!("the tree has no node {id}"))
+        Failure::new(PlytreeStatus::PlytreeOutOfRange, format!("the tree has no node {id}"))
     }
 
     pub(crate) fn no_level(depth: u32) -> Failure {
-        Failure(PlytreeStatus::PlytreeOutOfRange, format!("the tree has no level {depth}"))
+        Failure::new(PlytreeStatus::PlytreeOutOfRange, format!("the tree has no level {depth}"))
     }
 }
 
@@ -69,7 +77,7 @@ impl From<Error> for Failure {
             (_, ErrorKind::Damaged) => PlytreeStatus::PlytreeDamaged,
             _ => PlytreeStatus::PlytreeFailed,
         };
-        Failure(status, error.to_string())
+        Failure::new(status, error.to_string())
     }
 }
 
@@ -85,15 +93,17 @@ thread_local! {
 
 /// Runs the body of a function of the library, and turns a failure or a panic into a code.
 pub(crate) fn guard(body: impl FnOnce() -> Result) -> PlytreeStatus {
-    let Err(Failure(status, message)) = catch(body) else { return PlytreeStatus::PlytreeOk };
+    let Err(Failure { status, message }) = catch(body) else { return PlytreeStatus::PlytreeOk };
     let message = CString::new(message.replace('\0', " ")).unwrap_or_default();
-    // It is gone if the thread is ending.
+    // A thread that is ending has no place for the message any more.
     let _ = LAST_ERROR.try_with(|last| last.replace(message));
     status
 }
 
+/// Runs `body`, and turns a panic into a failure.
 pub(crate) fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
-    // The library has its own copy of the runtime, so this silences no one else's panics.
+    // A panic must not print to the host's standard error. This library has its own copy of Rust's
+    // runtime, so the hook silences no one else's panics.
     static SILENCE: Once = Once::new();
     SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
     panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
@@ -101,7 +111,7 @@ pub(crate) fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
             .downcast_ref::<String>()
             .map(String::as_str)
             .or(payload.downcast_ref().copied());
-        Err(Failure(
+        Err(Failure::new(
             PlytreeStatus::PlytreeInternal,
             format!("internal error: {}", cause.unwrap_or("a panic")),
         ))

@@ -9,9 +9,12 @@ use plytree_pipeline::{Edge, Node, Tree};
 use crate::game::PlytreeGame;
 use crate::generate::given;
 use crate::node::{PLYTREE_NO_NODE, PlytreeEdge, PlytreeNode};
-use crate::pointers::{self, Array, hand_out, need, put};
+use crate::pointers::{self, Array, hand_out, non_null, put};
 use crate::position::PlytreePosition;
 use crate::status::{Failure, PlytreeStatus, Result, guard};
+
+/// The most nodes that one call of `plytree_tree_read_level` gives.
+const MAX_NODES_READ: usize = 1 << 16;
 
 /// A stored tree, open for reading. It shows the levels that were finished when it was opened or
 /// last refreshed. Any number of threads may use and refresh it at once, if its game's callables
@@ -41,14 +44,14 @@ impl PlytreeTree {
     fn scan(&self, ids: Range<u64>) -> Result<Vec<PlytreeNode>> {
         let mut nodes = Vec::new();
         self.tree.scan(ids, |node| {
-            let (parent, position) =
-                (node.parent.unwrap_or(PLYTREE_NO_NODE), self.game.position(node.key));
+            let parent = node.parent.unwrap_or(PLYTREE_NO_NODE);
+            let position = self.game.position(node.key);
             nodes.push(PlytreeNode { id: node.id, parent, depth: node.depth, position });
         })?;
         Ok(nodes)
     }
 
-    fn to_c(&self, before: &[u64], edge: &Edge) -> Result<PlytreeEdge> {
+    fn edge_to_c(&self, before: &[u64], edge: &Edge) -> Result<PlytreeEdge> {
         Ok(PlytreeEdge {
             id: edge.id.unwrap_or(PLYTREE_NO_NODE),
             played: self.game.move_at(before, edge.successor.place)?,
@@ -65,21 +68,18 @@ pub unsafe extern "C" fn plytree_tree_open(
     tree: Option<&mut MaybeUninit<*mut PlytreeTree>>,
 ) -> PlytreeStatus {
     guard(|| {
-        // SAFETY: the options are null or begin with their size, and every field may be zero. The
-        // other pointers are null or good.
-        let (folder, game, cache_bytes) = unsafe {
-            let options = pointers::options(options)?;
-            (pointers::path(folder, "folder")?, options.game.as_ref(), given(options.cache_bytes))
+        // SAFETY: they are null or begin with their size, and every field may be zero.
+        let options = unsafe { pointers::options(options) }?;
+        // SAFETY: it is a C string or null.
+        let folder = unsafe { pointers::path(folder, "folder") }?;
+        let out = non_null(tree, "tree")?;
+        // SAFETY: it is null or a game.
+        let game = match unsafe { options.game.as_ref() } {
+            Some(game) => game.clone(),
+            None => PlytreeGame::new(Tree::built_in_rules(folder)?),
         };
-        let out = need(tree, "tree")?;
-        let game = game.map_or_else(
-            || Tree::built_in_rules(folder).map(PlytreeGame::new),
-            |game| Ok(game.clone()),
-        )?;
-        hand_out(
-            out,
-            PlytreeTree { tree: Tree::open_with(folder, game.any.0.clone(), cache_bytes)?, game },
-        )
+        let tree = Tree::open_with(folder, game.any.0.clone(), given(options.cache_bytes))?;
+        hand_out(out, PlytreeTree { game, tree })
     })
 }
 
@@ -92,7 +92,7 @@ pub extern "C" fn plytree_tree_free(tree: Option<Box<PlytreeTree>>) {
 /// Catches up with a job. Ids stay what they were.
 #[unsafe(no_mangle)]
 pub extern "C" fn plytree_tree_refresh(tree: Option<&PlytreeTree>) -> PlytreeStatus {
-    guard(|| Ok(need(tree, "tree")?.tree.refresh()?))
+    guard(|| Ok(non_null(tree, "tree")?.tree.refresh()?))
 }
 
 /// Its game, which is good for as long as it is and must not be freed, or NULL if it is NULL.
@@ -110,8 +110,8 @@ pub extern "C" fn plytree_tree_find(
     id: Option<&mut MaybeUninit<u64>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let PlytreeTree { game, tree } = need(tree, "tree")?;
-        put(need(id, "id")?, tree.find_id(game.key(&position)?)?.unwrap_or(PLYTREE_NO_NODE))
+        let PlytreeTree { game, tree } = non_null(tree, "tree")?;
+        put(non_null(id, "id")?, tree.find_id(game.key(&position)?)?.unwrap_or(PLYTREE_NO_NODE))
     })
 }
 
@@ -125,15 +125,15 @@ pub unsafe extern "C" fn plytree_tree_find_many(
     ids: *mut u64,
 ) -> PlytreeStatus {
     guard(|| {
-        let PlytreeTree { game, tree } = need(tree, "tree")?;
+        let PlytreeTree { game, tree } = non_null(tree, "tree")?;
         if count == 0 {
             return Ok(());
         }
-        let positions = need((!positions.is_null()).then_some(positions), "positions")?;
-        // SAFETY: both have `count` items.
-        let (positions, ids) = unsafe {
-            (std::slice::from_raw_parts(positions, count), Array::new(ids, count, "ids")?)
-        };
+        let positions = non_null((!positions.is_null()).then_some(positions), "positions")?;
+        // SAFETY: it has `count` items.
+        let positions = unsafe { std::slice::from_raw_parts(positions, count) };
+        // SAFETY: it has room for `count` ids, or is null.
+        let ids = unsafe { Array::new(ids, count, "ids") }?;
         let mut keys = Vec::with_capacity(count * game.rules().key_words());
         for position in positions {
             keys.extend_from_slice(game.key(position)?);
@@ -151,7 +151,8 @@ pub extern "C" fn plytree_tree_node(
     node: Option<&mut MaybeUninit<PlytreeNode>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let (tree, node) = (need(tree, "tree")?, need(node, "node")?);
+        let tree = non_null(tree, "tree")?;
+        let node = non_null(node, "node")?;
         put(node, tree.scan(id..id.saturating_add(1))?.pop().ok_or_else(|| Failure::no_node(id))?)
     })
 }
@@ -167,9 +168,11 @@ pub unsafe extern "C" fn plytree_tree_children(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> PlytreeStatus {
     guard(|| {
+        let tree = non_null(tree, "tree")?;
         // SAFETY: it has room for `capacity` edges, or is null.
-        let (tree, edges) = (need(tree, "tree")?, unsafe { Array::new(edges, capacity, "edges") }?);
-        let (count, node) = (need(count, "count")?, tree.node(id)?);
+        let edges = unsafe { Array::new(edges, capacity, "edges") }?;
+        let count = non_null(count, "count")?;
+        let node = tree.node(id)?;
         let mut children = tree.tree.children(&node)?;
         children.sort_by_key(|edge| edge.successor.place);
         let children = tree.game.moves(&node.key)?.into_iter().zip(children);
@@ -193,11 +196,13 @@ pub unsafe extern "C" fn plytree_tree_line(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> PlytreeStatus {
     guard(|| {
+        let tree = non_null(tree, "tree")?;
         // SAFETY: it has room for `capacity` edges, or is null.
-        let (tree, edges) = (need(tree, "tree")?, unsafe { Array::new(edges, capacity, "edges") }?);
-        let (count, (root, line)) = (need(count, "count")?, tree.tree.line(&tree.node(id)?)?);
+        let edges = unsafe { Array::new(edges, capacity, "edges") }?;
+        let count = non_null(count, "count")?;
+        let (root, line) = tree.tree.line(&tree.node(id)?)?;
         let befores = [&root.key].into_iter().chain(line.iter().map(|edge| &edge.successor.key));
-        let line = befores.zip(&line).map(|(before, edge)| tree.to_c(before, edge));
+        let line = befores.zip(&line).map(|(before, edge)| tree.edge_to_c(before, edge));
         put(count, edges.fill(line.collect::<Result<Vec<_>>>()?)?)
     })
 }
@@ -214,13 +219,14 @@ pub unsafe extern "C" fn plytree_tree_read_level(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> PlytreeStatus {
     guard(|| {
-        let (tree, count) = (need(tree, "tree")?, need(count, "count")?);
+        let tree = non_null(tree, "tree")?;
+        let count = non_null(count, "count")?;
         // SAFETY: it has room for `capacity` nodes.
         let nodes = unsafe {
-            Array::new(need((!nodes.is_null()).then_some(nodes), "nodes")?, capacity, "nodes")
+            Array::new(non_null((!nodes.is_null()).then_some(nodes), "nodes")?, capacity, "nodes")
         }?;
         if capacity == 0 {
-            return Err(Failure(
+            return Err(Failure::new(
                 PlytreeStatus::PlytreeShortBuffer,
                 "there is room for no node".into(),
             ));
@@ -229,7 +235,9 @@ pub unsafe extern "C" fn plytree_tree_read_level(
         let first = level.start.saturating_add(skip).min(level.end);
         put(
             count,
-            nodes.fill(tree.scan(first..level.end.min(first + capacity.min(1 << 16) as u64))?)?,
+            nodes.fill(
+                tree.scan(first..level.end.min(first + capacity.min(MAX_NODES_READ) as u64))?,
+            )?,
         )
     })
 }
