@@ -16,7 +16,8 @@ const DEPTH: u32 = 100;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let seconds = std::env::args().nth(1).map_or(Ok(5.0), |text| text.parse())?;
-    let (began, limit) = (Instant::now(), Duration::try_from_secs_f64(seconds)?);
+    let began = Instant::now();
+    let limit = Duration::try_from_secs_f64(seconds)?;
 
     let game =
         PieceGame::new(rules::initial_board(), Side::White, rules::is_valid, rules::moves_of);
@@ -35,7 +36,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (ply, count) in coverage.visited.iter().enumerate().filter(|(ply, _)| ply % 10 == 0) {
         println!("{ply:>3}  {count}");
     }
-    let (total, deepest) = (coverage.visited.iter().sum::<u64>(), coverage.visited.len() - 1);
+    let total = coverage.visited.iter().sum::<u64>();
+    let deepest = coverage.visited.len() - 1;
     println!("{total} nodes in {seconds} s, as deep as ply {deepest}.");
     if coverage.stopped {
         println!("Time ran out, so these are the first branches and not the whole tree.");

@@ -68,7 +68,8 @@ fn jumps(board: &Board, piece: Piece, at: Square, so_far: Option<&Move>) -> Vec<
         // Jumped pieces stay until the move ends: they block, and cannot be jumped twice.
         let is_fresh = |square: &Square| so_far.is_none_or(|mv| !mv.captures().contains(square));
         let Some(victim) = victim(board, piece, at, way).filter(is_fresh) else { continue };
-        let (mut going_on, mut ending) = (Vec::new(), Vec::new());
+        let mut going_on = Vec::new();
+        let mut ending = Vec::new();
         for landing in reach(board, piece, victim, way) {
             let jump = so_far.cloned().map_or(Move::new(at, landing), |mv| mv.then(landing));
             let (piece, jump) = crowned_if_due(board, piece, jump.capturing(victim));

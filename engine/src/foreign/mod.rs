@@ -38,7 +38,8 @@ unsafe impl Sync for Callables {}
 /// `rules` is not null and keeps the promises of [`PlytreeRules`]. If the game is used from several
 /// threads, its callables allow that.
 pub unsafe fn define(rules: *const PlytreeRules) -> Result<Arc<dyn Rules>> {
-    // SAFETY: it begins with its size, every field may be zero, and its texts are C strings or null.
+    // SAFETY: it begins with its size, every field may be zero, and its texts are C strings or
+    // null.
     let (rules, name, version) = unsafe {
         let rules = read_sized(rules, "rules")?;
         (rules, read_label(rules.name, "name")?, read_label(rules.version, "version")?)

@@ -12,7 +12,8 @@ use crate::rules::{Game, Rules, Side};
 
 thread_local! {
     /// The validity callable of the call that this thread is in, and its failure if it has had one.
-    static CURRENT_IS_VALID: Cell<(PlytreeIsValid, Option<c_int>)> = const { Cell::new((None, None)) };
+    static CURRENT_IS_VALID: Cell<(PlytreeIsValid, Option<c_int>)> =
+        const { Cell::new((None, None)) };
 }
 
 pub(super) fn rules(callables: Callables, start: Position, label: Label) -> Arc<dyn Rules> {

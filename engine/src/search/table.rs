@@ -25,7 +25,7 @@ pub(super) struct Table {
 
 impl Table {
     pub(super) fn new(memory: u64) -> Table {
-        // Two thirds of the memory, since the old table, half as large at most, lives during a resize.
+        // A third of the memory is left for the old table, which is still there during a resize.
         let max_slots = memory as usize / 3 * 2 / size_of::<[AtomicU64; 2]>();
         Table { slots: bytemuck::zeroed_slice_box(1 << 10), max_slots }
     }

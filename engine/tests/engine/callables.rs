@@ -87,7 +87,8 @@ fn callables_and_bitboards_give_the_same_tree_to_depth_9() {
 
 #[test]
 fn callables_and_bitboards_give_the_same_moves_in_100_000_positions() {
-    let (game, mut dice) = (russian(), Dice::default());
+    let game = russian();
+    let mut dice = Dice::default();
     for side in [Side::White, Side::Black].repeat(50_000) {
         let rows = String::from_utf8(dice.draughts_board(8).join(&b'/')).unwrap();
         let position = Position::new(translate(&rows, "wWbB", "ABab").parse().unwrap(), side);

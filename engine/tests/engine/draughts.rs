@@ -21,7 +21,8 @@ fn set_up(game: &str, position: &str) -> (Arc<dyn Rules>, Key) {
 fn check_perft(wanted: impl Fn(u64) -> bool) {
     let mut checked = 0;
     for row in rows(include_str!("../../../tests/data/draughts-perft.tsv")) {
-        let (depth, leaves) = (row[2].parse().unwrap(), row[3].parse().unwrap());
+        let depth = row[2].parse().unwrap();
+        let leaves = row[3].parse().unwrap();
         if wanted(leaves) {
             let (rules, key) = set_up(row[0], row[1]);
             assert_eq!(perft(&*rules, &key, depth, rules.default_threads()), Ok(leaves), "{row:?}");

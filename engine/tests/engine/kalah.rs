@@ -11,7 +11,8 @@ type Pits = [u8; 14];
 
 /// Sows from a pit of the side whose first pit is `home`. Returns whether it moves again.
 fn sow(pits: &mut [u8], home: usize, pit: usize) -> bool {
-    let (store, mut at) = (home + 6, home + pit);
+    let store = home + 6;
+    let mut at = home + pit;
     for _ in 0..std::mem::take(&mut pits[at]) {
         at = (at + if (at + 1) % 14 == (store + 7) % 14 { 2 } else { 1 }) % 14;
         pits[at] += 1;
@@ -72,8 +73,8 @@ fn plain_perft(pits: Pits, home: usize, depth: u32) -> u64 {
 #[test]
 fn kalah_written_for_one_side_equals_kalah_for_both() {
     for (seeds, depth) in [(4, 7), (1, 12)] {
-        let (tree, rules) =
-            (Expansion::new(kalah(seeds)).tree(depth).unwrap(), kalah(seeds).into_rules());
+        let tree = Expansion::new(kalah(seeds)).tree(depth).unwrap();
+        let rules = kalah(seeds).into_rules();
         for depth in 0..=depth {
             let expected = plain_perft(start(seeds), 0, depth);
             assert_eq!(tree.level(depth).len() as u64, expected);
@@ -84,9 +85,13 @@ fn kalah_written_for_one_side_equals_kalah_for_both() {
 
 #[test]
 fn turns_outcomes_and_evaluations_are_the_right_sides() {
-    let (game, mut dice, mut kept_turns) = (kalah(4), Dice::default(), 0);
+    let game = kalah(4);
+    let mut dice = Dice::default();
+    let mut kept_turns = 0;
     for _ in 0..200 {
-        let (mut position, mut pits, mut home) = (game.start(), start(4), 0);
+        let mut position = game.start();
+        let mut pits = start(4);
+        let mut home = 0;
         loop {
             assert_eq!((position.extra(), position.to_move == Side::White), (&pits[..], home == 0));
             assert_eq!(game.outcome(&position), Ok(result(&pits, home)));

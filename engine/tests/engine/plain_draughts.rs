@@ -72,7 +72,8 @@ impl Book {
 
     /// The finished captures that go on from `trip`.
     fn jumps(self, grid: &Grid, trip: &Trip) -> Vec<Trip> {
-        let (at, is_king) = (trip.route[trip.route.len() - 1], trip.piece.is_ascii_uppercase());
+        let at = trip.route[trip.route.len() - 1];
+        let is_king = trip.piece.is_ascii_uppercase();
         let mut finished = Vec::new();
         for way in WAYS
             .into_iter()
@@ -107,7 +108,8 @@ impl Book {
 
     /// Every legal route of the side whose men are `man`.
     fn trips(self, grid: &Grid, man: u8) -> Vec<Trip> {
-        let (mut captures, mut steps) = (Vec::new(), Vec::new());
+        let mut captures = Vec::new();
+        let mut steps = Vec::new();
         for from in (0..self.size as i32)
             .flat_map(|row| (0..self.size as i32).map(move |column| (row, column)))
         {
@@ -130,7 +132,8 @@ impl Book {
     }
 
     fn after(self, grid: &Grid, trip: &Trip) -> Grid {
-        let (mut grid, to) = (grid.clone(), trip.route[trip.route.len() - 1]);
+        let mut grid = grid.clone();
+        let to = trip.route[trip.route.len() - 1];
         trip.taken.iter().chain(&trip.route[..1]).for_each(|&at| put(&mut grid, at, b'.'));
         put(&mut grid, to, self.crowned(trip.piece, to));
         grid
@@ -141,7 +144,8 @@ impl Book {
 fn the_bitboards_give_every_legal_move_and_no_other() {
     let mut dice = Dice::default();
     for book in BOOKS {
-        let (rules, mut longest) = (games::by_name(book.name).unwrap(), 0);
+        let rules = games::by_name(book.name).unwrap();
+        let mut longest = 0;
         for (turn, next, man) in [('W', 'B', b'w'), ('B', 'W', b'b')].repeat(2000) {
             let grid = dice.draughts_board(book.size);
             let key = rules.parse_position(&fen(&grid, turn)).unwrap();

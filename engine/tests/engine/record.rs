@@ -6,7 +6,8 @@ use crate::{Dice, after};
 
 /// Plays moves that take nothing, move no man or pawn and repeat nothing, until the game ends.
 fn shuffle(game: &str, position: &str) -> (usize, String) {
-    let ((rules, key), mut dice) = (after(game, position, "").unwrap(), Dice::default());
+    let (rules, key) = after(game, position, "").unwrap();
+    let mut dice = Dice::default();
     let mut record = Record::new(rules.clone(), key);
     let counts = |key: &[u64]| {
         let mut values = Vec::new();

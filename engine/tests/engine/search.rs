@@ -86,7 +86,8 @@ fn check_scores<G: Game>(game: &G, rules: &dyn Rules, capture_plies: u32, leaves
             let mut search = settings(Algorithm::AlphaBeta, depth);
             (search.threads, search.unpruned_plies, search.capture_plies) =
                 (Some(threads), unpruned, capture_plies);
-            let (answer, case) = (rules.search(&key, &search).unwrap(), rules.position_text(&key));
+            let answer = rules.search(&key, &search).unwrap();
+            let case = rules.position_text(&key);
             let best = answer.moves.iter().position(|mv| mv.text == answer.line[0]).unwrap();
             assert_eq!(
                 [answer.score, Some(scores[best])],
@@ -179,10 +180,11 @@ fn both_searches_beat_random_play() {
         {
             let rules = games::by_name(game).unwrap();
             let wins = (0..GAMES).filter(|round| {
-                let (side, mut record) =
-                    (Side::BOTH[round % 2], Record::new(rules.clone(), rules.start()));
+                let side = Side::BOTH[round % 2];
+                let mut record = Record::new(rules.clone(), rules.start());
                 while record.ending().unwrap().is_none() {
-                    let (mut search, mut moves) = (search, rules.moves(record.position()).unwrap());
+                    let mut search = search;
+                    let mut moves = rules.moves(record.position()).unwrap();
                     search.history = record.history();
                     let text = match rules.to_move(record.position()) == side {
                         true => rules.search(record.position(), &search).unwrap().line.remove(0),
@@ -219,7 +221,8 @@ fn mcts_follows_the_formula() {
     // From a heap of 2, taking one always wins, and taking both always loses.
     let (rules, key) = after("takeaway", "2", "").unwrap();
     for exploration in [0.5, std::f64::consts::SQRT_2, 4.0] {
-        let (mut search, mut visits) = (settings(Algorithm::Mcts, 500), [1u64; 2]);
+        let mut search = settings(Algorithm::Mcts, 500);
+        let mut visits = [1u64; 2];
         search.exploration = exploration;
         for total in 2..500 {
             let bonus = |visits: u64| exploration * (f64::from(total).ln() / visits as f64).sqrt();

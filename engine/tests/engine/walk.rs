@@ -6,7 +6,8 @@ use plytree_engine::walk::{Cache, Walk};
 use plytree_engine::{Key, Rules, games};
 
 fn breadth_first(rules: &dyn Rules, root: &Key, depth: u32) -> HashSet<Key> {
-    let (mut seen, mut frontier) = (HashSet::from([root.clone()]), vec![root.clone()]);
+    let mut seen = HashSet::from([root.clone()]);
+    let mut frontier = vec![root.clone()];
     for _ in 0..depth {
         let children = frontier.iter().flat_map(|key| rules.moves(key).unwrap()).map(|mv| mv.key);
         frontier = children.filter(|key| seen.insert(key.clone())).collect();
@@ -60,7 +61,8 @@ fn each_branch_ends_for_one_cause() {
 
 #[test]
 fn a_walk_stops_when_its_time_is_up() {
-    let (rules, mut walk) = (games::by_name("russian").unwrap(), Walk::new(100));
+    let rules = games::by_name("russian").unwrap();
+    let mut walk = Walk::new(100);
     walk.time = Some(Duration::from_millis(20));
     assert!(rules.walk(&rules.start(), &walk).unwrap().stopped);
 }

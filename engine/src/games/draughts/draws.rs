@@ -54,7 +54,8 @@ impl Condition {
         let all = |position: &Position| position.own | position.enemy;
         let balance =
             |position: &Position| (all(position).count_ones(), position.kings.count_ones());
-        // `fits` is given the stronger side's pieces and kings, as counts, and the lone king's square.
+        // `fits` is given the stronger side's pieces and kings, as counts, and the lone king's
+        // square.
         let against_lone_king = |fits: &dyn Fn(u32, u32, Squares) -> bool| {
             Side::BOTH.into_iter().any(|side| {
                 let lone = earlier.pieces(side);

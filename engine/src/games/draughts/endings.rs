@@ -30,7 +30,8 @@ impl EndingSource for Board {
                     subsets(kings | men_squares(Side::White), kings, pieces - kings.count_ones())
                         .skip(1)
                 {
-                    // The kings that are not White's are Black's, so only its men are left to choose.
+                    // The kings that are not White's are Black's, so only its men are left to
+                    // choose.
                     let room = pieces - (white | kings).count_ones();
                     let blacks = subsets(men_squares(Side::Black) & !(white | kings), 0, room)
                         .map(|men| men | kings & !white);
@@ -51,7 +52,8 @@ fn subsets(squares: Squares, free: Squares, most: u32) -> impl Iterator<Item = S
         // Counting, with the carry passing through the bits that are no squares.
         let add = |set: Squares, bit: Squares| (set | !squares).wrapping_add(bit) & squares;
         let mut next = add(set, 1);
-        // Too many: skip every set up to the next that clears the lowest counted square.
+        // While it has too many, carry the lowest counted square upwards. The sets that this
+        // skips all hold the same counted squares, or more.
         while (next & !free).count_ones() > most {
             let counted = next & !free;
             let lowest = counted & counted.wrapping_neg();

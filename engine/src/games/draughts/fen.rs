@@ -86,8 +86,8 @@ pub(super) fn parse<V: Variant>(text: &str) -> Result<Position, String> {
     let mut sides = [None, None];
     let mut fields: Vec<_> =
         fields.split(':').map(str::trim).filter(|field| !field.is_empty()).collect();
-    // Lidraughts appends two move counters, as in `:H0:F1`, which are no part of a position. Only the
-    // pair is dropped, since `h8` alone is more likely a stray square.
+    // Lidraughts appends two move counters, as in `:H0:F1`, which are no part of a position. Only
+    // the pair is dropped, since `h8` alone is more likely a stray square.
     let is_counter =
         |field: &str, letter| field.strip_prefix(letter).is_some_and(|n| n.parse::<u32>().is_ok());
     if matches!(fields[..], [.., half, full] if is_counter(half, 'h') && is_counter(full, 'f')) {

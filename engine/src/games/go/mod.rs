@@ -108,9 +108,8 @@ impl Go {
     ) -> Result<Position, String> {
         let [own, enemy] = by_side(turn, stones);
         let position = Position { own, enemy, turn, passes, ko };
-        let without_liberties =
-            stones.map(|stones| self.board.without_liberties(stones, self.empty(&position)));
-        if let Some(square) = each_point(without_liberties[0] | without_liberties[1]).next() {
+        let dead = stones.map(|stones| self.board.without_liberties(stones, self.empty(&position)));
+        if let Some(square) = each_point(dead[0] | dead[1]).next() {
             return Err(format!("the group at {} has no liberty", self.grid.name(square)));
         }
         match ko {
