@@ -16,46 +16,29 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod budget;
-// Schedulers use it through `plytree level`.
-#[doc(hidden)]
-pub mod cluster;
-mod error;
 pub mod export;
-mod fingerprint;
-mod forecast;
 mod generate;
 mod job;
 pub mod job_file;
-mod join;
-mod key;
 mod level;
-mod monitor;
-mod paged;
 pub mod query;
 pub mod report;
-mod resources;
-mod roots;
 mod solve;
 mod sort;
-mod stats;
 #[cfg(test)]
 mod tests;
 mod tree;
-mod trim;
 mod verify;
 
-pub use budget::{Budget, Stop};
-pub use error::{Error, ErrorKind, Result};
-pub use forecast::Forecast;
-pub use generate::generate;
-pub use job::{Depth, Job, MAX_DEPTH, MAX_WIDTH};
-pub use monitor::{Control, Phase, Progress};
+// Schedulers use it through `plytree level`.
+#[doc(hidden)]
+pub use generate::cluster;
+pub use generate::{generate, trim};
+pub use job::{
+    Budget, Control, Depth, Error, ErrorKind, Forecast, Job, MAX_DEPTH, MAX_WIDTH, MIN_MEMORY,
+    Phase, Progress, Resources, Result, Roots, Stop,
+};
 pub use plytree_storage::{Dedup, Sampling};
-pub use resources::{MIN_MEMORY, Resources};
-pub use roots::Roots;
 pub use solve::{Solved, solve};
-pub use stats::{LevelStats, Stats, Status, stats};
-pub use tree::{Edge, Node, StoredNode, Tree};
-pub use trim::trim;
+pub use tree::{Edge, LevelStats, Node, Stats, Status, StoredNode, Tree, stats};
 pub use verify::{Digest, Verdict, verify};

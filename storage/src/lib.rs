@@ -3,37 +3,29 @@
 //! This crate knows no game. A key is a fixed number of 64-bit words, keys compare word by word,
 //! and a batch of keys is one slice with the keys end to end.
 //!
-//! A [`Writer`] commits one level at a time, from files that [`RangeWriter`]s made. A [`Store`] is
-//! the tree as it stood when it was opened, and a [`Reader`] decodes its pages.
+//! To other crates a [`Level`] is an ordered set, and a [`Column`] is a number for each node. Pages,
+//! their codings and the versions of the format stay in here.
+//!
+//! - A [`Store`] is a tree as it stood when it was opened. A [`Reader`] scans, ranks and selects in
+//!   its levels and columns.
+//! - A [`Writer`] commits levels and columns, from the files of [`RangeWriter`]s and
+//!   [`ColumnWriter`]s.
 //!
 //! It serves `plytree-pipeline` alone. Its files are stable, and its items are not, except as that
 //! crate exports them.
 
-mod address;
+mod catalog;
 pub mod codec;
 mod db;
-mod error;
 pub mod files;
-mod folder;
-mod level;
-mod lock;
-mod manifest;
-mod page_cache;
-mod range_writer;
-mod reader;
-mod store;
-mod value_writer;
-mod writer;
+mod read;
+mod write;
 
-pub use error::{Error, IoContext, Result};
-pub use folder::Folder;
-pub use level::{Level, LevelFacts, PAGE_NODES, Range};
-pub use manifest::{Dedup, Identity, Manifest, Sampling, Solution};
-pub use range_writer::RangeWriter;
-pub use reader::Reader;
-pub use store::Store;
-pub use value_writer::ValueWriter;
-pub use writer::Writer;
+pub use catalog::{Column, Dedup, Identity, Level, LevelFacts, Manifest, Range, Sampling};
+pub use codec::key;
+pub use files::{Error, Folder, IoContext, Result};
+pub use read::{ColumnReader, LevelReader, Nodes, Reader, Store};
+pub use write::{ColumnWriter, RangeWriter, Writer};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -10,8 +10,7 @@ use plytree_storage::IoContext;
 
 use super::Table;
 use super::part::{Part, keep};
-use crate::Result;
-use crate::monitor::Monitor;
+use crate::job::{Monitor, Result};
 
 /// Writes the graph at `path`, and returns its counts of nodes and edges.
 pub(super) fn write(part: &mut Part, path: &Path, monitor: &Monitor) -> Result<(u64, u64)> {

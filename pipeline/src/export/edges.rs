@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, BooleanArray, Int32Array, RecordBatch, StringArray};
+use plytree_engine::Children;
 
 use super::nodes::{int32, int64};
 use super::part::Source;
 use super::schema::EdgeColumn;
-use crate::Result;
+use crate::job::Result;
+use crate::tree::{EdgeScan, Link};
 
-/// The target of a move that leaves the selection.
-const NOWHERE: u64 = u64::MAX;
-
-/// A move, which becomes an edge once its target is known.
+/// A legal move, which is an edge if the selection has its target.
 #[derive(Clone, Copy)]
 struct Move {
     src: u64,
     dst: u64,
     /// Where its text lies among those of the batch.
-    text: (u32, u32),
+    text_start: u32,
+    text_end: u32,
     /// How many moves it stands for.
     moves: u32,
     captures: u8,
@@ -28,8 +28,6 @@ struct Move {
 #[derive(Default)]
 struct Moves {
     moves: Vec<Move>,
-    /// The position after each.
-    keys: Vec<u64>,
     texts: String,
 }
 
@@ -39,61 +37,73 @@ pub(super) fn batches(
     ids: &[u64],
     take: &mut dyn FnMut(RecordBatch) -> Result<()>,
 ) -> Result<()> {
-    let (level, columns) = (source.level_of(ids[0]), &source.layouts.edges.columns);
-    let [has_text, has_captures] =
-        [EdgeColumn::Move, EdgeColumn::Captures].map(|column| columns.contains(&column));
-    let (keys, mut batch) = (source.view.keys_of(level, ids)?, Moves::default());
-    for (&src, key) in ids.iter().zip(keys.chunks_exact(source.view.store.key_words())) {
-        source.rules.each_move(key, &mut |mv| {
-            let start = batch.texts.len() as u32;
-            // The least text decides whose captures an edge has.
-            if has_text || has_captures {
-                mv.write_text(&mut batch.texts);
-            }
-            let captures = if has_captures { mv.route().captures().len() as u8 } else { 0 };
-            let text = (start, batch.texts.len() as u32);
-            batch.moves.push(Move { src, dst: NOWHERE, text, moves: 1, captures, is_tree: false });
-            batch.keys.extend_from_slice(mv.key());
-        })?;
-        if batch.moves.len() >= source.edge_rows || ids.last() == Some(&src) {
-            batch.resolve(source, level.depth())?;
-            batch.merge();
-            let full = std::mem::take(&mut batch);
-            if !full.moves.is_empty() {
-                take(full.into_rows(source, level.depth()))?;
-            }
+    let level = source.level_of(ids[0]);
+    let keys = source.view.keys_of(level, ids)?;
+    let mut scan =
+        EdgeScan::new(&source.view, &*source.rules, level.depth(), ids, &keys, source.edge_rows);
+    scan.limit_targets(&source.ids);
+    if source.layouts.edges.columns.contains(&EdgeColumn::IsTree) {
+        scan.mark_tree_edges();
+    }
+    loop {
+        let mut batch = Moves::default();
+        let links = scan.next_batch_of(|keys, children| batch.list(source, keys, children))?;
+        let Some(links) = links else { return Ok(()) };
+        batch.keep_edges(links);
+        batch.merge();
+        if !batch.moves.is_empty() {
+            take(batch.into_rows(source, level.depth()))?;
         }
     }
-    Ok(())
 }
 
 impl Moves {
-    fn resolve(
-        &mut self,
-        Source { view, rules, layouts, ids, .. }: &Source,
-        depth: u32,
-    ) -> Result<()> {
-        let mut levels = view.levels_after(depth, &**rules);
-        levels.retain(|level| ids.contains(&level.ids().start));
-        let has_tree = layouts.edges.columns.contains(&EdgeColumn::IsTree);
-        view.find_each(&std::mem::take(&mut self.keys), &levels, &mut |reader, level, hits| {
-            let targets = Vec::from_iter(hits.iter().map(|(_, rank)| level.ids().start + rank));
-            let wants_parents = has_tree && level.depth() == depth + 1;
-            let parents =
-                if wants_parents { view.parents_of(reader, level, &targets)? } else { None };
-            for (hit, (&(place, _), dst)) in hits.iter().zip(targets).enumerate() {
-                let mv = &mut self.moves[place];
-                (mv.dst, mv.is_tree) =
-                    (dst, parents.as_ref().is_some_and(|parents| parents[hit] == mv.src));
-            }
-            Ok(())
-        })
+    /// Appends every move of `keys`, and replaces `children` with where they lead.
+    fn list(&mut self, source: &Source, keys: &[u64], children: &mut Children) -> Result<()> {
+        let [has_text, has_captures] = [EdgeColumn::Move, EdgeColumn::Captures]
+            .map(|column| source.layouts.edges.columns.contains(&column));
+        children.keys.clear();
+        children.parents.clear();
+        for (place, key) in (0..).zip(keys.chunks_exact(source.view.store.key_words())) {
+            source.rules.each_move(key, &mut |mv| {
+                let text_start = self.texts.len() as u32;
+                // The least text decides whose captures an edge has.
+                if has_text || has_captures {
+                    mv.write_text(&mut self.texts);
+                }
+                let text_end = self.texts.len() as u32;
+                let captures = if has_captures { mv.route().captures().len() as u8 } else { 0 };
+                self.moves.push(Move {
+                    src: 0,
+                    dst: 0,
+                    text_start,
+                    text_end,
+                    moves: 1,
+                    captures,
+                    is_tree: false,
+                });
+                children.keys.extend_from_slice(mv.key());
+                children.parents.push(place);
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Gives each move the ends of its link, and drops those that leave the selection.
+    fn keep_edges(&mut self, links: Vec<Link>) {
+        let mut links = links.into_iter();
+        self.moves.retain_mut(|mv| {
+            let Some(Link { source, target: Some(target), is_tree }) = links.next() else {
+                return false;
+            };
+            *mv = Move { src: source, dst: target, is_tree, ..*mv };
+            true
+        });
     }
 
     /// Makes one edge of the moves with the same ends, with the least of their texts.
     fn merge(&mut self) {
         let Moves { moves, texts, .. } = self;
-        moves.retain(|mv| mv.dst != NOWHERE);
         for siblings in moves.chunk_by_mut(|a, b| a.src == b.src) {
             siblings.sort_unstable_by(|a, b| {
                 a.dst.cmp(&b.dst).then_with(|| a.text(texts).cmp(b.text(texts)))
@@ -132,6 +142,6 @@ impl Moves {
 
 impl Move {
     fn text<'a>(&self, texts: &'a str) -> &'a str {
-        &texts[self.text.0 as usize..self.text.1 as usize]
+        &texts[self.text_start as usize..self.text_end as usize]
     }
 }

@@ -40,9 +40,8 @@ pub use reader::TableReader;
 
 use self::part::Part;
 use self::staging::Staging;
-use crate::monitor::Monitor;
-use crate::resources::check_folder;
-use crate::{Budget, Control, Error, Resources, Result, Tree};
+use crate::job::{Budget, Control, Error, Monitor, Resources, Result, check_folder};
+use crate::tree::Tree;
 
 /// The most that [`Export::max_nodes`] may be. Graphviz takes hours over more.
 pub const MAX_DOT_NODES: u64 = 10_000;
@@ -183,7 +182,7 @@ pub fn export(
     check_folder(out)?;
     let names = export.file_names();
     staging::check_names(out, &names, export.force)?;
-    let cache_bytes = resources.shares(&*rules)?.cache_bytes;
+    let cache_bytes = resources.plan_memory(&*rules)?.cache_bytes;
     let tree = Tree::open_with(path, rules, Some(cache_bytes))?;
     let monitor = &Monitor::new(control, Budget::default());
     let max_nodes = (export.format == Format::Dot).then_some(export.max_nodes.unwrap_or(500));
@@ -203,7 +202,7 @@ pub fn export(
                 Some(rows);
         }
     }
-    monitor.advance(0)?;
+    monitor.check_cancelled()?;
     exported.bytes = monitor.disk.get();
     exported.files = staging.publish(&names, export.force)?;
     Ok(exported)

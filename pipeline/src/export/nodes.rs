@@ -8,7 +8,8 @@ use plytree_engine::{Outcome, Side};
 
 use super::part::Source;
 use super::schema::NodeColumn;
-use crate::Result;
+use crate::job::Result;
+use crate::tree::SolvedValues;
 
 /// The rows of `ids`, which ascend in one level.
 pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
@@ -27,19 +28,17 @@ pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
     }
     let is_solved =
         columns.iter().any(|column| matches!(column, NodeColumn::Value | NodeColumn::Distance));
-    let values = view.values_of(if is_solved { ids } else { &[] })?;
+    let values = view.column::<SolvedValues>(if is_solved { ids } else { &[] })?;
     let measured = |place: usize| measures[place..].iter().copied().step_by(measures.len() / rows);
 
     let array = |column: &NodeColumn| -> Result<ArrayRef> {
         Ok(match *column {
             NodeColumn::Id => int64(ids.iter().copied()),
             NodeColumn::Depth => Arc::new(Int32Array::from_value(level.depth() as i32, rows)),
-            NodeColumn::Parent => {
-                match view.read(|_, reader| view.parents_of(reader, level, ids))? {
-                    Some(parents) => int64(parents),
-                    None => Arc::new(Int64Array::new_null(rows)),
-                }
-            }
+            NodeColumn::Parent => match view.parents_of(level, ids)? {
+                Some(parents) => int64(parents),
+                None => Arc::new(Int64Array::new_null(rows)),
+            },
             NodeColumn::Position => {
                 let mut text = rules.position_text(keys().next().unwrap_or_default());
                 let mut texts = StringBuilder::with_capacity(rows, rows * (text.len() + 8));

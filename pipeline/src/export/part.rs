@@ -10,9 +10,9 @@ use plytree_storage::Level;
 use super::reach::Reach;
 use super::schema::Layouts;
 use super::{Selection, Table, edges, nodes};
-use crate::monitor::Monitor;
+use crate::job::{Error, Monitor, Phase, Resources, Result};
+use crate::tree::Tree;
 use crate::tree::{View, depths_within};
-use crate::{Error, Phase, Resources, Result, Tree};
 
 const MAX_NODE_ROWS: usize = 1 << 17;
 /// The more edges are resolved at once, the more of them share each page that is read.
@@ -38,11 +38,6 @@ impl Source {
         self.view.store.level_of(id).expect("only the tree's ids are selected")
     }
 
-    /// How many nodes at `depth` have somewhat under `edges` edges.
-    pub(super) fn parents_for(&self, depth: u32, edges: usize) -> usize {
-        (edges / 4 * 3 / self.view.branching(depth)).max(1)
-    }
-
     /// The most rows in a batch.
     pub(super) fn batch_rows(&self, table: Table) -> usize {
         if table == Table::Nodes { self.node_rows } else { self.edge_rows }
@@ -65,7 +60,7 @@ impl Part {
         monitor: &Monitor,
     ) -> Result<Part> {
         let (view, rules) = (tree.view(), Arc::clone(tree.rules()));
-        let (store, shares) = (&view.store, resources.shares(&*rules)?);
+        let (store, memory_plan) = (&view.store, resources.plan_memory(&*rules)?);
         let layouts = Layouts::new(store, &*rules, tables, selection)?;
         let depths = depths_within(store, selection.depths.clone())?;
         let first_id = |depth: u32| {
@@ -77,10 +72,10 @@ impl Part {
         // A row is held as it is gathered and as an array. Half the memory is for compressing.
         let (text, columns) =
             (rules.position_text(&rules.start()).len(), layouts.nodes.columns.len());
-        let (memory, words) = (shares.worker_bytes() / 2, store.key_words());
+        let (memory, words) = (memory_plan.worker_bytes() / 2, store.key_words());
         let node_rows = (memory / (2 * text + 16 * (columns + words))).clamp(1, MAX_NODE_ROWS);
         let edge_rows = (memory / (32 * words + 96)).clamp(1, MAX_EDGE_ROWS);
-        let spare_bytes = shares.run_bytes / if selection.root.is_some() { 2 } else { 1 };
+        let spare_bytes = memory_plan.run_bytes / if selection.root.is_some() { 2 } else { 1 };
         let source = Source {
             view: Arc::clone(&view),
             rules,
@@ -88,11 +83,11 @@ impl Part {
             ids,
             edge_rows,
             node_rows,
-            working_bytes: shares.workers * shares.worker_bytes(),
+            working_bytes: memory_plan.workers * memory_plan.worker_bytes(),
             spare_bytes,
         };
 
-        let mut part = Part { source, pool: Workers::new(shares.workers)?, reach: None };
+        let mut part = Part { source, pool: Workers::new(memory_plan.workers)?, reach: None };
         let max_nodes = max_nodes.unwrap_or(u64::MAX);
         if let Some(root) = selection.root {
             let mut reach = Reach::new(&part.source, root, &scratch)?;
@@ -161,7 +156,8 @@ impl Part {
         let done =
             self.pool.map(&mut vec![(); cursor.threads], tasks.len(), |(), task| -> Result<_> {
                 let mut done = Vec::new();
-                let mut take = |batch| add(&mut done, batch).and_then(|()| monitor.advance(0));
+                let mut take =
+                    |batch| add(&mut done, batch).and_then(|()| monitor.check_cancelled());
                 match table {
                     Table::Nodes => tasks[task]
                         .chunks(source.node_rows)
@@ -183,7 +179,7 @@ impl Part {
         let most = if *table == Table::Nodes {
             *task_rows
         } else {
-            self.source.parents_for(level.depth(), *task_rows)
+            self.source.view.nodes_with_edges(level.depth(), *task_rows)
         };
         let span = left.start..left.end.min(level.ids().end);
         let ids = match &mut self.reach {

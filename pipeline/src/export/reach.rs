@@ -6,9 +6,8 @@ use std::path::Path;
 use plytree_engine::Workers;
 
 use super::part::Source;
-use crate::monitor::Monitor;
-use crate::paged::{PAGE, PagedArray};
-use crate::{Error, Phase, Result};
+use crate::job::{Error, Monitor, PAGE, PagedArray, Phase, Result};
+use crate::tree::EdgeScan;
 
 const UNSEEN: u8 = 0;
 /// Found, and its edges are not yet followed.
@@ -69,7 +68,7 @@ impl Reach {
                 let ids = self.marked(
                     OPEN,
                     from..level.ids().end,
-                    source.parents_for(level.depth(), source.edge_rows),
+                    source.view.nodes_with_edges(level.depth(), source.edge_rows),
                 )?;
                 from = ids.last().map_or(level.ids().end, |last| last + 1);
                 ids.iter().try_for_each(|&id| self.close(id))?;
@@ -84,12 +83,17 @@ impl Reach {
                 pool.map(&mut vec![(); pool.count()], tasks.len(), |(), task| -> Result<_> {
                     let ((level, ids), mut targets) = (&tasks[task], Vec::new());
                     let keys = source.view.keys_of(level, ids)?;
-                    source.view.follow(
+                    let mut scan = EdgeScan::new(
+                        &source.view,
                         &*source.rules,
-                        (level.depth(), &keys),
+                        level.depth(),
+                        ids,
+                        &keys,
                         source.edge_rows,
-                        |_, id| targets.extend(id),
-                    )?;
+                    );
+                    while let Some(links) = scan.next_batch()? {
+                        targets.extend(links.iter().filter_map(|link| link.target));
+                    }
                     targets.sort_unstable();
                     monitor.at_depth(level.depth());
                     monitor.advance(ids.len() as u64).map(|()| targets)

@@ -3,8 +3,8 @@ use arrow_schema::{ArrowError, SchemaRef};
 
 use super::part::{Cursor, Part, keep};
 use super::{Selection, Table};
-use crate::monitor::Monitor;
-use crate::{Budget, Control, Resources, Result, Tree};
+use crate::job::{Budget, Control, Monitor, Resources, Result};
+use crate::tree::Tree;
 
 /// One table of a tree, as record batches that are made as they are read.
 ///

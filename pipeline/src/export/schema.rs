@@ -9,9 +9,9 @@ use plytree_engine::Rules;
 use plytree_storage::Store;
 
 use super::{Selection, Table};
-use crate::solve::is_exact;
+use crate::job::{Error, Result};
 use crate::tree::depths_within;
-use crate::{Error, Result};
+use crate::tree::{Column, SolvedValues};
 
 /// Columns may be added without a new version, but not changed.
 const VERSION: u32 = 1;
@@ -121,7 +121,7 @@ fn node_columns(store: &Store, rules: &dyn Rules) -> Vec<(NodeColumn, Field)> {
     columns.extend(
         bitboards.map(|(place, name)| (NodeColumn::Bitboard(place), required(name, Int64))),
     );
-    if store.manifest().solution.is_some() {
+    if SolvedValues::summary(store).is_some() {
         columns.extend([
             (NodeColumn::Value, optional("value", Utf8)),
             (NodeColumn::Distance, optional("distance", Int32)),
@@ -166,7 +166,7 @@ fn metadata(store: &Store, selection: &Selection) -> Result<Metadata> {
         ("sampled", Some(store.is_sampled().to_string())),
         ("depths", depths.clone().last().map(|last| format!("{}..{last}", depths.start))),
         ("root", selection.root.map(|root| root.to_string())),
-        ("exact", store.manifest().solution.map(|_| is_exact(store).to_string())),
+        ("exact", SolvedValues::summary(store).map(|_| SolvedValues::are_exact(store).to_string())),
         ("width", identity.sampling.map(|sampling| sampling.width.to_string())),
         ("seed", identity.sampling.map(|sampling| sampling.seed.to_string())),
     ];

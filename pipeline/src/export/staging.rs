@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use plytree_storage::{self as storage, IoContext, files};
 
-use crate::{Error, Result};
+use crate::job::{Error, Result};
 
 /// Hidden, so that tools pass over what a killed export leaves. The next one removes it.
 const FOLDER: &str = ".plytree-export";

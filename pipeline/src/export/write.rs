@@ -12,8 +12,7 @@ use super::ipc::IpcFile;
 use super::parquet::{FOOTER_BYTES, ParquetFile};
 use super::part::Part;
 use super::{Export, Format, Table};
-use crate::monitor::Monitor;
-use crate::{Error, Result};
+use crate::job::{Error, Monitor, Result};
 
 pub(super) const ZSTD_LEVEL: i32 = 1;
 
@@ -150,7 +149,7 @@ fn write<F: TableFile>(
             file.append(group).context("write to", folder)?;
             monitor.disk.claim(file.size() - counted, folder)?;
             (total, in_file, counted) = (total + rows, in_file + rows, file.size());
-            monitor.advance(0)?;
+            monitor.check_cancelled()?;
         }
     }
     monitor.disk.claim(file.size() - counted, folder)?;

@@ -1,24 +1,33 @@
-//! One step of the search: from the levels in the store to the nodes of the next.
+//! The level builder: from the levels in the store to the nodes of the next.
+//!
+//! A [`Plan`] cuts the work into [`Task`]s. [`LevelBuilder::due`] says which are due, from the plan
+//! and from what finished tasks have left, and [`LevelBuilder::run`] runs one. A local job, a
+//! cluster and `verify` are three short loops around those two.
 //!
 //! ```text
-//! parent pages --expand--> runs of (child, parent), by bucket
-//! runs --merge: sort, drop what earlier levels hold--> new nodes, in key order
+//! parents --Expand--> runs of (child, parent), by bucket --Store--> tables of new nodes
+//! ```
+//!
+//! A level that may be wider than its tree's sample takes two more steps in between:
+//!
+//! ```text
+//! runs --Candidates--> all new positions --Threshold--> the last to be kept --Store--> tables
 //! ```
 
-mod build;
-mod new_nodes;
+mod builder;
+mod context;
+mod duplicate_filter;
+mod expand;
+mod merge;
+mod outputs;
 mod plan;
-mod plant;
 mod sample;
-mod sieve;
-mod step;
+mod table;
 mod task;
-mod work_folder;
 
-pub(crate) use build::{Built, build, run_one};
-pub(crate) use new_nodes::NewNodes;
+pub(crate) use builder::{Due, FinishedLevel, LevelBuilder};
+pub(crate) use context::{Buffers, Context};
+pub(crate) use outputs::damaged_run;
 pub(crate) use plan::Plan;
-pub(crate) use plant::plant;
-pub(crate) use step::{Context, Step, Worker};
-pub(crate) use task::{Attempt, Duty, Task};
-pub(crate) use work_folder::WorkFolder;
+pub(crate) use table::TableCheck;
+pub(crate) use task::{Task, TaskKind};

@@ -1,50 +1,48 @@
-use crate::Phase;
+//! The units of a level's work.
 
-/// One task of a plan.
-///
-/// | Phase | It writes |
-/// |---|---|
-/// | `Expand` | a run of children |
-/// | `Merge` | in a level too wide to keep, a run of new positions |
-/// | `Sample` | which of those is the last to be kept |
-/// | `Store` | a table of nodes, and its receipt |
+use std::fmt;
+
+use crate::job::Phase;
+
+/// One task of a plan. It reads only finished outputs, so running it twice does no harm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Task {
-    pub(crate) phase: Phase,
+    pub(crate) kind: TaskKind,
+    /// Counts from 0 within its kind.
     pub(crate) number: usize,
 }
 
-/// Which of the tasks that are due this process runs.
+/// What a task does. All tasks of one kind finish before the next kind begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Duty {
-    All,
-    /// It only tells which they are.
-    None,
-    One(Task),
+pub(crate) enum TaskKind {
+    /// Writes the children of a range of parents as a run.
+    Expand,
+    /// In a sampled level, merges a range of buckets into a run of its new positions.
+    Candidates,
+    /// In a sampled level, finds the last of the candidates to be kept.
+    Threshold,
+    /// Writes the new nodes of a range of buckets as a table.
+    Store,
 }
 
-impl Duty {
-    /// Takes what it has to run out of the tasks of `phase` that are `due`.
-    pub(super) fn take(self, phase: Phase, due: &mut Vec<usize>) -> Vec<usize> {
-        due.extract_if(.., |&mut number| {
-            self == Duty::All || self == Duty::One(Task { phase, number })
-        })
-        .collect()
-    }
+impl TaskKind {
+    pub(crate) const ALL: [TaskKind; 4] =
+        [TaskKind::Expand, TaskKind::Candidates, TaskKind::Threshold, TaskKind::Store];
 
-    /// Whether it ends with `phase`, of which `due` are left.
-    pub(super) fn end<T>(self, phase: Phase, due: Vec<usize>) -> Option<Attempt<T>> {
-        let is_done = matches!(self, Duty::One(task) if task.phase == phase);
-        (is_done || !due.is_empty())
-            .then(|| Attempt::Due(due.into_iter().map(|number| Task { phase, number }).collect()))
+    /// What schedulers are told that it is.
+    pub(crate) fn phase(self) -> Phase {
+        match self {
+            TaskKind::Expand => Phase::Expand,
+            TaskKind::Candidates => Phase::Merge,
+            TaskKind::Threshold => Phase::Sample,
+            TaskKind::Store => Phase::Store,
+        }
     }
 }
 
-/// How far a plan has come.
-pub(crate) enum Attempt<T> {
-    Ready(T),
-    /// Other processes have to run these first.
-    Due(Vec<Task>),
-    /// The cutoff has left too few positions: see [`Plan::without_cutoff`](super::Plan::without_cutoff).
-    TooFew,
+/// Its name in the names of tasks and files.
+impl fmt::Display for TaskKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.phase().fmt(f)
+    }
 }

@@ -10,12 +10,9 @@ use plytree_storage::Level;
 use plytree_storage::codec::varint;
 
 use super::state::{MAX_NUMBER, State};
-use crate::monitor::Monitor;
-use crate::paged::PagedArray;
-use crate::resources::Shares;
-use crate::sort::{Allowance, Buckets, Note, Run, RunWriter, Scatter, Sorter, Spill};
-use crate::tree::View;
-use crate::{Error, Phase, Result};
+use crate::job::{Error, MemoryPlan, Monitor, PagedArray, Phase, Result};
+use crate::sort::{Buckets, MemoryQuota, Run, RunSummary, RunWriter, Scatter, Sorter, Spill};
+use crate::tree::{EdgeScan, Link, View};
 
 /// The parents of so many nodes are read together.
 const BLOCK: u64 = 64;
@@ -70,7 +67,7 @@ impl Parents {
 pub(super) struct Builder<'a> {
     pub(super) view: &'a View,
     pub(super) rules: &'a dyn Rules,
-    pub(super) shares: &'a Shares,
+    pub(super) memory_plan: &'a MemoryPlan,
     pub(super) monitor: &'a Monitor<'a>,
     pub(super) scratch: &'a Path,
 }
@@ -80,24 +77,25 @@ type Edge = [u64; 2];
 
 impl Builder<'_> {
     pub(super) fn build(&self) -> Result<(PagedArray<State>, Parents)> {
-        let Builder { view, shares, monitor, scratch, .. } = *self;
-        let (pool, nodes) = (Workers::new(shares.workers)?, view.store.nodes());
+        let Builder { view, memory_plan, monitor, scratch, .. } = *self;
+        let (pool, nodes) = (Workers::new(memory_plan.workers)?, view.store.nodes());
         // Buckets hold whole blocks, so that tasks can encode theirs side by side.
         let edges = view.store.levels().iter().map(|level| level.facts().edges_in).sum();
-        let span =
-            nodes.div_ceil(Scatter::<2>::buckets_for(edges, shares) as u64).next_multiple_of(BLOCK);
+        let span = nodes
+            .div_ceil(Scatter::<2>::buckets_for(edges, memory_plan) as u64)
+            .next_multiple_of(BLOCK);
         let buckets = Buckets::<2>::from_words(&Vec::from_iter(
             (0..nodes).step_by(span as usize).flat_map(|id| [id, 0]),
         ));
 
         monitor.begin(0, Phase::Edges, 0, nodes)?;
-        let states = Mutex::new(PagedArray::new(nodes, shares.run_bytes / 2, scratch));
-        let (tasks, next, allowance) =
-            (self.tasks(), AtomicUsize::new(0), Allowance::new(shares.run_bytes / 4));
-        let mut spills = Vec::from_iter((0..shares.workers).map(|_| Spill::new(scratch)));
-        let runs = pool.map(&mut spills, shares.workers, |spill, _| {
+        let states = Mutex::new(PagedArray::new(nodes, memory_plan.run_bytes / 2, scratch));
+        let (tasks, next, quota) =
+            (self.tasks(), AtomicUsize::new(0), MemoryQuota::new(memory_plan.run_bytes / 4));
+        let mut spills = Vec::from_iter((0..memory_plan.workers).map(|_| Spill::new(scratch)));
+        let runs = pool.map(&mut spills, memory_plan.workers, |spill, _| {
             let (mut scatter, mut run) =
-                (Scatter::new(shares), RunWriter::passing(&allowance, spill, monitor));
+                (Scatter::new(memory_plan), RunWriter::transient(&quota, spill, monitor));
             scatter.begin(&buckets);
             while let Some((level, ids)) = tasks.get(next.fetch_add(1, Relaxed)) {
                 let done = self.follow(level, ids.clone()).and_then(|(first_states, edges)| {
@@ -113,22 +111,22 @@ impl Builder<'_> {
                 });
                 done.inspect_err(|_| next.store(tasks.len(), Relaxed))?;
             }
-            scatter.end(&mut run).and_then(|()| run.keep(Note::default()))
+            scatter.end(&mut run).and_then(|()| run.finish(RunSummary::default()))
         })?;
-        let parents = self.reverse(&pool, &runs, span)?;
+        let parents = self.reverse(&pool, &Vec::from_iter(&runs), span)?;
         Ok((states.into_inner().unwrap_or_else(PoisonError::into_inner), parents))
     }
 
     /// How many edges a worker resolves at once, in the memory that sorting takes later.
     fn batch(&self) -> usize {
-        (self.shares.sort_bytes / (32 * self.view.store.key_words() + 64)).clamp(1, MAX_BATCH)
+        (self.memory_plan.sort_bytes / (32 * self.view.store.key_words() + 64)).clamp(1, MAX_BATCH)
     }
 
     fn tasks(&self) -> Vec<(&Level, Range<u64>)> {
         let mut tasks = Vec::new();
         for level in self.view.store.levels() {
             let (ids, size) =
-                (level.ids(), (self.batch() / 4 * 3 / self.view.branching(level.depth())).max(1));
+                (level.ids(), self.view.nodes_with_edges(level.depth(), self.batch()));
             tasks.extend(
                 ids.clone()
                     .step_by(size)
@@ -140,17 +138,20 @@ impl Builder<'_> {
 
     fn follow(&self, level: &Level, ids: Range<u64>) -> Result<(Vec<State>, Vec<Edge>)> {
         let Builder { view, rules, .. } = *self;
-        let keys = view.keys_of(level, &Vec::from_iter(ids.clone()))?;
-        let (mut edges, mut counts) =
-            (Vec::new(), vec![(0, false); (ids.end - ids.start) as usize]);
-        if view.is_expanded(level.depth()) {
-            view.follow(rules, (level.depth(), &keys), self.batch(), |place, target| {
-                edges.extend(target.map(|target| [target, ids.start + place as u64]));
-                counts[place] = (
-                    counts[place].0 + u32::from(target.is_some()),
-                    counts[place].1 | target.is_none(),
-                );
-            })?;
+        let ids = Vec::from_iter(ids);
+        let keys = view.keys_of(level, &ids)?;
+        let mut edges = Vec::new();
+        let mut counts = vec![(0, false); ids.len()];
+        let mut scan = EdgeScan::new(view, rules, level.depth(), &ids, &keys, self.batch());
+        while view.is_expanded(level.depth())
+            && let Some(links) = scan.next_batch()?
+        {
+            for Link { source, target, .. } in links {
+                edges.extend(target.map(|target| [target, source]));
+                let (stored, has_more) = &mut counts[(source - ids[0]) as usize];
+                *stored += u32::from(target.is_some());
+                *has_more |= target.is_none();
+            }
         }
         let state = |(key, (edges, has_more)): (&[u64], (u32, bool))| {
             if edges > MAX_NUMBER {
@@ -173,22 +174,23 @@ impl Builder<'_> {
     }
 
     /// Sorts the buckets, of `span` targets each, and encodes them in order.
-    fn reverse(&self, pool: &Workers, runs: &[Run], span: u64) -> Result<Parents> {
-        let Builder { view, shares, monitor, scratch, .. } = *self;
+    fn reverse(&self, pool: &Workers, runs: &[&Run], span: u64) -> Result<Parents> {
+        let Builder { view, memory_plan, monitor, scratch, .. } = *self;
         let (edges, buckets) = (
-            runs.iter().map(Run::records).sum::<u64>(),
+            runs.iter().map(|run| run.records()).sum::<u64>(),
             view.store.nodes().div_ceil(span) as usize,
         );
         monitor.begin(0, Phase::Reverse, 0, edges)?;
         let (bytes, ends) = (
-            PagedArray::new(0, shares.run_bytes / 5, scratch),
-            PagedArray::new(0, shares.run_bytes / 20, scratch),
+            PagedArray::new(0, memory_plan.run_bytes / 5, scratch),
+            PagedArray::new(0, memory_plan.run_bytes / 20, scratch),
         );
         let (mut parents, mut size) = (Parents { bytes, ends, block: Vec::new() }, 0);
-        let mut sorters = Vec::from_iter((0..shares.workers).map(|_| Sorter::<2>::new(shares)));
+        let mut sorters =
+            Vec::from_iter((0..memory_plan.workers).map(|_| Sorter::<2>::new(memory_plan)));
         let per_task = (self.batch() as u64 * buckets as u64 / edges.max(1)).clamp(1, 64) as usize;
         let firsts = Vec::from_iter((0..buckets).step_by(per_task));
-        for wave in firsts.chunks(2 * shares.workers) {
+        for wave in firsts.chunks(2 * memory_plan.workers) {
             let encoded = pool.map(&mut sorters, wave.len(), |sorter, task| -> Result<_> {
                 let buckets = wave[task]..buckets.min(wave[task] + per_task);
                 let blocks = buckets.start as u64 * span / BLOCK..buckets.end as u64 * span / BLOCK;
@@ -198,7 +200,7 @@ impl Builder<'_> {
                     bytes: Vec::new(),
                     last: [blocks.start * BLOCK; 2],
                 };
-                sorter.drain(runs, buckets, (scratch, monitor), &mut |sorted| {
+                sorter.drain(runs, buckets, scratch, monitor, &mut |sorted| {
                     sorted.keys.iter().for_each(|&edge| encoder.add(edge));
                     Ok(())
                 })?;

@@ -8,17 +8,14 @@ use std::fs;
 use std::path::Path;
 
 use plytree_engine::{Rules, Side, Value};
-use plytree_storage::{Folder, IoContext, PAGE_NODES, Store, ValueWriter, Writer};
-pub(crate) use state::decode;
+use plytree_storage::{Folder, IoContext, Writer};
 
 use self::graph::Builder;
 use self::retrograde::Retrograde;
-use crate::level::WorkFolder;
-use crate::monitor::Monitor;
-use crate::paged::PAGE;
-use crate::resources::Shares;
-use crate::tree::View;
-use crate::{Budget, Control, Error, Phase, Resources, Result};
+use crate::job::{
+    Budget, Control, Error, MemoryPlan, Monitor, PAGE, Phase, Resources, Result, WorkFolder,
+};
+use crate::tree::{Column, ColumnBuilder, SolvedValues, View};
 
 /// What [`solve`] found. Results are for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,11 +35,6 @@ pub struct Solved {
     pub unknown: u64,
 }
 
-/// Whether a solved tree's distances are exact, and not upper bounds.
-pub(crate) fn is_exact(store: &Store) -> bool {
-    store.manifest().exhausted && !store.is_sampled()
-}
-
 /// Gives each node of the tree at `path` the value that the tree proves, and stores the values.
 ///
 /// A tree that is solved already is left as it is, and so is one whose job is stopped. The values
@@ -54,19 +46,19 @@ pub fn solve(
     control: Control,
 ) -> Result<Solved> {
     let scratch = resources.scratch.as_deref().unwrap_or(path);
-    solve_with(path, rules, &resources.shares(rules)?, scratch, control)
+    solve_with(path, rules, &resources.plan_memory(rules)?, scratch, control)
         .map_err(Error::stop_if_full)
 }
 
 pub(crate) fn solve_with(
     path: &Path,
     rules: &dyn Rules,
-    shares: &Shares,
+    memory_plan: &MemoryPlan,
     scratch: &Path,
     control: Control,
 ) -> Result<Solved> {
-    let open = || View::open(path, rules, shares.cache_bytes / 2);
-    if open()?.store.manifest().solution.is_none() {
+    let open = || View::open(path, rules, memory_plan.cache_bytes / 2);
+    if SolvedValues::summary(&open()?.store).is_none() {
         let mut writer = Writer::open_existing(&Folder::new(path), 0)?;
         let (view, monitor) = (open()?, &Monitor::new(control, Budget::default()));
         if view.store.nodes() == 0 {
@@ -77,30 +69,32 @@ pub(crate) fn solve_with(
         }
         fs::create_dir_all(scratch).context("create", scratch)?;
         monitor.disk.set(view.store.bytes()?);
-        let analysis = analyse(&Builder { view: &view, rules, shares, monitor, scratch })?;
+        let analysis = analyse(&Builder { view: &view, rules, memory_plan, monitor, scratch })?;
 
         let mut work = WorkFolder::open(view.store.folder(), None)?;
         let stored = store(analysis, &mut writer, &work);
         stored.and(work.tidy(Some(view.store.manifest().levels)).map_err(Error::from))?;
     }
     let view = open()?;
-    let [losses, draws, wins] =
-        view.store.manifest().solution.map_or([0; 3], |solution| solution.counts);
-    let (value, unknown) = (view.value(0)?, view.store.nodes() - losses - draws - wins);
-    Ok(Solved { value, exact: is_exact(&view.store), wins, losses, draws, unknown })
+    let [losses, draws, wins] = SolvedValues::summary(&view.store)
+        .and_then(|counts| counts.try_into().ok())
+        .unwrap_or([0; 3]);
+    let (value, unknown) =
+        (view.value::<SolvedValues>(0)?, view.store.nodes() - losses - draws - wins);
+    Ok(Solved { value, exact: SolvedValues::are_exact(&view.store), wins, losses, draws, unknown })
 }
 
 fn analyse<'a>(builder: &Builder<'a>) -> Result<Retrograde<'a>> {
-    let Builder { view, shares, monitor, .. } = *builder;
+    let Builder { view, memory_plan, monitor, .. } = *builder;
     let (mut states, mut parents) = builder.build()?;
     // The workers' buffers are free now, but the allocator may keep a part of them.
-    let freed = shares.workers * shares.worker_bytes() / 2;
+    let freed = memory_plan.workers * memory_plan.worker_bytes() / 2;
     states.allow(freed / 2);
     parents.allow(freed / 4);
     let batch = if states.fits() { 1 << 12 } else { (freed / 8 / size_of::<u64>()).min(1 << 24) };
     let mut analysis = Retrograde { states, parents, nodes: view.store.nodes(), batch, monitor };
     analysis.prove()?;
-    if !is_exact(&view.store) {
+    if !SolvedValues::are_exact(&view.store) {
         Side::BOTH.into_iter().try_for_each(|side| analysis.hope(side))?;
     }
     Ok(analysis)
@@ -112,18 +106,14 @@ fn store(
     work: &WorkFolder,
 ) -> Result<()> {
     monitor.begin(0, Phase::Store, 0, nodes)?;
-    let folder = writer.store().folder().work();
-    fs::create_dir_all(&folder).context("create", &folder)?;
-    let (mut table, mut counts) = (ValueWriter::new(&work.file(0, "values"))?, [0; 3]);
+    let mut column = ColumnBuilder::<SolvedValues>::new(writer.store(), work)?;
+    let mut counts = vec![0; 3];
     for (page, first) in (0..nodes).step_by(PAGE).enumerate() {
-        let (states, mut bytes) = (&states.page(page)?[..PAGE.min((nodes - first) as usize)], 0);
-        for states in states.chunks(PAGE_NODES) {
-            let values = states.iter().map(|state| state.value());
-            values.clone().flatten().for_each(|value| counts[value.outcome as usize] += 1);
-            bytes += table.append(&Vec::from_iter(values.map(state::encode)))?;
-        }
-        monitor.disk.claim(bytes, &folder)?;
+        let states = &states.page(page)?[..PAGE.min((nodes - first) as usize)];
+        let values = states.iter().map(|state| state.value());
+        values.clone().flatten().for_each(|value| counts[value.outcome as usize] += 1);
+        column.append(values, monitor)?;
         monitor.advance(states.len() as u64)?;
     }
-    Ok(writer.commit_values(table, counts)?)
+    column.commit(writer, counts)
 }

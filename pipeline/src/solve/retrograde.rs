@@ -4,9 +4,7 @@ use plytree_engine::{Outcome, Side};
 
 use super::graph::Parents;
 use super::state::{MAX_NUMBER, State};
-use crate::monitor::Monitor;
-use crate::paged::{PAGE, PagedArray};
-use crate::{Error, Phase, Result};
+use crate::job::{Error, Monitor, PAGE, PagedArray, Phase, Result};
 
 pub(super) struct Retrograde<'a> {
     pub(super) states: PagedArray<State>,
@@ -54,7 +52,7 @@ impl Retrograde<'_> {
                     state.give_hope(side);
                 }
             }
-            self.monitor.advance(0)?;
+            self.monitor.check_cancelled()?;
         }
         while !pages.is_empty() {
             let tell = |state: &mut State| state.take_news(side).then_some(side);
@@ -95,7 +93,7 @@ impl Retrograde<'_> {
                     changed[page] = true;
                 }
             }
-            monitor.advance(0)
+            monitor.check_cancelled()
         };
         for &page in pages {
             let nodes = ((page * PAGE) as u64..).zip(states.page(page)?);

@@ -90,14 +90,3 @@ impl State {
 
 const OUTCOMES: [Option<Outcome>; 4] =
     [None, Some(Outcome::Loss), Some(Outcome::Draw), Some(Outcome::Win)];
-
-/// A value as it is stored: the distance, above two bits for the outcome.
-pub(super) fn encode(value: Option<Value>) -> u64 {
-    value
-        .map_or(0, |value| u64::from(value.distance.unwrap_or(0)) << 2 | (value.outcome as u64 + 1))
-}
-
-/// The inverse of [`encode`].
-pub(crate) fn decode(stored: u64) -> Option<Value> {
-    OUTCOMES[stored as usize % 4].map(|outcome| Value::new(outcome, (stored >> 2) as u32))
-}

@@ -4,9 +4,9 @@
 //! between payloads. A column of numbers is stored as byte planes, which zstd likes.
 
 use plytree_storage::codec::{Malformed, Template, varint};
+use plytree_storage::key::Key;
 
 use super::Records;
-use crate::key::Key;
 
 /// The most records in a block.
 pub(super) const MAX_RECORDS: usize = 512;

@@ -1,4 +1,4 @@
-use crate::key::{self, Key, less};
+use plytree_storage::key::{self, Key, less};
 
 /// Key ranges that together cover every key.
 #[derive(Clone, Debug)]
@@ -35,11 +35,6 @@ impl<const W: usize> Buckets<W> {
         self.floors.len()
     }
 
-    /// The least key of a bucket, if there is such a bucket.
-    pub(crate) fn floor(&self, bucket: usize) -> Option<&Key<W>> {
-        self.floors.get(bucket)
-    }
-
     /// Whether `key` belongs in `bucket`.
     #[inline(always)]
     pub(crate) fn holds(&self, bucket: usize, key: &Key<W>) -> bool {
@@ -63,6 +58,6 @@ impl<const W: usize> Buckets<W> {
         let bucket_of = |key| self.floors.partition_point(|floor| !less(key, floor)) - 1;
         let low = bucket_of(&least);
         buckets.resize(keys.len(), low as u32);
-        key::search_all((&self.floors, bucket_of(&greatest) + 1 - low), keys, buckets);
+        key::search_all(&self.floors, bucket_of(&greatest) + 1 - low, keys, buckets);
     }
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use plytree_cpu::{Cpu, vectorised};
 use plytree_storage::codec::Mask;
+use plytree_storage::key::{Key, same};
 
 use super::Records;
-use crate::key::{Key, same};
 
 /// A table of counts for a digit this wide stays in the first-level cache.
 const DIGIT_BITS: u32 = 10;

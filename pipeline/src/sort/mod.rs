@@ -14,12 +14,12 @@ mod run;
 mod run_reader;
 mod scatter;
 mod section;
+mod sequence;
 mod sorter;
-mod tape;
 
 pub(crate) use buckets::Buckets;
 pub(crate) use records::Records;
-pub(crate) use run::{Allowance, Note, Run, RunWriter, Spill};
+pub(crate) use run::{MemoryQuota, Run, RunSummary, RunWriter, Spill};
 pub(crate) use scatter::Scatter;
+pub(crate) use sequence::{SequenceWriter, read_sequence};
 pub(crate) use sorter::Sorter;
-pub(crate) use tape::Tape;

@@ -1,4 +1,4 @@
-use crate::key::Key;
+use plytree_storage::key::Key;
 
 /// Keys, each with a payload.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use plytree_storage::files::{self, Draft};
+use plytree_storage::files::Draft;
 use plytree_storage::{self as storage, Error, IoContext};
 use serde::{Deserialize, Serialize};
 
 use super::section::{Appender, Section};
-use crate::Result;
-use crate::monitor::Monitor;
+use crate::job::{Monitor, Result, work_record};
 
 /// The records of one task, by bucket.
 #[derive(Debug, Default)]
@@ -27,9 +26,9 @@ pub(crate) struct Run {
 
 /// What the task that made a run says of itself.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Note {
-    /// The records that it met, those that it left out too.
-    pub(crate) met: u64,
+pub(crate) struct RunSummary {
+    /// The edges that it followed, those whose children it left out too.
+    pub(crate) edges: u64,
     /// Its share of the job's time.
     pub(crate) seconds: f64,
 }
@@ -40,13 +39,13 @@ pub(super) struct Footer {
     /// The file's name, since a run under another task's name would lose children unseen.
     name: String,
     records: u64,
-    note: Note,
+    summary: RunSummary,
     /// Where the directory of each section on disk starts.
     pub(super) directories: Vec<u64>,
 }
 
 impl Run {
-    /// The run that [`RunWriter::keep`] left at `path`. Its sections are checked as they are read.
+    /// The run that [`RunWriter::finish`] left at `path`. Its sections are checked as they are read.
     pub(crate) fn open(path: &Path) -> storage::Result<Run> {
         let file = File::open(path).context("open", path)?;
         let size = file.metadata().context("read", path)?.len();
@@ -57,7 +56,7 @@ impl Run {
             file.read_exact_at(&mut tail, start).context("read", path).map(|()| tail)
         };
         let length = tail(4)?.iter().rfold(0, |length, &byte| length << 8 | u64::from(byte));
-        let footer: Footer = files::unseal(&tail(length + 4)?[..length as usize], path)?;
+        let footer: Footer = work_record::unseal(&tail(length + 4)?[..length as usize], path)?;
         if footer.name != name_of(path) {
             return Err(Error::damaged(path, "it holds another task's records"));
         }
@@ -71,8 +70,8 @@ impl Run {
         self.footer.records
     }
 
-    pub(crate) fn note(&self) -> Note {
-        self.footer.note
+    pub(crate) fn summary(&self) -> RunSummary {
+        self.footer.summary
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -86,11 +85,11 @@ fn name_of(path: &Path) -> String {
 
 /// The memory that runs may still take.
 #[derive(Debug)]
-pub(crate) struct Allowance(AtomicUsize);
+pub(crate) struct MemoryQuota(AtomicUsize);
 
-impl Allowance {
-    pub(crate) fn new(bytes: usize) -> Allowance {
-        Allowance(AtomicUsize::new(bytes))
+impl MemoryQuota {
+    pub(crate) fn new(bytes: usize) -> MemoryQuota {
+        MemoryQuota(AtomicUsize::new(bytes))
     }
 
     fn take(&self, bytes: usize) -> bool {
@@ -125,25 +124,25 @@ pub(crate) struct RunWriter<'a> {
 }
 
 enum Target<'a> {
-    Passing { allowance: &'a Allowance, spill: &'a mut Spill },
-    Lasting { draft: Draft, file: File, end: u64 },
+    Transient { quota: &'a MemoryQuota, spill: &'a mut Spill },
+    Durable { draft: Draft, file: File, end: u64 },
 }
 
 impl<'a> RunWriter<'a> {
-    /// A run that stays in memory while `allowance` lasts.
-    pub(crate) fn passing(
-        allowance: &'a Allowance,
+    /// A run that stays in memory while `quota` lasts.
+    pub(crate) fn transient(
+        quota: &'a MemoryQuota,
         spill: &'a mut Spill,
         monitor: &'a Monitor,
     ) -> Self {
         let run = Run { path: spill.folder.clone(), ..Run::default() };
-        RunWriter { run, target: Target::Passing { allowance, spill }, monitor }
+        RunWriter { run, target: Target::Transient { quota, spill }, monitor }
     }
 
     /// A run that a later job can find at `path`.
-    pub(crate) fn lasting(path: &Path, monitor: &'a Monitor) -> Result<Self> {
+    pub(crate) fn durable(path: &Path, monitor: &'a Monitor) -> Result<Self> {
         let draft = Draft::beside(path);
-        let target = Target::Lasting { file: draft.create()?, draft, end: 0 };
+        let target = Target::Durable { file: draft.create()?, draft, end: 0 };
         Ok(RunWriter { run: Run { path: path.into(), ..Run::default() }, target, monitor })
     }
 
@@ -153,9 +152,9 @@ impl<'a> RunWriter<'a> {
         section.blocks.sort_unstable_by_key(|block| (block.bucket, block.start));
         self.run.footer.records +=
             section.blocks.iter().map(|block| u64::from(block.records)).sum::<u64>();
-        if let Target::Passing { allowance, .. } = self.target
+        if let Target::Transient { quota, .. } = self.target
             && self.run.footer.directories.is_empty()
-            && allowance.take(section.memory())
+            && quota.take(section.memory())
         {
             section.bytes.shrink_to_fit();
             section.blocks.shrink_to_fit();
@@ -170,14 +169,14 @@ impl<'a> RunWriter<'a> {
     }
 
     /// Finishes the run.
-    pub(crate) fn keep(mut self, note: Note) -> Result<Run> {
-        (self.run.footer.name, self.run.footer.note) = (name_of(&self.run.path), note);
-        if let Target::Lasting { .. } = self.target {
-            let mut footer = files::seal(&self.run.footer);
+    pub(crate) fn finish(mut self, summary: RunSummary) -> Result<Run> {
+        (self.run.footer.name, self.run.footer.summary) = (name_of(&self.run.path), summary);
+        if let Target::Durable { .. } = self.target {
+            let mut footer = work_record::seal(&self.run.footer);
             footer.extend((footer.len() as u32).to_le_bytes());
             self.appender()?.append(&mut footer)?;
         }
-        if let Target::Lasting { draft, .. } = self.target {
+        if let Target::Durable { draft, .. } = self.target {
             // A twin of this task may have finished first, and others may be reading its file.
             if let Ok(twin) = Run::open(&self.run.path) {
                 return Ok(twin);
@@ -190,7 +189,7 @@ impl<'a> RunWriter<'a> {
     fn appender(&mut self) -> Result<Appender<'_>> {
         let (run, monitor) = (&mut self.run, self.monitor);
         Ok(match &mut self.target {
-            Target::Passing { spill: Spill { folder, file, end }, .. } => {
+            Target::Transient { spill: Spill { folder, file, end }, .. } => {
                 let file = match file {
                     Some(file) => file,
                     none => none.insert(
@@ -200,7 +199,7 @@ impl<'a> RunWriter<'a> {
                 run.anonymous = Some(Arc::clone(file));
                 Appender { file, folder, end, monitor }
             }
-            Target::Lasting { file, end, .. } => {
+            Target::Durable { file, end, .. } => {
                 Appender { file, folder: run.path.parent().unwrap_or(&run.path), end, monitor }
             }
         })

@@ -13,14 +13,14 @@ use zstd::zstd_safe::find_frame_compressed_size;
 
 use super::section::{Entry, FRAME_BYTES};
 use super::{Records, Run, block};
-use crate::Result;
+use crate::job::Result;
 
 /// Holds at least one whole frame.
 const READ_BYTES: u64 = 2 * FRAME_BYTES as u64;
 
 /// Reads a range of buckets from any number of runs, with a bounded number of files open.
 pub(super) struct RunReader<'a> {
-    runs: &'a [Run],
+    runs: &'a [&'a Run],
     first_bucket: usize,
     /// For each bucket, its parts on disk and the run that has each.
     parts: Vec<Vec<(usize, Entry)>>,
@@ -32,7 +32,11 @@ pub(super) struct RunReader<'a> {
 }
 
 impl<'a> RunReader<'a> {
-    pub(super) fn new(runs: &'a [Run], buckets: Range<usize>, max_files: usize) -> Result<Self> {
+    pub(super) fn new(
+        runs: &'a [&'a Run],
+        buckets: Range<usize>,
+        max_files: usize,
+    ) -> Result<Self> {
         let mut reader = RunReader {
             runs,
             first_bucket: buckets.start,
@@ -56,7 +60,7 @@ impl<'a> RunReader<'a> {
         let mut span: Option<Range<u64>> = None;
         let entries = self.frames.as_chunks().0.iter().zip((start..).step_by(Entry::BYTES));
         for ((bytes, offset), parts) in entries.zip(&mut self.parts) {
-            let entry = Entry::from_bytes(bytes, offset).ok_or_else(|| damaged(&self.runs[run]))?;
+            let entry = Entry::from_bytes(bytes, offset).ok_or_else(|| damaged(self.runs[run]))?;
             if entry.records > 0 {
                 parts.push((run, entry));
                 span = Some(cover(span, entry));
@@ -108,7 +112,7 @@ impl<'a> RunReader<'a> {
         for part in 0..self.parts[bucket - self.first_bucket].len() {
             let (index, entry) = self.parts[bucket - self.first_bucket][part];
             let (run, mut start, end) =
-                (&self.runs[index], entry.start, entry.start + u64::from(entry.len));
+                (self.runs[index], entry.start, entry.start + u64::from(entry.len));
             while start < end {
                 self.read(index, start, (end - start).min(READ_BYTES) as usize)?;
                 let mut frames = &self.frames[..];
@@ -132,7 +136,7 @@ impl<'a> RunReader<'a> {
     fn read(&mut self, run: usize, start: u64, len: usize) -> storage::Result<Arc<File>> {
         let path = self.runs[run].path();
         let lost = |error: io::Error| match error.kind() {
-            io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof => Err(damaged(&self.runs[run])),
+            io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof => Err(damaged(self.runs[run])),
             _ => Err(error).context("read", path),
         };
         let file = match &self.files[run] {

@@ -1,8 +1,8 @@
+use plytree_storage::key::Key;
+
 use super::section::Section;
 use super::{Buckets, Records, RunWriter, block};
-use crate::Result;
-use crate::key::Key;
-use crate::resources::Shares;
+use crate::job::{MemoryPlan, Result};
 
 /// Smaller blocks would be mostly header.
 const GOOD_BLOCK_RECORDS: usize = 128;
@@ -22,10 +22,10 @@ pub(crate) struct Scatter<const W: usize> {
 }
 
 impl<const W: usize> Scatter<W> {
-    pub(crate) fn new(shares: &Shares) -> Scatter<W> {
+    pub(crate) fn new(memory_plan: &MemoryPlan) -> Scatter<W> {
         Scatter {
-            capacity: shares.scatter_bytes / Records::<W>::BYTES,
-            section_bytes: shares.section_bytes,
+            capacity: memory_plan.scatter_bytes / Records::<W>::BYTES,
+            section_bytes: memory_plan.section_bytes,
             open: Records::default(),
             filled: Vec::new(),
             block_records: 0,
@@ -35,9 +35,9 @@ impl<const W: usize> Scatter<W> {
     }
 
     /// How many buckets suit `records` records.
-    pub(crate) fn buckets_for(records: u64, shares: &Shares) -> usize {
-        let affordable = shares.scatter_bytes / Records::<W>::BYTES / GOOD_BLOCK_RECORDS;
-        (records.div_ceil(shares.bucket_records) as usize)
+    pub(crate) fn buckets_for(records: u64, memory_plan: &MemoryPlan) -> usize {
+        let affordable = memory_plan.scatter_bytes / Records::<W>::BYTES / GOOD_BLOCK_RECORDS;
+        (records.div_ceil(memory_plan.bucket_records) as usize)
             .clamp(1, affordable.clamp(2, MAX_BUCKETS))
     }
 

@@ -10,13 +10,12 @@ use std::path::Path;
 
 use plytree_cpu::vectorised;
 use plytree_storage::IoContext;
+use plytree_storage::key::Key;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 use zstd::bulk::Compressor;
 
 use super::block;
-use crate::Result;
-use crate::key::Key;
-use crate::monitor::Monitor;
+use crate::job::{Monitor, Result};
 
 /// Runs are read once, so speed counts for more than size.
 const ZSTD_LEVEL: i32 = -1;
@@ -155,7 +154,7 @@ pub(super) struct Appender<'a> {
 impl Appender<'_> {
     /// Moves `bytes` to the file.
     pub(super) fn append(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
-        self.monitor.advance(0)?;
+        self.monitor.check_cancelled()?;
         self.monitor.disk.claim(bytes.len() as u64, self.folder)?;
         self.file.write_all_at(bytes, *self.end).context("write a run in", self.folder)?;
         *self.end += bytes.len() as u64;

@@ -2,14 +2,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use nix::sys::resource::{Resource, getrlimit};
+use plytree_storage::key::Key;
 
 use super::in_cache::InCache;
 use super::run_reader::RunReader;
-use super::{Allowance, Buckets, Note, Records, Run, RunWriter, Scatter, Spill};
-use crate::Result;
-use crate::key::Key;
-use crate::monitor::Monitor;
-use crate::resources::Shares;
+use super::{Buckets, MemoryQuota, Records, Run, RunSummary, RunWriter, Scatter, Spill};
+use crate::job::{MemoryPlan, Monitor, Result};
 
 const SAMPLES_PER_BUCKET: u64 = 32;
 
@@ -22,7 +20,7 @@ fn max_open_runs() -> usize {
 pub(crate) struct Sorter<const W: usize> {
     /// It also splits the buckets that do not fit in memory.
     pub(crate) scatter: Scatter<W>,
-    shares: Shares,
+    memory_plan: MemoryPlan,
     in_cache: InCache,
     loaded: Records<W>,
     sorted: Records<W>,
@@ -32,23 +30,30 @@ pub(crate) struct Sorter<const W: usize> {
 type Visit<'a, const W: usize> = &'a mut dyn FnMut(&mut Records<W>) -> Result<()>;
 
 impl<const W: usize> Sorter<W> {
-    pub(crate) fn new(shares: &Shares) -> Sorter<W> {
+    pub(crate) fn new(memory_plan: &MemoryPlan) -> Sorter<W> {
         let (loaded, sorted, in_cache) = Default::default();
-        Sorter { scatter: Scatter::new(shares), shares: *shares, in_cache, loaded, sorted }
+        Sorter {
+            scatter: Scatter::new(memory_plan),
+            memory_plan: *memory_plan,
+            in_cache,
+            loaded,
+            sorted,
+        }
     }
 
     /// Gives `visit` every key that `runs` hold in `buckets`, once, in order, with its least
     /// payload. A bucket too large for memory goes through a file in `scratch`.
     pub(crate) fn drain(
         &mut self,
-        runs: &[Run],
+        runs: &[&Run],
         buckets: Range<usize>,
-        (scratch, monitor): (&Path, &Monitor),
+        scratch: &Path,
+        monitor: &Monitor,
         visit: Visit<W>,
     ) -> Result<()> {
-        let capacity = self.shares.sort_bytes / (2 * Records::<W>::BYTES + InCache::BYTES);
+        let capacity = self.memory_plan.sort_bytes / (2 * Records::<W>::BYTES + InCache::BYTES);
         let mut reader =
-            RunReader::new(runs, buckets.clone(), max_open_runs() / self.shares.workers)?;
+            RunReader::new(runs, buckets.clone(), max_open_runs() / self.memory_plan.workers)?;
         for bucket in buckets {
             let count = reader.count(bucket);
             self.loaded.clear();
@@ -58,13 +63,13 @@ impl<const W: usize> Sorter<W> {
                 self.in_cache.sort(&self.loaded, &mut self.sorted);
             } else {
                 let (mut sample, least_payload) = self.survey(&mut reader, bucket, monitor)?;
-                let wanted = Scatter::<W>::buckets_for(count, &self.shares).max(2);
+                let wanted = Scatter::<W>::buckets_for(count, &self.memory_plan).max(2);
                 let parts = Buckets::from_sample(&mut sample, wanted);
                 if parts.len() > 1 {
                     drop(sample);
                     let mut spill = Spill::new(scratch);
                     let run = self.split(&mut reader, bucket, &parts, (&mut spill, monitor))?;
-                    self.drain(&[run], 0..parts.len(), (scratch, monitor), visit)?;
+                    self.drain(&[&run], 0..parts.len(), scratch, monitor, visit)?;
                     monitor.disk.release(spill.bytes());
                     continue;
                 }
@@ -94,7 +99,8 @@ impl<const W: usize> Sorter<W> {
         monitor: &Monitor,
     ) -> Result<(Vec<Key<W>>, u64)> {
         let count = reader.count(bucket);
-        let wanted = Scatter::<W>::buckets_for(count, &self.shares) as u64 * SAMPLES_PER_BUCKET;
+        let wanted =
+            Scatter::<W>::buckets_for(count, &self.memory_plan) as u64 * SAMPLES_PER_BUCKET;
         let stride = count.div_ceil(wanted) as usize;
         let (mut sample, mut next, mut other) = (Vec::new(), 0, None);
         let mut least_payload = u64::MAX;
@@ -107,7 +113,7 @@ impl<const W: usize> Sorter<W> {
             other = other.or_else(|| block.keys.iter().copied().find(|key| *key != sample[0]));
             least_payload = block.payloads.iter().copied().fold(least_payload, u64::min);
             block.clear();
-            monitor.advance(0)
+            monitor.check_cancelled()
         })?;
         sample.extend(other);
         Ok((sample, least_payload))
@@ -121,15 +127,15 @@ impl<const W: usize> Sorter<W> {
         parts: &Buckets<W>,
         (spill, monitor): (&mut Spill, &Monitor),
     ) -> Result<Run> {
-        let no_memory = Allowance::new(0);
-        let mut run = RunWriter::passing(&no_memory, spill, monitor);
+        let no_memory = MemoryQuota::new(0);
+        let mut run = RunWriter::transient(&no_memory, spill, monitor);
         self.scatter.begin(parts);
         reader.load(bucket, &mut self.loaded, |block| {
             self.scatter.add(parts, &block.keys, block.payloads.iter().copied(), &mut run)?;
             block.clear();
-            monitor.advance(0)
+            monitor.check_cancelled()
         })?;
         self.scatter.end(&mut run)?;
-        run.keep(Note::default())
+        run.finish(RunSummary::default())
     }
 }

@@ -3,6 +3,7 @@
 
 mod conformance;
 mod maze;
+mod namesakes;
 mod reference;
 #[path = "../../../engine/examples/russian/rules.rs"]
 mod russian;
@@ -16,7 +17,7 @@ use std::path::Path;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::generate::generate_with;
-use crate::resources::Shares;
+use crate::job::MemoryPlan;
 use crate::verify::verify_with;
 use crate::{Control, Depth, Job, Stats, Verdict};
 
@@ -25,8 +26,8 @@ pub(crate) fn seeded(cases: u32) -> Config {
 }
 
 /// Runs have many sections, and most buckets are too large to sort until they are split.
-fn tiny(workers: usize, run_bytes: usize) -> Shares {
-    Shares {
+fn tiny(workers: usize, run_bytes: usize) -> MemoryPlan {
+    MemoryPlan {
         workers,
         cache_bytes: 1 << 20,
         run_bytes,
@@ -40,12 +41,12 @@ fn tiny(workers: usize, run_bytes: usize) -> Shares {
     }
 }
 
-fn grow(job: &Job, out: &Path, shares: &Shares) -> Stats {
-    generate_with(job, out, shares, None, Control::default()).unwrap()
+fn grow(job: &Job, out: &Path, memory_plan: &MemoryPlan) -> Stats {
+    generate_with(job, out, memory_plan, None, Control::default()).unwrap()
 }
 
-fn judge(job: &Job, out: &Path, shares: &Shares) -> Verdict {
-    verify_with(out, &*job.rules, None, shares, out.into(), Control::default()).unwrap()
+fn judge(job: &Job, out: &Path, memory_plan: &MemoryPlan) -> Verdict {
+    verify_with(out, &*job.rules, None, memory_plan, out.into(), Control::default()).unwrap()
 }
 
 /// Deepens `job` until its tree has more than `nodes`, or is twelve levels deep.

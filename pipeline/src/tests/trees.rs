@@ -23,10 +23,10 @@ fn draughts_position() -> impl Strategy<Value = String> {
 }
 
 fn check(job: &Job, workers: usize, run_bytes: usize) {
-    let (out, shares) = (tempfile::tempdir().unwrap(), tiny(workers, run_bytes));
-    grow(job, out.path(), &shares);
+    let (out, memory_plan) = (tempfile::tempdir().unwrap(), tiny(workers, run_bytes));
+    grow(job, out.path(), &memory_plan);
     assert_stored(job, out.path());
-    assert_eq!(judge(job, out.path(), &shares).problems, [""; 0]);
+    assert_eq!(judge(job, out.path(), &memory_plan).problems, [""; 0]);
 }
 
 proptest! {
@@ -118,9 +118,9 @@ fn a_reader_keeps_its_view_until_it_is_refreshed() {
 #[test]
 fn a_range_of_many_groups_is_found_by_id_and_by_position() {
     let job = Job::new(games::by_name("russian").unwrap(), Depth::Plies(9));
-    let mut shares = Resources::default().shares(&*job.rules).unwrap();
-    shares.task_records = u64::MAX;
+    let mut memory_plan = Resources::default().plan_memory(&*job.rules).unwrap();
+    memory_plan.task_records = u64::MAX;
     let out = tempfile::tempdir().unwrap();
-    grow(&job, out.path(), &shares);
+    grow(&job, out.path(), &memory_plan);
     assert_stored(&job, out.path());
 }

@@ -61,10 +61,10 @@ fn wins(graph: &[Plain], side: Side, wins_outside: bool) -> Vec<Option<u32>> {
 
 /// Solves the tree of `job` in very little memory, checks every value, and returns them.
 fn solved(job: &Job) -> Vec<Option<Value>> {
-    let (out, shares) = (tempfile::tempdir().unwrap(), tiny(2, 0));
-    let is_exhausted = grow(job, out.path(), &shares).status == crate::Status::Exhausted;
+    let (out, memory_plan) = (tempfile::tempdir().unwrap(), tiny(2, 0));
+    let is_exhausted = grow(job, out.path(), &memory_plan).status == crate::Status::Exhausted;
     let solved =
-        solve_with(out.path(), &*job.rules, &shares, out.path(), Control::default()).unwrap();
+        solve_with(out.path(), &*job.rules, &memory_plan, out.path(), Control::default()).unwrap();
     let tree = Tree::open_with(out.path(), job.rules.clone(), None).unwrap();
     let graph = plain_graph(&tree, is_exhausted);
     let [sure, possible] =
@@ -88,7 +88,7 @@ fn solved(job: &Job) -> Vec<Option<Value>> {
         [solved.wins, solved.losses, solved.draws, solved.unknown],
         [Some(Outcome::Win), Some(Outcome::Loss), Some(Outcome::Draw), None].map(count)
     );
-    assert_eq!(judge(job, out.path(), &shares).problems, [""; 0]);
+    assert_eq!(judge(job, out.path(), &memory_plan).problems, [""; 0]);
     values
 }
 

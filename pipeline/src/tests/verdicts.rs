@@ -98,7 +98,7 @@ fn a_false_claim_of_exhaustion_is_found() {
 }
 
 fn identity(job: &Job) -> plytree_storage::Identity {
-    let mut roots = crate::roots::RootsHash::default();
+    let mut roots = crate::job::RootsHash::default();
     roots.add(&job.rules.start());
     job.identity(roots.finish())
 }

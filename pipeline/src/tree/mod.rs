@@ -1,16 +1,24 @@
-mod batch;
+//! Reading a stored tree: look-ups, lines, edges in batches, and columns.
+
+mod column;
+mod edges;
+mod levels;
+mod stats;
 mod view;
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
+pub(crate) use column::{Column, ColumnBuilder, SolvedValues};
+pub(crate) use edges::{EdgeScan, Link};
+pub(crate) use levels::{depths_within, levels_that_may_hold};
 use plytree_engine::{Key, Rules, Successor, Value, games};
-use plytree_storage::{self as storage, Dedup, Folder, Manifest};
+use plytree_storage::{self as storage, Dedup, Folder, Level, Manifest};
+pub use stats::{LevelStats, Stats, Status, stats};
+pub(crate) use view::View;
 
-pub(crate) use self::view::{View, depths_within};
-use crate::solve::is_exact;
-use crate::{Error, Result, Stats};
+use crate::job::{Error, Result};
 
 /// Enough for the index of a tree of a billion nodes, and the keys of its first 80 million.
 const CACHE_BYTES: usize = 64 << 20;
@@ -70,8 +78,9 @@ impl Tree {
 
     /// The built-in game of the tree at `path`.
     pub fn built_in_rules(path: &Path) -> Result<Arc<dyn Rules>> {
-        let game = Manifest::read(&Folder::new(path))?.identity.game;
-        games::by_name(&game).map_err(|_| {
+        let identity = Manifest::read(&Folder::new(path))?.identity;
+        let game = identity.game;
+        games::by_name(&game).ok().filter(|_| !identity.is_namesake).ok_or_else(|| {
             Error::Input(format!(
                 "{} holds a tree of {game:?}, which is not built in; give its rules, as with `rules`",
                 path.display()
@@ -136,45 +145,51 @@ impl Tree {
 
     /// The shallowest node of a position.
     pub fn find(&self, key: &[u64]) -> Result<Option<Node>> {
-        self.find_among(key, 0..=u32::MAX)
+        self.find_at(key, None)
     }
 
     /// The id of what [`Tree::find`] finds. It builds no node, and reuses its buffers.
     pub fn find_id(&self, key: &[u64]) -> Result<Option<u64>> {
-        self.check_width(key.len() == self.rules.key_words())?;
-        Ok(self.view().find(key, 0..=u32::MAX)?.map(|(id, _)| id))
+        Ok(self.locate(&self.view(), key, None)?.map(|(id, _)| id))
     }
 
     /// [`Tree::find_id`] for a batch of keys laid end to end. It sorts them, and reads each page once.
     pub fn find_many(&self, keys: &[u64]) -> Result<Vec<Option<u64>>> {
         self.check_width(keys.len().is_multiple_of(self.rules.key_words()))?;
-        self.view().find_all(keys)
+        let view = self.view();
+        let levels = Vec::from_iter(levels_that_may_hold(&view.store, &*self.rules, None));
+        let mut ids = vec![None; keys.len() / self.rules.key_words()];
+        view.find_each(keys, &levels, &mut |_, level, hits| {
+            let first_id = level.ids().start;
+            for (&place, rank) in hits.places.iter().zip(&hits.ranks) {
+                ids[place] = Some(first_id + rank);
+            }
+            Ok(())
+        })?;
+        Ok(ids)
     }
 
     /// What a node is proved to be worth, if the tree is solved.
     pub fn value(&self, id: u64) -> Result<Option<Value>> {
         let view = self.view();
-        view.store
-            .level_of(id)
-            .ok_or_else(|| Error::Input(format!("the tree has no node {id}")))?;
-        view.value(id)
+        level_of(&view, id)?;
+        view.value::<SolvedValues>(id)
     }
 
     /// The [`Tree::value`] of a position's shallowest node, if it has one.
     pub fn probe(&self, key: &[u64]) -> Result<Option<Value>> {
-        self.check_width(key.len() == self.rules.key_words())?;
         let view = self.view();
-        view.find(key, 0..=u32::MAX)?.map_or(Ok(None), |(id, _)| view.value(id))
+        self.locate(&view, key, None)?.map_or(Ok(None), |(id, _)| view.value::<SolvedValues>(id))
     }
 
     /// Whether it has the values that [`solve`](crate::solve()) gives.
     pub fn is_solved(&self) -> bool {
-        self.view().store.manifest().solution.is_some()
+        SolvedValues::summary(&self.view().store).is_some()
     }
 
     /// Whether it is solved and lacks no position, so that distances are not just upper bounds.
     pub fn is_exact(&self) -> bool {
-        self.is_solved() && is_exact(&self.view().store)
+        self.is_solved() && SolvedValues::are_exact(&self.view().store)
     }
 
     /// The ids of the nodes at `depth`, if the tree has that level.
@@ -192,34 +207,26 @@ impl Tree {
     pub fn find_after(&self, plies: u32, key: &[u64]) -> Result<Option<Node>> {
         match self.dedup() {
             Dedup::Global => self.find(key),
-            Dedup::Level => self.find_among(key, plies..=plies),
+            Dedup::Level => self.find_at(key, Some(plies)),
         }
     }
 
     /// The node with this id.
     pub fn node(&self, id: u64) -> Result<Option<Node>> {
-        self.view().read(|store, reader| {
-            let Some(level) = store.level_of(id) else { return Ok(None) };
-            let ((page, place), words) = (level.locate(id), store.key_words());
-            let key = reader.keys(store, level, page)?[place * words..][..words].to_vec();
-            Ok(Some(Node { id, depth: level.depth(), key }))
-        })
+        let view = self.view();
+        let Some(level) = view.store.level_of(id) else { return Ok(None) };
+        Ok(Some(Node { id, depth: level.depth(), key: view.keys_of(level, &[id])? }))
     }
 
     /// The lowest node of the level before that leads to `node`. A root has none.
     pub fn parent(&self, node: &Node) -> Result<Option<Node>> {
         let view = self.view();
-        let Some(level) = view.store.level_of(node.id) else {
-            return Err(Error::Input(format!("the tree has no node {}", node.id)));
-        };
-        let Some(before) = level.depth().checked_sub(1) else { return Ok(None) };
-        let (page, place) = level.locate(node.id);
-        let rank = view.read(|store, reader| Ok(reader.parents(store, level, page)?[place]))?;
-        let before = &view.store.levels()[before as usize];
-        if rank >= before.nodes() {
-            return Err(self.astray(node));
+        let level = level_of(&view, node.id)?;
+        match view.parents_of(level, &[node.id])?.zip(view.level_before(level)) {
+            None => Ok(None),
+            Some((parents, before)) if before.ids().contains(&parents[0]) => self.node(parents[0]),
+            Some(_) => Err(self.wrong_parent(node)),
         }
-        self.node(before.ids().start + rank)
     }
 
     /// The legal moves of `node`, in the order of their texts.
@@ -233,11 +240,12 @@ impl Tree {
 
     /// The root of `node`, and the moves from there through stored parents.
     pub fn line(&self, node: &Node) -> Result<(Node, Vec<Edge>)> {
-        let (mut line, mut child) = (Vec::new(), node.clone());
+        let mut line = Vec::new();
+        let mut child = node.clone();
         while let Some(parent) = self.parent(&child)? {
             let played = self.rules.moves(&parent.key)?.into_iter().find(|mv| mv.key == child.key);
             line.push(Edge {
-                successor: played.ok_or_else(|| self.astray(&child))?,
+                successor: played.ok_or_else(|| self.wrong_parent(&child))?,
                 id: Some(child.id),
             });
             child = parent;
@@ -246,9 +254,16 @@ impl Tree {
         Ok((child, line))
     }
 
-    fn find_among(&self, key: &[u64], depths: RangeInclusive<u32>) -> Result<Option<Node>> {
+    /// The node of `key`, given the length of a line from a root to it if the caller knows one.
+    fn find_at(&self, key: &[u64], ply: Option<u32>) -> Result<Option<Node>> {
+        let found = self.locate(&self.view(), key, ply)?;
+        Ok(found.map(|(id, depth)| Node { id, depth, key: key.into() }))
+    }
+
+    /// The id and depth of what [`Tree::find_at`] finds.
+    fn locate(&self, view: &View, key: &[u64], ply: Option<u32>) -> Result<Option<(u64, u32)>> {
         self.check_width(key.len() == self.rules.key_words())?;
-        Ok(self.view().find(key, depths)?.map(|(id, depth)| Node { id, depth, key: key.into() }))
+        view.find(key, levels_that_may_hold(&view.store, &*self.rules, ply))
     }
 
     fn check_width(&self, fits: bool) -> Result<()> {
@@ -263,10 +278,14 @@ impl Tree {
         Arc::clone(&self.view.read().unwrap_or_else(PoisonError::into_inner))
     }
 
-    fn astray(&self, node: &Node) -> Error {
+    fn wrong_parent(&self, node: &Node) -> Error {
         let cause = format!("no move leads to node {} from its stored parent", node.id);
         storage::Error::damaged(self.view().store.folder().path(), cause).into()
     }
+}
+
+fn level_of(view: &View, id: u64) -> Result<&Level> {
+    view.store.level_of(id).ok_or_else(|| Error::Input(format!("the tree has no node {id}")))
 }
 
 impl plytree_engine::search::Oracle for Tree {

@@ -1,23 +1,35 @@
-use std::ops::{Range, RangeInclusive};
+//! A tree at one moment, read by id and by key. [`Tree`](super::Tree) and the jobs that read a
+//! tree stand on this.
+
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use plytree_engine::{Rules, Value};
-use plytree_storage::{self as storage, Dedup, Level, Reader, Store};
+use plytree_engine::Rules;
+use plytree_storage::key::{self, Key};
+use plytree_storage::{self as storage, Level, Reader, Store};
 
 use super::StoredNode;
-use crate::fingerprint::check_rules;
-use crate::solve::decode;
-use crate::stats::open_noting_writer;
-use crate::{Error, Result};
+use super::stats::open_noting_writer;
+use crate::job::{Result, check_rules, with_width};
 
-/// A tree at one moment.
+/// A tree at one moment. Many threads may share one.
 pub(crate) struct View {
     pub(crate) store: Store,
     pub(super) is_running: bool,
     /// Buffers that no query is using now.
     readers: Mutex<Vec<Reader>>,
 }
+
+/// The keys of a batch that one level holds, in the order of their ranks.
+#[derive(Default)]
+pub(super) struct Hits {
+    /// Where each is in the batch.
+    pub(super) places: Vec<usize>,
+    pub(super) ranks: Vec<u64>,
+}
+
+type OnHits<'a> = &'a mut dyn FnMut(&mut Reader, &Level, &Hits) -> storage::Result<()>;
 
 impl View {
     pub(crate) fn open(path: &Path, rules: &dyn Rules, cache_bytes: usize) -> Result<Arc<View>> {
@@ -27,36 +39,28 @@ impl View {
         Ok(Arc::new(View { store, is_running, readers: Mutex::default() }))
     }
 
-    pub(crate) fn read<T>(
+    /// Lends `query` a reader.
+    pub(super) fn read<T>(
         &self,
-        query: impl FnOnce(&Store, &mut Reader) -> storage::Result<T>,
+        query: impl FnOnce(&mut Reader) -> storage::Result<T>,
     ) -> Result<T> {
         let idle = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
         let reader = idle().pop();
         let mut reader = reader.unwrap_or_default();
-        let answer = query(&self.store, &mut reader);
+        let answer = query(&mut reader);
         idle().push(reader);
         Ok(answer?)
     }
 
-    /// The levels in the order to search them. Where a position has only one node, the deepest
-    /// level is the likeliest.
-    pub(super) fn search_order(&self) -> impl Iterator<Item = &Level> {
-        let (levels, dedup) = (self.store.levels(), self.store.manifest().identity.dedup);
-        (0..levels.len()).map(move |turn| {
-            &levels[if dedup == Dedup::Global { levels.len() - 1 - turn } else { turn }]
-        })
-    }
-
-    /// The id and depth of the shallowest node of `key` at one of `depths`.
-    pub(super) fn find(
+    /// The id and depth of `key` in the first of `levels` that holds it.
+    pub(super) fn find<'a>(
         &self,
         key: &[u64],
-        depths: RangeInclusive<u32>,
+        levels: impl Iterator<Item = &'a Level>,
     ) -> Result<Option<(u64, u32)>> {
-        self.read(|store, reader| {
-            for level in self.search_order().filter(|level| depths.contains(&level.depth())) {
-                if let Some(rank) = reader.find(store, level, key)? {
+        self.read(|reader| {
+            for level in levels {
+                if let Some(rank) = reader.level(&self.store, level).rank(key)? {
                     return Ok(Some((level.ids().start + rank, level.depth())));
                 }
             }
@@ -64,28 +68,80 @@ impl View {
         })
     }
 
-    /// The solved value of a node that it has.
-    pub(crate) fn value(&self, id: u64) -> Result<Option<Value>> {
-        self.read(|store, reader| Ok(reader.value(store, id)?.and_then(decode)))
+    /// [`View::find`] for a batch of keys. It sorts them, and joins them with each of `levels` in
+    /// turn. `on_hits` gets those that each level is the first to hold.
+    pub(super) fn find_each(&self, keys: &[u64], levels: &[&Level], on_hits: OnHits) -> Result<()> {
+        with_width!(self.store.key_words(), W => self.sort_and_join::<W>(key::split(keys), levels, on_hits))
+    }
+
+    fn sort_and_join<const W: usize>(
+        &self,
+        keys: &[Key<W>],
+        levels: &[&Level],
+        on_hits: OnHits,
+    ) -> Result<()> {
+        let mut sorted = Vec::from_iter(keys.iter().copied().zip(0usize..));
+        sorted.sort_unstable_by_key(|&(key, _)| key);
+        // The keys that no level has held so far, and where each is in the batch.
+        let (mut keys, mut places): (Vec<Key<W>>, Vec<usize>) = sorted.into_iter().unzip();
+        let mut found = Vec::new();
+        let mut hits = Hits::default();
+        self.read(|reader| {
+            for &level in levels {
+                found.clear();
+                hits.ranks.clear();
+                reader.level(&self.store, level).rank_all(&keys, |at, rank| {
+                    found.push(at);
+                    hits.ranks.push(rank);
+                })?;
+                hits.places.clear();
+                hits.places.extend(found.iter().map(|&at| places[at]));
+                remove(&mut keys, &found);
+                remove(&mut places, &found);
+                on_hits(reader, level, &hits)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The keys of `ids`, which ascend in `level`, end to end.
+    pub(crate) fn keys_of(&self, level: &Level, ids: &[u64]) -> Result<Vec<u64>> {
+        let mut keys = Vec::with_capacity(ids.len() * self.store.key_words());
+        self.read(|reader| {
+            reader.level(&self.store, level).select(&ranks_of(level, ids), &mut keys)
+        })?;
+        Ok(keys)
+    }
+
+    /// The ids of the parents of `ids`, which ascend in `level`. Roots have none.
+    pub(crate) fn parents_of(&self, level: &Level, ids: &[u64]) -> Result<Option<Vec<u64>>> {
+        let Some(before) = self.level_before(level) else { return Ok(None) };
+        let mut parents = Vec::with_capacity(ids.len());
+        self.read(|reader| {
+            reader.level(&self.store, level).select_parents(&ranks_of(level, ids), &mut parents)
+        })?;
+        parents.iter_mut().for_each(|rank| *rank += before.ids().start);
+        Ok(Some(parents))
+    }
+
+    pub(super) fn level_before(&self, level: &Level) -> Option<&Level> {
+        level.depth().checked_sub(1).map(|depth| &self.store.levels()[depth as usize])
     }
 
     /// Visits the nodes that have `ids`, in order.
     pub(super) fn scan(&self, ids: Range<u64>, mut visit: impl FnMut(StoredNode)) -> Result<()> {
-        self.read(|store, reader| {
-            let (mut id, words) = (ids.start, store.key_words());
-            while let Some(level) = store.level_of(id).filter(|_| id < ids.end) {
-                let ((page, first), depth) = (level.locate(id), level.depth());
-                let (keys, ranks) = reader.nodes(store, level, page)?;
-                let before = depth.checked_sub(1).map(|depth| store.levels()[depth as usize].ids());
-                for (key, &rank) in
-                    keys.chunks_exact(words).zip(ranks).skip(first).take((ids.end - id) as usize)
+        self.read(|reader| {
+            let mut id = ids.start;
+            while let Some(level) = self.store.level_of(id).filter(|_| id < ids.end) {
+                let ranks = id - level.ids().start..ids.end - level.ids().start;
+                let first_parent = self.level_before(level).map(|before| before.ids().start);
+                let mut level_reader = reader.level(&self.store, level);
+                let nodes = level_reader.first_nodes(ranks)?;
+                for (key, rank) in
+                    nodes.keys.chunks_exact(self.store.key_words()).zip(nodes.parents)
                 {
-                    visit(StoredNode {
-                        id,
-                        depth,
-                        key,
-                        parent: before.as_ref().map(|ids| ids.start + rank),
-                    });
+                    let parent = first_parent.map(|first| first + rank);
+                    visit(StoredNode { id, depth: level.depth(), key, parent });
                     id += 1;
                 }
             }
@@ -94,20 +150,18 @@ impl View {
     }
 }
 
-/// The levels at `depths`, which the tree must have, or all of them. A range that ends at
-/// `u32::MAX` goes to the last level.
-pub(crate) fn depths_within(
-    store: &Store,
-    depths: Option<RangeInclusive<u32>>,
-) -> Result<Range<u32>> {
-    let levels = store.manifest().levels;
-    let (first, last) =
-        depths.map_or((None, u32::MAX), |depths| (Some(*depths.start()), *depths.end()));
-    let last = (last < u32::MAX).then_some(last);
-    if let Some(absent) = first.max(last).filter(|&depth| depth >= levels) {
-        return Err(Error::Input(format!(
-            "the tree has {levels} levels, so none at depth {absent}; a range such as 3.. goes to the last"
-        )));
+fn ranks_of(level: &Level, ids: &[u64]) -> Vec<u64> {
+    let first_id = level.ids().start;
+    ids.iter().map(|id| id - first_id).collect()
+}
+
+/// Removes the items at `places`, which ascend.
+fn remove<T>(items: &mut Vec<T>, places: &[usize]) {
+    if places.len() == items.len() {
+        items.clear();
+    } else if !places.is_empty() {
+        let mut all = 0..;
+        let mut gone = places.iter().copied().peekable();
+        items.retain(|_| all.next().and_then(|place| gone.next_if_eq(&place)).is_none());
     }
-    Ok(first.unwrap_or(0)..last.map_or(levels, |last| last + 1))
 }

@@ -1,8 +1,8 @@
-//! Checks a stored tree: its pages, and then its nodes against the rules.
+//! Checks a stored tree: that all of it can be read, and then its nodes against the rules.
 
 mod digest;
-mod pages;
 mod replay;
+mod stored;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -12,13 +12,11 @@ use plytree_storage::{Folder, IoContext, Store};
 
 pub use digest::Digest;
 
-use crate::fingerprint::check_rules;
-use crate::key::with_width;
-use crate::level::{Context, Worker};
-use crate::monitor::Monitor;
-use crate::resources::Shares;
+use crate::job::{
+    Budget, Control, ErrorKind, MemoryPlan, Monitor, Resources, Result, check_rules, with_width,
+};
+use crate::level::{Buffers, Context};
 use crate::tree::depths_within;
-use crate::{Budget, Control, ErrorKind, Resources, Result};
 
 /// What [`verify`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,48 +61,49 @@ pub fn verify(
     control: Control,
 ) -> Result<Verdict> {
     let scratch = resources.scratch_for_reading(path);
-    verify_with(path, rules, depths, &resources.shares(rules)?, scratch, control)
+    verify_with(path, rules, depths, &resources.plan_memory(rules)?, scratch, control)
 }
 
 pub(crate) fn verify_with(
     path: &Path,
     rules: &dyn Rules,
     depths: Option<RangeInclusive<u32>>,
-    shares: &Shares,
+    memory_plan: &MemoryPlan,
     scratch: PathBuf,
     control: Control,
 ) -> Result<Verdict> {
-    let store = &Store::open(&Folder::new(path), shares.cache_bytes)?;
+    let store = &Store::open(&Folder::new(path), memory_plan.cache_bytes)?;
     check_rules(store, rules)?;
     let depths = depths_within(store, depths)?;
     std::fs::create_dir_all(&scratch).context("create", &scratch)?;
-    let (pool, monitor) =
-        (&Workers::new(shares.workers)?, &Monitor::new(control, Budget::default()));
+    let pool = &Workers::new(memory_plan.workers)?;
+    let monitor = &Monitor::new(control, Budget::default());
     monitor.disk.set(store.bytes()?);
-    let context = Context { store, rules, shares, pool, monitor, scratch: &scratch };
+    let context = Context { store, rules, memory_plan, pool, monitor, scratch: &scratch };
     with_width!(store.key_words(), W => check::<W>(context, depths))
 }
 
 fn check<const W: usize>(context: Context, depths: std::ops::Range<u32>) -> Result<Verdict> {
     let mut verdict = Verdict { sampled: context.store.is_sampled(), ..Verdict::default() };
-    let mut workers = Worker::<W>::crew(context.shares);
+    let mut buffers = Buffers::<W>::for_each_thread(context.memory_plan);
     let manifest = context.store.manifest();
     // That nothing follows the last level is a claim too.
     let end = depths.end + u32::from(manifest.exhausted && depths.end == manifest.levels);
     for depth in depths.start..end {
         if let Some(level) = context.store.levels().get(depth as usize) {
-            let Some(digest) = verdict.note(depth, pages::check::<W>(context, level))? else {
+            let Some(digest) = verdict.note(depth, stored::check_level::<W>(context, level))?
+            else {
                 continue;
             };
             verdict.levels.push((depth, digest));
         }
         if depth > 0 {
-            let problems = verdict.note(depth, replay::check(context, depth, &mut workers))?;
+            let problems = verdict.note(depth, replay::check(context, depth, &mut buffers))?;
             let at_depth = |problem| format!("level {depth}: {problem}");
             verdict.problems.extend(problems.into_iter().flatten().map(at_depth));
         }
     }
-    if let Err(error) = pages::check_values(context) {
+    if let Err(error) = stored::check_columns(context) {
         if error.kind() != ErrorKind::Damaged {
             return Err(error);
         }

@@ -1,12 +1,13 @@
 //! Makes a level again, and compares it with the stored one.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
+use plytree_storage::key::{self, Key};
 use plytree_storage::{Level, Reader, Store};
 
-use crate::Result;
-use crate::key::{self, Key, count_below};
-use crate::level::{Attempt, Context, Duty, NewNodes, Plan, Worker};
+use crate::job::Result;
+use crate::level::{Buffers, Context, Due, LevelBuilder, Plan, Task, TaskKind};
 use crate::sort::Records;
 
 /// The ways in which a stored level can differ from what the rules give.
@@ -27,21 +28,35 @@ const FAULTS: [(Fault, &str); 3] = [
 pub(super) fn check<const W: usize>(
     context: Context,
     depth: u32,
-    workers: &mut [Worker<W>],
+    buffers: &mut [Buffers<W>],
 ) -> Result<Vec<String>> {
-    let plan = Plan::new::<W>(&context, depth)?;
-    let (tasks, fallback) = (plan.merges.len(), plan.without_cutoff());
-    let mut attempt = NewNodes::prepare(context, &plan, (None, Duty::All), workers)?;
-    if let Attempt::TooFew = attempt {
-        attempt = NewNodes::prepare(context, &fallback, (None, Duty::All), workers)?;
+    let mut plan = Plan::new::<W>(context, depth)?;
+    loop {
+        let builder = LevelBuilder::for_replay(context, &plan);
+        while let Due::Tasks(tasks) = builder.due()? {
+            if tasks[0].kind == TaskKind::Store {
+                return compare(context, &plan, &builder, &tasks, buffers);
+            }
+            builder.run_all(&tasks, buffers)?;
+        }
+        plan = plan.without_cutoff();
     }
-    let Attempt::Ready(nodes) = attempt else { unreachable!("all tasks were run, with no cutoff") };
+}
+
+/// Compares what the store `tasks` would write with what is stored.
+fn compare<const W: usize>(
+    context: Context,
+    plan: &Plan,
+    builder: &LevelBuilder,
+    tasks: &[Task],
+    buffers: &mut [Buffers<W>],
+) -> Result<Vec<String>> {
     let Context { store, rules, pool, .. } = context;
-    let level = store.levels().get(depth as usize);
-    nodes.begin(0)?;
-    let tallies = pool.map(workers, tasks, |worker, task| -> Result<_> {
-        let mut comparison = Comparison::new(store, level, nodes.step.bounds(task))?;
-        nodes.read(worker, task, |expected| comparison.expect(expected))?;
+    let level = store.levels().get(plan.depth as usize);
+    builder.begin_progress(tasks)?;
+    let tallies = pool.map(buffers, tasks.len(), |buffers, task| -> Result<_> {
+        let mut comparison = Comparison::new(store, level, plan, task)?;
+        builder.new_nodes(task, buffers, |expected| comparison.expect(expected))?;
         comparison.finish()
     })?;
 
@@ -49,19 +64,20 @@ pub(super) fn check<const W: usize>(
     for (fault, what) in FAULTS {
         let tallies = tallies.iter().map(|tally| tally[fault as usize]);
         if let Some(example) = tallies.clone().find_map(|tally| tally.example) {
-            let (count, example) =
-                (tallies.map(|tally| tally.count).sum::<u64>(), rules.position_text(&example));
+            let count: u64 = tallies.map(|tally| tally.count).sum();
+            let example = rules.position_text(&example);
             problems.push(format!("{count} positions are {what}, such as {example}"));
         }
     }
-    if let Some(facts) = level.map(Level::facts) {
-        if facts.edges_in != nodes.edges {
+    if let Some(recorded) = level.map(Level::facts) {
+        let found = builder.facts();
+        if recorded.edges_in != found.edges_in {
             problems.push(format!(
                 "{} edges lead here, but {} are recorded",
-                nodes.edges, facts.edges_in
+                found.edges_in, recorded.edges_in
             ));
         }
-        if facts.cut != nodes.cut() {
+        if recorded.cut != found.cut {
             problems.push("its record is wrong about which positions were dropped".into());
         }
     }
@@ -74,29 +90,38 @@ struct Tally<const W: usize> {
     example: Option<Key<W>>,
 }
 
-/// Walks the stored nodes of one key range beside those that should be there.
+/// Walks the stored nodes of one task's key range beside those that should be there.
 struct Comparison<'a, const W: usize> {
     store: &'a Store,
     level: Option<&'a Level>,
-    bounds: (Key<W>, Option<Key<W>>),
     reader: Reader,
-    next_page: u64,
-    /// What is in range of the last page read, and how much of it has been passed.
+    /// The ranks of the stored nodes that are not yet read.
+    unread: Range<u64>,
+    /// The stored nodes that were read last, and how many of them have been passed.
     stored: Records<W>,
     passed: usize,
     tallies: [Tally<W>; FAULTS.len()],
 }
 
 impl<'a, const W: usize> Comparison<'a, W> {
-    fn new(
-        store: &'a Store,
-        level: Option<&'a Level>,
-        bounds: (Key<W>, Option<Key<W>>),
-    ) -> Result<Self> {
+    fn new(store: &'a Store, level: Option<&'a Level>, plan: &Plan, task: usize) -> Result<Self> {
         let mut reader = Reader::default();
-        let first = level.map(|level| reader.page_for(store, level, &bounds.0)).transpose()?;
-        let (next_page, (stored, tallies)) = (first.flatten().unwrap_or(0), Default::default());
-        Ok(Comparison { store, level, bounds, reader, next_page, stored, passed: 0, tallies })
+        let mut first_rank_of = |task| match (level, plan.floor_of::<W>(task)) {
+            (Some(level), Some(floor)) => reader.level(store, level).count_below(&floor),
+            (Some(level), None) => Ok(level.nodes()),
+            (None, _) => Ok(0),
+        };
+        let unread = first_rank_of(task)?..first_rank_of(task + 1)?;
+        let tallies = Default::default();
+        Ok(Comparison {
+            store,
+            level,
+            reader,
+            unread,
+            stored: Records::default(),
+            passed: 0,
+            tallies,
+        })
     }
 
     fn expect(&mut self, expected: &Records<W>) -> Result<()> {
@@ -113,7 +138,8 @@ impl<'a, const W: usize> Comparison<'a, W> {
                     if self.stored.payloads[self.passed] != expected.payloads[place] {
                         self.count(Fault::WrongParent, key);
                     }
-                    (self.passed, place) = (self.passed + 1, place + 1);
+                    self.passed += 1;
+                    place += 1;
                 }
             }
         }
@@ -130,26 +156,22 @@ impl<'a, const W: usize> Comparison<'a, W> {
     /// The next stored key in range.
     #[inline]
     fn peek(&mut self) -> Result<Option<Key<W>>> {
-        while self.passed == self.stored.len() {
-            let Some(level) = self.level.filter(|level| self.next_page < level.pages()) else {
+        if self.passed == self.stored.len() {
+            let Some(level) = self.level.filter(|_| !self.unread.is_empty()) else {
                 return Ok(None);
             };
-            self.load(level)?;
+            self.read_on(level)?;
         }
         Ok(Some(self.stored.keys[self.passed]))
     }
 
-    fn load(&mut self, level: &Level) -> Result<()> {
-        let page = self.next_page;
-        let keys = key::split(self.reader.keys(self.store, level, page)?);
-        let start = count_below(keys, &self.bounds.0);
-        let end = self.bounds.1.map_or(keys.len(), |ceiling| count_below(keys, &ceiling));
-        self.next_page = if end < keys.len() { level.pages() } else { page + 1 };
+    fn read_on(&mut self, level: &Level) -> Result<()> {
+        let mut reader = self.reader.level(self.store, level);
+        let nodes = reader.first_nodes(self.unread.clone())?;
+        self.unread.start += nodes.parents.len() as u64;
         self.stored.clear();
-        self.stored.keys.extend_from_slice(&keys[start..end]);
-        self.stored
-            .payloads
-            .extend_from_slice(&self.reader.parents(self.store, level, page)?[start..end]);
+        self.stored.keys.extend_from_slice(key::split(nodes.keys));
+        self.stored.payloads.extend_from_slice(nodes.parents);
         self.passed = 0;
         Ok(())
     }

@@ -1,3 +1,5 @@
+//! The bits that vary in a batch of keys.
+
 use plytree_cpu::{Cpu, vectorised};
 
 use super::{MAX_KEY_WORDS, Malformed, bits, varint};
@@ -137,9 +139,11 @@ impl Template {
 
     /// Takes one off the front of `bytes`.
     pub fn read(bytes: &mut &[u8], key_words: usize) -> Result<Template, Malformed> {
-        let (mut words, mut fixed) = ([0; MAX_KEY_WORDS], [0; MAX_KEY_WORDS]);
+        let mut words = [0; MAX_KEY_WORDS];
+        let mut fixed = [0; MAX_KEY_WORDS];
         for word in 0..key_words {
-            (words[word], fixed[word]) = (varint::read(bytes)?, varint::read(bytes)?);
+            words[word] = varint::read(bytes)?;
+            fixed[word] = varint::read(bytes)?;
         }
         Ok(Template { varying: Mask { words, key_words }, fixed })
     }

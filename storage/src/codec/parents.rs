@@ -4,12 +4,15 @@
 //! ascending streams, shuffled together. It is cut into *stretches* that count up by one, and each
 //! stretch starts near where one of the last few ended. That is smaller than zstd makes the steps,
 //! in a fraction of the time. `docs/format.md` gives the bytes.
+//!
+//! The ranks `3 4 900 5 6` are the stretches `3 4`, `900` and `5 6`. The last is coded as "one past
+//! the end of the stretch two back", which takes one byte.
 
 use plytree_cpu::vectorised;
 
 use super::Malformed;
+use super::limbs::PAGE_NODES;
 use super::varint::{unzigzag, zigzag};
-use crate::PAGE_NODES;
 
 /// How many stretches back a stretch may refer.
 const REACH: usize = 8;
@@ -39,7 +42,8 @@ impl Stretches {
             #[inline(always)]
             || {
                 let count = self.cut(ranks, page);
-                let (starts, codes) = (&self.starts[..count], &mut self.codes[..count]);
+                let starts = &self.starts[..count];
+                let codes = &mut self.codes[..count];
                 codes.fill(u64::MAX);
                 for back in 0..REACH {
                     let ends = &self.ends[REACH - 1 - back..];
@@ -115,8 +119,12 @@ pub(crate) fn read(page: &[u8], count: usize, ranks: &mut Vec<u64>) -> Result<()
     }
     // First each rank's step from the one before, with room for marks past the last.
     ranks.resize(8 * marks.len(), 1);
-    let (mut ends, mut stretch, mut at) = ([0; REACH], 0, 0);
-    let (mut start, mut start_place) = (1u64, 0);
+    let mut ends = [0; REACH];
+    let mut stretch = 0;
+    let mut at = 0;
+    // The first rank of the stretch before, and its place.
+    let mut start = 1u64;
+    let mut start_place = 0;
     each_mark(
         marks,
         #[inline(always)]
@@ -128,7 +136,9 @@ pub(crate) fn read(page: &[u8], count: usize, ranks: &mut Vec<u64>) -> Result<()
             let back = code as usize % REACH;
             start = unzigzag(ends[(stretch + REACH - 1 - back) % REACH], code / REACH as u64);
             ranks[place] = start.wrapping_sub(end);
-            (start_place, stretch, at) = (place, stretch + 1, at + size);
+            start_place = place;
+            stretch += 1;
+            at += size;
         },
     );
     ranks.truncate(count);

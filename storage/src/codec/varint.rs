@@ -4,6 +4,9 @@ use plytree_cpu::vectorised;
 
 use super::Malformed;
 
+/// The most bytes that a number takes.
+pub const MAX_BYTES: usize = 10;
+
 /// Appends `number`.
 #[inline]
 pub fn write(mut number: u64, bytes: &mut Vec<u8>) {
@@ -59,7 +62,9 @@ pub fn read(bytes: &mut &[u8]) -> Result<u64, Malformed> {
 ///
 /// A sum does not care where one number ends, so no branch depends on the bytes.
 pub(super) fn read_sums(bytes: &[u8], sums: &mut [u64]) -> Result<(), Malformed> {
-    let (mut sum, mut shift, mut count) = (0u64, 0u32, 0);
+    let mut sum = 0u64;
+    let mut shift = 0u32;
+    let mut count = 0;
     for &byte in bytes {
         sum = sum.wrapping_add(u64::from(byte & 0x7f).wrapping_shl(shift));
         *sums.get_mut(count).ok_or(Malformed)? = sum;

@@ -1,0 +1,256 @@
+//! The tasks of [`generate`](crate::generate()), for a scheduler to run on machines that share a
+//! file system.
+//!
+//! ```
+//! use plytree_pipeline::cluster::{Coordinator, Next, run_task};
+//! use plytree_pipeline::{Control, Depth, Job, Resources};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let out = folder.path();
+//! let job = Job::new(plytree_engine::games::by_name("russian")?, Depth::Plies(3));
+//! let resources = Resources::default();
+//! let mut coordinator = Coordinator::open(&job, out, &resources, Control::default())?;
+//! loop {
+//!     match coordinator.plan(1)? {
+//!         Next::Run { tasks, .. } => {
+//!             for task in tasks {
+//!                 run_task(out, &*job.rules, &task, &resources, Control::default())?;
+//!             }
+//!         }
+//!         Next::Commit => coordinator.commit()?,
+//!         Next::Done => break,
+//!     }
+//! }
+//! assert_eq!(plytree_pipeline::stats(out)?.nodes, 273);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+use std::time::Duration;
+
+use plytree_engine::{Rules, Workers};
+use plytree_storage::{Folder, Store, files};
+
+use super::growing_tree::GrowingTree;
+use crate::job::{
+    Budget, Control, Error, Job, MemoryPlan, Monitor, Phase, Resources, Result, WorkFolder,
+    check_folder, check_rules, with_width,
+};
+use crate::level::{
+    Buffers, Context, Due, FinishedLevel, LevelBuilder, Plan, TableCheck, Task, TaskKind,
+    damaged_run,
+};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// A machine runs many tasks at once, so half of its memory is no default for one.
+const TASK_MEMORY: u64 = 1 << 30;
+
+/// What a job needs next.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Next {
+    /// These tasks, in any order and all at once. Then it is planned again.
+    Run {
+        /// The level that they are for.
+        depth: u32,
+        /// What they do.
+        phase: Phase,
+        /// What [`run_task`] takes.
+        tasks: Vec<String>,
+    },
+    /// [`Coordinator::commit`].
+    Commit,
+    /// Nothing.
+    Done,
+}
+
+/// The tree's one writer, which plans and commits, and does no work for each position.
+pub struct Coordinator<'a> {
+    job: &'a Job,
+    tree: GrowingTree,
+    memory_plan: MemoryPlan,
+    monitor: Monitor<'a>,
+    finished: Option<FinishedLevel>,
+}
+
+/// A task has one thread, and `resources` are those of each.
+fn task_memory_plan(resources: &Resources, rules: &dyn Rules) -> Result<MemoryPlan> {
+    let resources = Resources {
+        threads: Some(1),
+        memory: resources.memory.or(Some(TASK_MEMORY)),
+        ..resources.clone()
+    };
+    // Each task is a process, and each merge reads every run, so tasks are fewer and longer.
+    Ok(MemoryPlan {
+        task_records: 1 << 20,
+        tasks_per_worker: 3,
+        task_seconds: 40.0,
+        ..resources.plan_memory(rules)?
+    })
+}
+
+impl<'a> Coordinator<'a> {
+    /// Takes over the tree of `job` in `out`, or starts it, as [`generate`](crate::generate()) does.
+    pub fn open(
+        job: &'a Job,
+        out: &Path,
+        resources: &Resources,
+        control: Control<'a>,
+    ) -> Result<Coordinator<'a>> {
+        job.check()?;
+        check_folder(out)?;
+        let memory_plan = task_memory_plan(resources, &*job.rules)?;
+        let monitor = Monitor::new(control, job.budget);
+        let tree =
+            GrowingTree::open(job, out, &memory_plan, resources.scratch.as_deref(), &monitor)
+                .map_err(Error::stop_if_full)?;
+        Ok(Coordinator { job, tree, memory_plan, monitor, finished: None })
+    }
+
+    /// Looks at which tasks have left their files. A new level is cut up for so many `workers`.
+    pub fn plan(&mut self, workers: usize) -> Result<Next> {
+        if self.tree.is_finished(self.job, &self.monitor)? {
+            return self.tree.tidy().map(|()| Next::Done);
+        }
+        self.plan_level(workers.max(1)).map_err(Error::stop_if_full)
+    }
+
+    fn plan_level(&mut self, workers: usize) -> Result<Next> {
+        let Coordinator { job, tree: GrowingTree { writer, work }, monitor, .. } = self;
+        let scratch = work.scratch().to_owned();
+        let context = Context {
+            store: writer.store(),
+            rules: &*job.rules,
+            memory_plan: &MemoryPlan { workers, ..self.memory_plan },
+            pool: &Workers::new(1)?,
+            monitor,
+            scratch: &scratch,
+        };
+        let mut plan =
+            with_width!(job.rules.key_words(), W => Plan::resume_or_new::<W>(context, work))?;
+        plan.is_durable = true;
+        loop {
+            plan.prepare(work)?;
+            monitor.disk.set(context.store.bytes()? + work.bytes()?);
+            let builder = LevelBuilder::new(context, &plan, work, TableCheck::Size);
+            match builder.due()? {
+                Due::Tasks(tasks) => {
+                    builder.begin_progress(&tasks)?;
+                    monitor.disk.claim(0, context.scratch)?;
+                    let name =
+                        |&task| TaskName { tag: work.tag, plan_id: plan.id, task }.to_string();
+                    let phase = tasks[0].kind.phase();
+                    return Ok(Next::Run {
+                        depth: plan.depth,
+                        phase,
+                        tasks: tasks.iter().map(name).collect(),
+                    });
+                }
+                Due::NewPlan => plan = plan.without_cutoff(),
+                Due::Nothing => {
+                    let mut level = builder.finish();
+                    level.facts.seconds /= workers as f64;
+                    self.finished = Some(level);
+                    return Ok(Next::Commit);
+                }
+            }
+        }
+    }
+
+    /// Adds the level that [`Coordinator::plan`] has just found to be ready.
+    pub fn commit(&mut self) -> Result<()> {
+        let level = self
+            .finished
+            .take()
+            .ok_or_else(|| Error::Input("no level is ready to commit".into()))?;
+        self.tree.commit(level).map_err(Error::stop_if_full)
+    }
+
+    /// What is left of the job's budget of time, if it has one.
+    pub fn time_left(&self) -> Option<Duration> {
+        Duration::try_from_secs_f64(self.monitor.seconds_left()).ok()
+    }
+}
+
+/// Runs one task of the tree at `path`. It may run twice at once, and at any later time: one whose
+/// plan has gone does nothing. `resources` must name the coordinator's scratch folder.
+pub fn run_task(
+    path: &Path,
+    rules: &dyn Rules,
+    task: &str,
+    resources: &Resources,
+    control: Control,
+) -> Result<()> {
+    let TaskName { tag, plan_id, task } = task.parse()?;
+    let folder = Folder::new(path);
+    let memory_plan = &task_memory_plan(resources, rules)?;
+    let store = &Store::open(&folder, memory_plan.cache_bytes)?;
+    check_rules(store, rules)?;
+    let open_work = || WorkFolder::open(&folder, resources.scratch.as_deref());
+    let current_plan = |work: &WorkFolder| {
+        work.saved_plan::<Plan>(store.manifest().levels).filter(|plan| plan.id == plan_id)
+    };
+    let mut work = open_work()?;
+    // The tag comes from the folder's inode, which another machine may see differently.
+    work.tag = tag;
+    let Some(plan) = current_plan(&work) else { return Ok(()) };
+
+    let pool = &Workers::new(1)?;
+    let monitor = &Monitor::new(control, Budget::default());
+    let context = Context { store, rules, memory_plan, pool, monitor, scratch: work.scratch() };
+    let builder = LevelBuilder::new(context, &plan, &work, TableCheck::Hash);
+    if !builder.is_due(task)? {
+        return Ok(());
+    }
+    let ran = with_width!(store.key_words(), W => builder.run_all(&[task], &mut [Buffers::<W>::new(memory_plan)]));
+    let Err(error) = ran else { return Ok(()) };
+    if let Some(run) = damaged_run(&error, &plan) {
+        // Without the run, both its task and this one are due again.
+        return Ok(files::remove(run)?);
+    }
+    // A second copy of this task may have been quicker, and the level's files cleared away since.
+    if current_plan(&open_work()?).is_none() { Ok(()) } else { Err(error.stop_if_full()) }
+}
+
+/// A task as a scheduler passes it on: `VERSION:TAG:PLAN:KIND:NUMBER`.
+struct TaskName {
+    /// The [`WorkFolder::tag`] of the coordinator.
+    tag: u64,
+    plan_id: u64,
+    task: Task,
+}
+
+impl fmt::Display for TaskName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let TaskName { tag, plan_id, task: Task { kind, number } } = self;
+        write!(f, "{VERSION}:{tag:x}:{plan_id:x}:{kind}:{number}")
+    }
+}
+
+impl FromStr for TaskName {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<TaskName> {
+        let (version, rest) = text.split_once(':').unwrap_or((VERSION, ""));
+        if version != VERSION {
+            return Err(Error::Input(format!(
+                "this is plytree {VERSION}, and the task is from {version:.20}; every machine needs the same version"
+            )));
+        }
+        let parsed = || {
+            let [tag, plan_id, kind, number] = Vec::from_iter(rest.split(':'))[..] else {
+                return None;
+            };
+            let kind = TaskKind::ALL.into_iter().find(|known| known.to_string() == kind)?;
+            Some(TaskName {
+                tag: u64::from_str_radix(tag, 16).ok()?,
+                plan_id: u64::from_str_radix(plan_id, 16).ok()?,
+                task: Task { kind, number: number.parse().ok()? },
+            })
+        };
+        parsed().ok_or_else(|| {
+            Error::Input(format!("{text:.80?} is no task; `plytree level plan` gives them"))
+        })
+    }
+}

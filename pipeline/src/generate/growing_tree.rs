@@ -1,0 +1,75 @@
+//! A tree that a job is adding levels to.
+
+use std::path::Path;
+
+use plytree_storage::{Folder, Writer};
+
+use super::roots::store_roots;
+use crate::job::{
+    Depth, Error, Job, MAX_DEPTH, MemoryPlan, Monitor, Result, Stop, WorkFolder, check_rules,
+    forecast,
+};
+use crate::level::FinishedLevel;
+
+/// A tree whose lock is held, and its unfinished level.
+pub(super) struct GrowingTree {
+    pub(super) writer: Writer,
+    pub(super) work: WorkFolder,
+}
+
+impl GrowingTree {
+    /// Takes the tree's lock, and sees that it has its roots.
+    pub(super) fn open(
+        job: &Job,
+        out: &Path,
+        memory_plan: &MemoryPlan,
+        scratch: Option<&Path>,
+        monitor: &Monitor,
+    ) -> Result<GrowingTree> {
+        let (root_count, roots_hash) = job.roots.survey(&*job.rules, monitor)?;
+        let identity = job.identity(roots_hash);
+        let mut writer = Writer::open(&Folder::new(out), &identity, memory_plan.cache_bytes)?;
+        check_rules(writer.store(), &*job.rules)?;
+        let mut work = WorkFolder::open(writer.store().folder(), scratch)?;
+        writer.set_goal(job.depth.plies())?;
+        if writer.store().levels().is_empty() {
+            work.clear()?;
+            let stored = store_roots(&mut writer, &work, job, root_count, monitor);
+            stored.and(work.clear().map_err(Error::from))?;
+        }
+        Ok(GrowingTree { writer, work })
+    }
+
+    /// Whether it has all that `job` asks for. It fails if a limit forbids the next level.
+    pub(super) fn is_finished(&self, job: &Job, monitor: &Monitor) -> Result<bool> {
+        let store = self.writer.store();
+        let goal = job.depth.plies().unwrap_or(MAX_DEPTH);
+        if store.manifest().exhausted {
+            Ok(true)
+        } else if store.manifest().levels > goal {
+            if job.depth == Depth::All { Err(Error::TooDeep) } else { Ok(true) }
+        } else if store.nodes() > monitor.max_nodes {
+            Err(Stop::Nodes.into())
+        } else {
+            monitor.set_forecast(
+                forecast(store).into_iter().filter(|level| level.depth <= goal).collect(),
+            );
+            Ok(false)
+        }
+    }
+
+    pub(super) fn commit(&mut self, level: FinishedLevel) -> Result<()> {
+        if level.ranges.is_empty() {
+            self.writer.set_exhausted()?;
+        } else {
+            self.writer.commit(level.facts, level.ranges)?;
+        }
+        Ok(self.work.clear()?)
+    }
+
+    /// Removes the work that no later job could take up.
+    pub(super) fn tidy(&mut self) -> Result<()> {
+        let manifest = self.writer.store().manifest();
+        Ok(self.work.tidy((!manifest.exhausted).then_some(manifest.levels))?)
+    }
+}

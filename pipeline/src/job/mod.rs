@@ -1,0 +1,129 @@
+//! What every job has: its settings, its share of memory, its budgets and progress, its work
+//! folder and its errors. The rest of the crate stands on this.
+
+mod budget;
+mod error;
+mod fingerprint;
+mod forecast;
+mod key_width;
+mod monitor;
+mod paged_array;
+mod progress;
+mod resources;
+mod roots;
+mod work_folder;
+pub(crate) mod work_record;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use budget::{Budget, Stop};
+pub use error::{Error, ErrorKind, Result};
+pub(crate) use fingerprint::{check_rules, fingerprint};
+pub use forecast::Forecast;
+pub(crate) use forecast::forecast;
+pub(crate) use key_width::with_width;
+pub(crate) use monitor::Monitor;
+pub(crate) use paged_array::{PAGE, PagedArray};
+use plytree_engine::Rules;
+use plytree_storage::{Dedup, Identity, Sampling};
+pub use progress::{Control, Phase, Progress};
+pub use resources::{MIN_MEMORY, Resources};
+pub(crate) use resources::{MemoryPlan, check_folder};
+pub use roots::Roots;
+pub(crate) use roots::RootsHash;
+pub(crate) use work_folder::WorkFolder;
+
+/// The deepest level of any tree.
+pub const MAX_DEPTH: u32 = 10_000;
+
+/// The greatest [`Sampling::width`].
+pub const MAX_WIDTH: u64 = 10_000_000_000;
+
+/// How deep a tree should go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// To this level, which is not expanded.
+    Plies(u32),
+    /// Until no new position is left.
+    All,
+}
+
+impl Depth {
+    pub(crate) fn plies(self) -> Option<u32> {
+        match self {
+            Depth::Plies(plies) => Some(plies),
+            Depth::All => None,
+        }
+    }
+}
+
+impl fmt::Display for Depth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Depth::Plies(plies) => plies.fmt(f),
+            Depth::All => f.pad("all"),
+        }
+    }
+}
+
+/// The tree that [`generate`](crate::generate()) should make.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Job {
+    /// The game.
+    pub rules: Arc<dyn Rules>,
+    /// The positions at level 0.
+    pub roots: Roots,
+    /// How deep to go.
+    pub depth: Depth,
+    /// How transpositions are merged.
+    pub dedup: Dedup,
+    /// How levels are thinned, if they are.
+    pub sampling: Option<Sampling>,
+    /// When to stop short.
+    pub budget: Budget,
+}
+
+impl Job {
+    /// The tree from the game's usual start, whole and with global dedup.
+    pub fn new(rules: Arc<dyn Rules>, depth: Depth) -> Job {
+        Job {
+            roots: rules.start().into(),
+            rules,
+            depth,
+            dedup: Dedup::Global,
+            sampling: None,
+            budget: Budget::default(),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if let Some(Sampling { width, .. }) = self.sampling
+            && !(1..=MAX_WIDTH).contains(&width)
+        {
+            return Err(Error::Input(format!("a width is 1 to {MAX_WIDTH}, not {width}")));
+        }
+        if self.budget.nodes == Some(0) {
+            return Err(Error::Input("a node budget must have room for the root".into()));
+        }
+        match self.depth {
+            Depth::Plies(plies) if plies > MAX_DEPTH => {
+                Err(Error::Input(format!("a tree goes to depth {MAX_DEPTH} at most, not {plies}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn identity(&self, roots: u128) -> Identity {
+        Identity {
+            game: self.rules.name(),
+            version: self.rules.version(),
+            is_namesake: fingerprint::is_namesake(&*self.rules),
+            key_words: self.rules.key_words(),
+            dedup: self.dedup,
+            sampling: self.sampling,
+            roots,
+        }
+    }
+}

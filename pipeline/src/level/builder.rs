@@ -1,0 +1,230 @@
+//! Says which tasks of a plan are due, and runs them.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use plytree_storage::{LevelFacts, Range};
+
+use super::expand::expand;
+use super::merge::merge;
+use super::outputs::Outputs;
+use super::sample::{self, SampleHash};
+use super::table::{NodeCount, Table};
+use super::{Buffers, Context, Plan, TableCheck, Task, TaskKind};
+use crate::job::{Phase, Result, WorkFolder};
+use crate::sort::{self, Records, Run, SequenceWriter};
+
+/// What a plan needs next.
+pub(crate) enum Due {
+    /// At least one task, all of one kind. They may run in any order, and at once.
+    Tasks(Vec<Task>),
+    /// Its cutoff has left too few positions: see [`Plan::without_cutoff`].
+    NewPlan,
+    /// Nothing: [`LevelBuilder::finish`] gives the level.
+    Nothing,
+}
+
+/// A level that is ready to commit. With no range, it has no node.
+pub(crate) struct FinishedLevel {
+    /// Its `seconds` are those of the tasks that other jobs ran.
+    pub(crate) facts: LevelFacts,
+    /// In key order, each with the file that holds it.
+    pub(crate) ranges: Vec<(Range, PathBuf)>,
+}
+
+/// One plan, and what its tasks have left so far.
+pub(crate) struct LevelBuilder<'a> {
+    context: Context<'a>,
+    plan: &'a Plan,
+    outputs: Outputs<'a>,
+    nodes: NodeCount,
+}
+
+impl<'a> LevelBuilder<'a> {
+    /// A builder whose tables go to `work`. If the plan is durable all other outputs do too, and
+    /// those that are there already count as done.
+    pub(crate) fn new(
+        context: Context<'a>,
+        plan: &'a Plan,
+        work: &'a WorkFolder,
+        check: TableCheck,
+    ) -> Self {
+        Self::with_outputs(context, plan, Outputs::new(context, plan, Some(work), check))
+    }
+
+    /// A builder that leaves no file, and so cannot run [`TaskKind::Store`]. Once those tasks are
+    /// due, [`LevelBuilder::new_nodes`] gives what they would store.
+    pub(crate) fn for_replay(context: Context<'a>, plan: &'a Plan) -> Self {
+        Self::with_outputs(context, plan, Outputs::new(context, plan, None, TableCheck::Hash))
+    }
+
+    fn with_outputs(context: Context<'a>, plan: &'a Plan, outputs: Outputs<'a>) -> Self {
+        let nodes = NodeCount::new(context.store.nodes(), context.monitor.max_nodes);
+        LevelBuilder { context, plan, outputs, nodes }
+    }
+
+    /// The unfinished tasks of the first kind that has any.
+    pub(crate) fn due(&self) -> Result<Due> {
+        let mut kind = TaskKind::Expand;
+        loop {
+            let tasks = self.unfinished(kind)?;
+            if kind == TaskKind::Store {
+                self.nodes.set_new(self.outputs.stored_nodes())?;
+            }
+            if !tasks.is_empty() {
+                return Ok(Due::Tasks(tasks));
+            }
+            match self.kind_after(kind) {
+                Some(next) => kind = next,
+                None if kind == TaskKind::Store => return Ok(Due::Nothing),
+                None => return Ok(Due::NewPlan),
+            }
+        }
+    }
+
+    /// Whether [`LevelBuilder::due`] would list `task`. It does not look at the other tasks of its
+    /// kind, of which a cluster may have thousands.
+    pub(crate) fn is_due(&self, task: Task) -> Result<bool> {
+        let mut kind = TaskKind::Expand;
+        while kind != task.kind {
+            let is_finished = self.unfinished(kind)?.is_empty();
+            match is_finished.then(|| self.kind_after(kind)).flatten() {
+                Some(next) => kind = next,
+                None => return Ok(false),
+            }
+        }
+        Ok(task.number < self.plan.task_count(kind) && !self.outputs.has(task))
+    }
+
+    fn unfinished(&self, kind: TaskKind) -> Result<Vec<Task>> {
+        // On all threads, because checking a table means reading it.
+        let Context { pool, monitor, .. } = self.context;
+        let tasks =
+            pool.map(&mut vec![(); pool.count()], self.plan.task_count(kind), |(), number| {
+                let task = Task { kind, number };
+                monitor.check_cancelled().map(|()| (!self.outputs.has(task)).then_some(task))
+            })?;
+        Ok(tasks.into_iter().flatten().collect())
+    }
+
+    /// What follows once all tasks of `kind` are done. Nothing follows the last kind, or a cutoff
+    /// that was too low.
+    fn kind_after(&self, kind: TaskKind) -> Option<TaskKind> {
+        let width = self.context.sampling().map_or(u64::MAX, |sampling| sampling.width);
+        let has_cutoff = self.plan.cutoff.is_some();
+        match kind {
+            TaskKind::Expand if has_cutoff || records(&self.outputs.children()) > width => {
+                Some(TaskKind::Candidates)
+            }
+            TaskKind::Candidates if records(&self.outputs.candidates()) > width => {
+                Some(TaskKind::Threshold)
+            }
+            TaskKind::Candidates if has_cutoff => None,
+            TaskKind::Expand | TaskKind::Candidates | TaskKind::Threshold => Some(TaskKind::Store),
+            TaskKind::Store => None,
+        }
+    }
+
+    /// Runs a task that is due, on the calling thread, and keeps its output.
+    pub(crate) fn run<const W: usize>(&self, task: Task, buffers: &mut Buffers<W>) -> Result<()> {
+        let LevelBuilder { context, plan, outputs, .. } = self;
+        match task.kind {
+            TaskKind::Expand => {
+                outputs.write_run(task, |run| expand(*context, plan, task.number, buffers, run))
+            }
+            TaskKind::Candidates => outputs.write_run(task, |run| {
+                let mut candidates = SequenceWriter::new(run);
+                let children = outputs.children();
+                merge(*context, plan, task.number, &children, buffers, |new| {
+                    candidates.append(new)
+                })?;
+                candidates.finish().map(|()| 0)
+            }),
+            TaskKind::Threshold => outputs.keep_threshold(sample::threshold::<W>(
+                *context,
+                plan,
+                &outputs.candidates(),
+            )?),
+            TaskKind::Store => {
+                let began = Instant::now();
+                let mut table = Table::new(*context, plan, outputs.work(), task.number);
+                self.new_nodes(task.number, buffers, |new| {
+                    self.nodes.add(new.len() as u64)?;
+                    table.append(new)
+                })?;
+                outputs.keep_receipt(table.finish(context.share_of_time(began))?)
+            }
+        }
+    }
+
+    /// Runs what [`LevelBuilder::due`] gave on the job's threads, and reports their progress.
+    pub(crate) fn run_all<const W: usize>(
+        &self,
+        tasks: &[Task],
+        buffers: &mut [Buffers<W>],
+    ) -> Result<()> {
+        self.begin_progress(tasks)?;
+        let run = |buffers: &mut _, place: usize| self.run(tasks[place], buffers);
+        self.context.pool.map(buffers, tasks.len(), run).map(drop)
+    }
+
+    /// Starts the phase of `tasks`, with the others of their kind counted as done.
+    pub(crate) fn begin_progress(&self, tasks: &[Task]) -> Result<()> {
+        let kind = tasks[0].kind;
+        let candidates = self.outputs.candidates();
+        let (phase, total) = match kind {
+            TaskKind::Expand => (Phase::Expand, self.context.parents_of(self.plan.depth).nodes()),
+            // It reads the candidates twice.
+            TaskKind::Threshold => (Phase::Sample, 2 * records(&candidates)),
+            TaskKind::Store if self.is_sampling() => (Phase::Sample, records(&candidates)),
+            _ => (Phase::Merge, records(&self.outputs.children())),
+        };
+        let count = self.plan.task_count(kind);
+        let done = total / count as u64 * (count - tasks.len()) as u64;
+        self.context.monitor.begin(self.plan.depth, phase, done, total)
+    }
+
+    fn is_sampling(&self) -> bool {
+        self.kind_after(TaskKind::Expand) == Some(TaskKind::Candidates)
+    }
+
+    /// Gives `visit` the nodes of a store task, in key order, each with its parent's rank.
+    pub(crate) fn new_nodes<const W: usize>(
+        &self,
+        task: usize,
+        buffers: &mut Buffers<W>,
+        mut visit: impl FnMut(&mut Records<W>) -> Result<()>,
+    ) -> Result<()> {
+        let LevelBuilder { context, plan, outputs, .. } = self;
+        let Some(sampling) = context.sampling().filter(|_| self.is_sampling()) else {
+            return merge(*context, plan, task, &outputs.children(), buffers, visit);
+        };
+        let hash = SampleHash::new(sampling, plan.depth);
+        sort::read_sequence(outputs.candidates()[task], |block| {
+            context.monitor.advance(block.len() as u64)?;
+            if let Some(threshold) = outputs.threshold() {
+                block.retain(|key| threshold.admits(hash.of(key), key));
+            }
+            visit(block)
+        })
+    }
+
+    /// What the level's record will say, once only store tasks are left.
+    pub(crate) fn facts(&self) -> LevelFacts {
+        LevelFacts {
+            edges_in: self.outputs.children().iter().map(|run| run.summary().edges).sum(),
+            cut: self.outputs.threshold().map(|threshold| threshold.hash),
+            fingerprint: Some(self.plan.fingerprint),
+            seconds: self.outputs.earlier_seconds(),
+        }
+    }
+
+    /// The level, once nothing is due.
+    pub(crate) fn finish(&self) -> FinishedLevel {
+        FinishedLevel { facts: self.facts(), ranges: self.outputs.tables() }
+    }
+}
+
+fn records(runs: &[&Run]) -> u64 {
+    runs.iter().map(|run| run.records()).sum()
+}

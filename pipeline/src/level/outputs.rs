@@ -1,0 +1,200 @@
+//! What the finished tasks of a plan have left: in memory, or in the work folder.
+//!
+//! An output is whole or absent. One on disk that fails its checks counts as absent, which makes
+//! its task due again.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Instant;
+
+use plytree_storage::{self as storage, Range};
+
+use super::sample::Threshold;
+use super::table::Receipt;
+use super::{Context, Plan, TableCheck, Task, TaskKind};
+use crate::job::{Error, Result, WorkFolder, work_record};
+use crate::sort::{MemoryQuota, Run, RunSummary, RunWriter, Spill};
+
+pub(super) struct Outputs<'a> {
+    context: Context<'a>,
+    plan: &'a Plan,
+    work: Option<&'a WorkFolder>,
+    check: TableCheck,
+    children: Vec<OnceLock<Run>>,
+    candidates: Vec<OnceLock<Run>>,
+    threshold: OnceLock<Threshold>,
+    receipts: Vec<OnceLock<Receipt>>,
+    /// The time that went into the outputs that were found on disk.
+    earlier_seconds: Mutex<f64>,
+    /// What runs that are not durable may take, and the files of those that no task is spilling to.
+    quota: MemoryQuota,
+    spills: Mutex<Vec<Spill>>,
+}
+
+impl<'a> Outputs<'a> {
+    pub(super) fn new(
+        context: Context<'a>,
+        plan: &'a Plan,
+        work: Option<&'a WorkFolder>,
+        check: TableCheck,
+    ) -> Self {
+        fn slots<T>(count: usize) -> Vec<OnceLock<T>> {
+            (0..count).map(|_| OnceLock::new()).collect()
+        }
+        Outputs {
+            context,
+            plan,
+            work,
+            check,
+            children: slots(plan.task_count(TaskKind::Expand)),
+            candidates: slots(plan.task_count(TaskKind::Candidates)),
+            threshold: OnceLock::new(),
+            receipts: slots(plan.task_count(TaskKind::Store)),
+            earlier_seconds: Mutex::default(),
+            quota: MemoryQuota::new(context.memory_plan.run_bytes),
+            spills: Mutex::default(),
+        }
+    }
+
+    /// Whether `task` is done: by this process, or by another that left its output on disk.
+    pub(super) fn has(&self, task: Task) -> bool {
+        match task.kind {
+            TaskKind::Expand | TaskKind::Candidates => self.take_up(self.run_slot(task), |work| {
+                let run = self.run_paths(work, task).find_map(|path| Run::open(&path).ok())?;
+                Some((run.summary().seconds, run))
+            }),
+            TaskKind::Threshold => self.take_up(&self.threshold, |work| {
+                Some((0.0, work_record::read(&self.threshold_path(work))?))
+            }),
+            TaskKind::Store => self.take_up(&self.receipts[task.number], |work| {
+                let receipt = Receipt::read(work, self.plan, task.number, self.check)?;
+                Some((receipt.seconds, receipt))
+            }),
+        }
+    }
+
+    /// Fills an empty `slot` with the output that `find` finds on disk, and counts the seconds that
+    /// come with it. Returns whether the slot is full.
+    fn take_up<T>(
+        &self,
+        slot: &OnceLock<T>,
+        find: impl FnOnce(&WorkFolder) -> Option<(f64, T)>,
+    ) -> bool {
+        if slot.get().is_none()
+            && let Some((seconds, output)) = self.durable_work().and_then(find)
+        {
+            *self.earlier_seconds.lock().unwrap_or_else(PoisonError::into_inner) += seconds;
+            slot.get_or_init(|| output);
+        }
+        slot.get().is_some()
+    }
+
+    /// Keeps the run that `fill` writes for `task`. That returns how many edges it followed.
+    pub(super) fn write_run(
+        &self,
+        task: Task,
+        fill: impl FnOnce(&mut RunWriter) -> Result<u64>,
+    ) -> Result<()> {
+        let Context { monitor, scratch, .. } = self.context;
+        let began = Instant::now();
+        let idle_spills = || self.spills.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut spill = idle_spills().pop().unwrap_or_else(|| Spill::new(scratch));
+        let mut writer =
+            match self.durable_work().and_then(|work| self.run_paths(work, task).next()) {
+                Some(path) => RunWriter::durable(&path, monitor)?,
+                None => RunWriter::transient(&self.quota, &mut spill, monitor),
+            };
+        let edges = fill(&mut writer)?;
+        let run =
+            writer.finish(RunSummary { edges, seconds: self.context.share_of_time(began) })?;
+        self.run_slot(task).get_or_init(|| run);
+        idle_spills().push(spill);
+        Ok(())
+    }
+
+    pub(super) fn keep_threshold(&self, threshold: Threshold) -> Result<()> {
+        if let Some(work) = self.durable_work() {
+            work_record::write(&self.threshold_path(work), &threshold)?;
+        }
+        self.threshold.get_or_init(|| threshold);
+        Ok(())
+    }
+
+    pub(super) fn keep_receipt(&self, receipt: Receipt) -> Result<()> {
+        if let Some(work) = self.durable_work() {
+            receipt.write(work, self.plan)?;
+        }
+        self.receipts[receipt.task].get_or_init(|| receipt);
+        Ok(())
+    }
+
+    /// The runs of the finished expand tasks.
+    pub(super) fn children(&self) -> Vec<&Run> {
+        self.children.iter().filter_map(OnceLock::get).collect()
+    }
+
+    /// The runs of the finished candidates tasks.
+    pub(super) fn candidates(&self) -> Vec<&Run> {
+        self.candidates.iter().filter_map(OnceLock::get).collect()
+    }
+
+    pub(super) fn threshold(&self) -> Option<&Threshold> {
+        self.threshold.get()
+    }
+
+    /// The ranges of the finished store tasks, each with its file.
+    pub(super) fn tables(&self) -> Vec<(Range, PathBuf)> {
+        self.receipts
+            .iter()
+            .filter_map(|receipt| receipt.get()?.table(self.work(), self.plan))
+            .collect()
+    }
+
+    pub(super) fn stored_nodes(&self) -> u64 {
+        self.receipts.iter().filter_map(OnceLock::get).map(Receipt::nodes).sum()
+    }
+
+    pub(super) fn earlier_seconds(&self) -> f64 {
+        *self.earlier_seconds.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Where tables go.
+    pub(super) fn work(&self) -> &'a WorkFolder {
+        self.work.expect("a replay runs no store task")
+    }
+
+    /// Where all outputs go, if a later job is to find them.
+    fn durable_work(&self) -> Option<&'a WorkFolder> {
+        self.work.filter(|_| self.plan.is_durable)
+    }
+
+    fn run_slot(&self, task: Task) -> &OnceLock<Run> {
+        let runs = if task.kind == TaskKind::Expand { &self.children } else { &self.candidates };
+        &runs[task.number]
+    }
+
+    /// Where the run of a task may lie. A new one goes to the first.
+    fn run_paths(&self, work: &WorkFolder, task: Task) -> impl Iterator<Item = PathBuf> + use<> {
+        work.scratch_files(self.plan.id, &format!("run-{}-{}", task.kind, task.number)).into_iter()
+    }
+
+    fn threshold_path(&self, work: &WorkFolder) -> PathBuf {
+        work.file(self.plan.id, "threshold")
+    }
+}
+
+/// The run of `plan` that `error` is about, if that is damaged or its folder was wiped. Once the
+/// file is removed, its task is due again.
+pub(crate) fn damaged_run<'a>(error: &'a Error, plan: &Plan) -> Option<&'a Path> {
+    let path = match error {
+        Error::Storage(storage::Error::Damaged { path, .. }) => path,
+        Error::Storage(storage::Error::Io { path, cause, .. })
+            if cause.kind() == ErrorKind::NotFound =>
+        {
+            path
+        }
+        _ => return None,
+    };
+    path.file_name()?.to_str()?.contains(&format!("{:016x}-run-", plan.id)).then_some(path)
+}

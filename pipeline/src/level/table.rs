@@ -1,0 +1,169 @@
+//! What a store task writes: a table of new nodes, and a receipt that describes it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use plytree_storage::files::Draft;
+use plytree_storage::{self as storage, IoContext, Range, RangeWriter};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Context, Plan};
+use crate::job::{Result, Stop, WorkFolder, work_record};
+use crate::sort::Records;
+
+/// Nodes are written in slices, so that a file never runs far ahead of the disk claimed for it.
+const SLICE_NODES: usize = 8192;
+
+/// How a table that another process left is checked before it counts as done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TableCheck {
+    /// By reading it all.
+    Hash,
+    /// By its size alone, since one process could not read all that a cluster writes.
+    Size,
+}
+
+/// A table that is being written.
+pub(super) struct Table<'a> {
+    context: Context<'a>,
+    plan: &'a Plan,
+    work: &'a WorkFolder,
+    task: usize,
+    writer: RangeWriter,
+    draft: Draft,
+    /// The bytes of disk that it has claimed.
+    claimed: u64,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn new(
+        context: Context<'a>,
+        plan: &'a Plan,
+        work: &'a WorkFolder,
+        task: usize,
+    ) -> Self {
+        let draft = Draft::beside(&table_path(work, plan, task, 0));
+        let writer =
+            RangeWriter::new(draft.path(), plan.depth, task as u32, context.store.key_words());
+        Table { context, plan, work, task, writer, draft, claimed: 0 }
+    }
+
+    pub(super) fn append<const W: usize>(&mut self, nodes: &Records<W>) -> Result<()> {
+        let Context { store, monitor, .. } = self.context;
+        for (keys, parents) in
+            nodes.keys.chunks(SLICE_NODES).zip(nodes.payloads.chunks(SLICE_NODES))
+        {
+            self.writer.append(keys.as_flattened(), parents)?;
+            if let Some(more @ 1..) = self.writer.size().checked_sub(self.claimed) {
+                monitor.disk.claim(more, store.folder().path())?;
+                self.claimed += more;
+            }
+        }
+        Ok(())
+    }
+
+    /// Syncs the table, and gives it its name.
+    pub(super) fn finish(self, seconds: f64) -> Result<Receipt> {
+        let Table { context, plan, work, task, writer, draft, claimed } = self;
+        let Some(range) = writer.finish()? else {
+            return Ok(Receipt { task, table: None, seconds });
+        };
+        context.monitor.disk.release(claimed.saturating_sub(range.bytes()));
+        let hash = if plan.is_durable { hash_of(draft.path())? } else { 0 };
+        draft.publish(&table_path(work, plan, task, hash))?;
+        Ok(Receipt { task, table: Some((range, hash)), seconds })
+    }
+}
+
+/// Says that a store task is done, and what it wrote.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Receipt {
+    pub(super) task: usize,
+    /// The range, and a hash of its table, unless no node was new.
+    table: Option<(Range, u64)>,
+    pub(super) seconds: f64,
+}
+
+impl Receipt {
+    /// The receipt of a task, if it and its table are on disk and sound.
+    pub(super) fn read(
+        work: &WorkFolder,
+        plan: &Plan,
+        task: usize,
+        check: TableCheck,
+    ) -> Option<Receipt> {
+        let receipt: Receipt = work_record::read(&receipt_path(work, plan, task))?;
+        let is_sound = |(range, hash): &(Range, u64)| {
+            let path = table_path(work, plan, task, *hash);
+            match check {
+                TableCheck::Hash => hash_of(&path).is_ok_and(|found| found == *hash),
+                TableCheck::Size => path.metadata().is_ok_and(|file| file.len() == range.bytes()),
+            }
+        };
+        (receipt.task == task && receipt.table.as_ref().is_none_or(is_sound)).then_some(receipt)
+    }
+
+    pub(super) fn write(&self, work: &WorkFolder, plan: &Plan) -> Result<()> {
+        Ok(work_record::write(&receipt_path(work, plan, self.task), self)?)
+    }
+
+    pub(super) fn nodes(&self) -> u64 {
+        self.table.as_ref().map_or(0, |(range, _)| range.nodes())
+    }
+
+    /// Its range and the file that holds it, unless no node was new.
+    pub(super) fn table(&self, work: &WorkFolder, plan: &Plan) -> Option<(Range, PathBuf)> {
+        let (range, hash) = self.table.as_ref()?;
+        Some((range.clone(), table_path(work, plan, self.task, *hash)))
+    }
+}
+
+/// Holds a level that is being stored to the job's budget of nodes.
+pub(super) struct NodeCount {
+    /// How many the budget leaves for this level.
+    room: u64,
+    new: AtomicU64,
+}
+
+impl NodeCount {
+    pub(super) fn new(stored: u64, max_nodes: u64) -> NodeCount {
+        NodeCount { room: max_nodes.saturating_sub(stored), new: AtomicU64::new(0) }
+    }
+
+    pub(super) fn set_new(&self, nodes: u64) -> Result<(), Stop> {
+        self.new.store(0, Relaxed);
+        self.add(nodes)
+    }
+
+    pub(super) fn add(&self, nodes: u64) -> Result<(), Stop> {
+        if self.new.fetch_add(nodes, Relaxed) + nodes > self.room {
+            Err(Stop::Nodes)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// RocksDB stamps each table, so two attempts at a task differ. The hash keeps them apart.
+fn table_path(work: &WorkFolder, plan: &Plan, task: usize, hash: u64) -> PathBuf {
+    work.file(plan.id, &format!("table-{task}-{hash:016x}"))
+}
+
+fn receipt_path(work: &WorkFolder, plan: &Plan, task: usize) -> PathBuf {
+    work.file(plan.id, &format!("receipt-{task}"))
+}
+
+fn hash_of(path: &Path) -> storage::Result<u64> {
+    let mut file = File::open(path).context("open", path)?;
+    let mut hash = Xxh3::new();
+    let mut buffer = vec![0; 256 << 10];
+    loop {
+        match file.read(&mut buffer).context("read", path)? {
+            0 => return Ok(hash.digest()),
+            count => hash.update(&buffer[..count]),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! A user's game that has the name of a built-in one.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use plytree_engine::callables::{Board, PieceGame};
+use plytree_engine::{Game, Rules, Side, games};
+use plytree_storage::{Folder, Identity, Writer};
+
+use super::{grow, russian, tiny};
+use crate::job::RootsHash;
+use crate::{Depth, Job, Tree};
+
+/// Russian draughts named "chess". Its keys are as wide as those of chess.
+fn namesake(can_move: bool) -> Arc<dyn Rules> {
+    let is_valid = move |board: &Board, from, to| can_move && russian::is_valid(board, from, to);
+    let game = PieceGame::new(russian::initial_board(), Side::White, is_valid, russian::moves_of);
+    game.named("chess").into_rules()
+}
+
+fn refusal(path: &Path, rules: Arc<dyn Rules>) -> String {
+    Tree::open_with(path, rules, None).err().expect("the rules are refused").to_string()
+}
+
+fn check(job: &Job, out: &Path) {
+    grow(job, out, &tiny(1, 0));
+    assert_eq!(job.rules.key_words(), 6);
+    let stats = Tree::open_with(out, namesake(true), None).unwrap().stats().unwrap();
+    assert_eq!((&*stats.game, &*stats.version, stats.nodes), ("chess", "", 57));
+    assert!(refusal(out, namesake(false)).contains("the moves at depth 0 are not the same"));
+    assert!(refusal(out, games::by_name("chess").unwrap()).contains("not the built-in one"));
+    assert!(Tree::open(out).is_err());
+}
+
+#[test]
+fn its_rules_are_checked_and_its_tree_is_not_the_built_in_games() {
+    check(&Job::new(namesake(true), Depth::Plies(2)), tempfile::tempdir().unwrap().path());
+}
+
+#[test]
+fn the_same_holds_for_a_tree_that_was_not_marked() {
+    let job = Job::new(namesake(true), Depth::Plies(2));
+    let mut roots = RootsHash::default();
+    roots.add(&job.rules.start());
+    let unmarked = Identity { is_namesake: false, ..job.identity(roots.finish()) };
+    let out = tempfile::tempdir().unwrap();
+    drop(Writer::open(&Folder::new(out.path()), &unmarked, 0).unwrap());
+    check(&job, out.path());
+}

@@ -1,0 +1,141 @@
+//! Following edges. A tree stores none but each node's parent, so they come from the rules: the
+//! children of many nodes are made, sorted, and joined with the levels that may hold them.
+
+use std::ops::Range;
+
+use plytree_engine::{Children, Rules};
+use plytree_storage::Level;
+
+use super::{View, levels_that_may_hold};
+use crate::job::Result;
+
+/// The nodes whose children are asked for at a time.
+const CHUNK_NODES: usize = 64;
+
+/// An edge, by the ids of its ends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link {
+    pub(crate) source: u64,
+    /// None if the tree lacks the position.
+    pub(crate) target: Option<u64>,
+    /// Whether the source is the target's stored parent. See [`EdgeScan::mark_tree_edges`].
+    pub(crate) is_tree: bool,
+}
+
+/// The edges that leave some nodes of one level, a batch at a time.
+pub(crate) struct EdgeScan<'a> {
+    view: &'a View,
+    rules: &'a dyn Rules,
+    depth: u32,
+    /// The nodes that are still to be followed, and their keys.
+    ids: &'a [u64],
+    keys: &'a [u64],
+    target_levels: Vec<&'a Level>,
+    batch_edges: usize,
+    marks_tree_edges: bool,
+}
+
+impl View {
+    /// Whether the moves of the nodes at `depth` were followed when the tree was made.
+    pub(crate) fn is_expanded(&self, depth: u32) -> bool {
+        self.store.manifest().exhausted || depth + 1 < self.store.manifest().levels
+    }
+
+    /// How many nodes at `depth` have somewhat under `edges` edges in all, and at least one.
+    pub(crate) fn nodes_with_edges(&self, depth: u32, edges: usize) -> usize {
+        let levels = self.store.levels();
+        let known = &levels[..levels.len().min(depth as usize + 2)];
+        let ratio =
+            |[parents, level]: &[Level; 2]| level.facts().edges_in.div_ceil(parents.nodes());
+        let branching = known.last_chunk().map_or(1, ratio).max(1) as usize;
+        (edges / 4 * 3 / branching).max(1)
+    }
+}
+
+impl<'a> EdgeScan<'a> {
+    /// The edges of `ids`, which ascend at `depth` and have `keys`, about `batch_edges` at a time.
+    pub(crate) fn new(
+        view: &'a View,
+        rules: &'a dyn Rules,
+        depth: u32,
+        ids: &'a [u64],
+        keys: &'a [u64],
+        batch_edges: usize,
+    ) -> Self {
+        let target_levels = levels_that_may_hold(&view.store, rules, Some(depth + 1)).collect();
+        EdgeScan {
+            view,
+            rules,
+            depth,
+            ids,
+            keys,
+            target_levels,
+            batch_edges,
+            marks_tree_edges: false,
+        }
+    }
+
+    /// Seeks targets only in the levels that begin within `ids`.
+    pub(crate) fn limit_targets(&mut self, ids: &Range<u64>) {
+        self.target_levels.retain(|level| ids.contains(&level.ids().start));
+    }
+
+    /// Sets [`Link::is_tree`], at the cost of reading the targets' parents.
+    pub(crate) fn mark_tree_edges(&mut self) {
+        self.marks_tree_edges = true;
+    }
+
+    /// The next edges, in the order of their sources. Moves that reach one position are one edge.
+    pub(crate) fn next_batch(&mut self) -> Result<Option<Vec<Link>>> {
+        let rules = self.rules;
+        self.next_batch_of(|keys, children| Ok(rules.expand(keys, children)?))
+    }
+
+    /// A link for each child that `expand` gives, in its order. It works as [`Rules::expand`] does.
+    pub(crate) fn next_batch_of(
+        &mut self,
+        mut expand: impl FnMut(&[u64], &mut Children) -> Result<()>,
+    ) -> Result<Option<Vec<Link>>> {
+        if self.ids.is_empty() {
+            return Ok(None);
+        }
+        let mut children = Children::default();
+        let mut links = Vec::new();
+        let mut target_keys = Vec::new();
+        while !self.ids.is_empty() && links.len() < self.batch_edges {
+            let count = self.ids.len().min(CHUNK_NODES);
+            let (keys, later_keys) = self.keys.split_at(count * self.view.store.key_words());
+            expand(keys, &mut children)?;
+            target_keys.extend_from_slice(&children.keys);
+            let link = |&place: &u32| Link {
+                source: self.ids[place as usize],
+                target: None,
+                is_tree: false,
+            };
+            links.extend(children.parents.iter().map(link));
+            self.ids = &self.ids[count..];
+            self.keys = later_keys;
+        }
+        self.find_targets(&target_keys, &mut links)?;
+        Ok(Some(links))
+    }
+
+    fn find_targets(&self, target_keys: &[u64], links: &mut [Link]) -> Result<()> {
+        let store = &self.view.store;
+        let first_source = store.levels()[self.depth as usize].ids().start;
+        self.view.find_each(target_keys, &self.target_levels, &mut |reader, level, hits| {
+            let first_target = level.ids().start;
+            for (&place, rank) in hits.places.iter().zip(&hits.ranks) {
+                links[place].target = Some(first_target + rank);
+            }
+            if self.marks_tree_edges && level.depth() == self.depth + 1 {
+                let mut parents = Vec::with_capacity(hits.ranks.len());
+                reader.level(store, level).select_parents(&hits.ranks, &mut parents)?;
+                for (&place, parent) in hits.places.iter().zip(parents) {
+                    links[place].is_tree = links[place].source == first_source + parent;
+                }
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! A tree in figures.
+
+use std::fmt;
+use std::path::Path;
+
+use plytree_storage::{Dedup, Folder, Level, Sampling, Store};
+
+use super::{Column, SolvedValues};
+use crate::job::{Forecast, Result, WorkFolder, forecast};
+
+/// Whether a tree has all that was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// It reaches the depth that the last job asked for.
+    Complete,
+    /// No new position is left.
+    Exhausted,
+    /// The last job ended early, and can be resumed.
+    Stopped,
+    /// A job is writing it.
+    Running,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Status::Complete => "complete",
+            Status::Exhausted => "exhausted",
+            Status::Stopped => "stopped",
+            Status::Running => "running",
+        })
+    }
+}
+
+/// A tree in figures.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The name of the rules.
+    pub game: String,
+    /// Their version, which may be empty.
+    pub version: String,
+    /// How transpositions are merged.
+    pub dedup: Dedup,
+    /// How levels are thinned if they grow too wide.
+    pub sampling: Option<Sampling>,
+    /// Whether positions were dropped, so that the counts are not the game's.
+    pub sampled: bool,
+    /// Whether it has solved values.
+    pub solved: bool,
+    /// Whether it has all that was asked for.
+    pub status: Status,
+    /// The nodes in all levels.
+    pub nodes: u64,
+    /// Its size on disk, without unfinished work.
+    pub bytes: u64,
+    /// The size of its unfinished work, runs in scratch folders included.
+    pub unfinished_bytes: u64,
+    /// The committed levels, from depth 0.
+    pub levels: Vec<LevelStats>,
+    /// The next few levels, once the tree is large enough to tell.
+    pub forecast: Vec<Forecast>,
+}
+
+/// A level in figures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LevelStats {
+    /// The plies from a root.
+    pub depth: u32,
+    /// Its nodes.
+    pub nodes: u64,
+    /// The edges that leave the level before, those to known positions too.
+    pub edges_in: u64,
+    /// The size of its pages on disk.
+    pub bytes: u64,
+    /// How long it took to make.
+    pub seconds: f64,
+}
+
+/// The figures of the tree at `path`, for which no rules are needed.
+pub fn stats(path: &Path) -> Result<Stats> {
+    let (store, is_running) = open_noting_writer(path, |folder| Store::open(folder, 1 << 20))?;
+    Stats::of(&store, is_running)
+}
+
+/// What `open` returns, and whether a job is writing the tree.
+pub(super) fn open_noting_writer(
+    path: &Path,
+    open: impl FnOnce(&Folder) -> plytree_storage::Result<Store>,
+) -> Result<(Store, bool)> {
+    // Asked on both sides, so that a job that starts or ends meanwhile is not called stopped.
+    let folder = Folder::new(path);
+    let was_running = folder.is_being_written();
+    let store = open(&folder)?;
+    let is_running = was_running || folder.is_being_written();
+    Ok((store, is_running))
+}
+
+impl Stats {
+    pub(crate) fn of(store: &Store, is_running: bool) -> Result<Stats> {
+        let manifest = store.manifest();
+        let status = match manifest.goal {
+            _ if is_running => Status::Running,
+            _ if manifest.exhausted => Status::Exhausted,
+            Some(goal) if goal < manifest.levels => Status::Complete,
+            _ => Status::Stopped,
+        };
+        let level = |level: &Level| LevelStats {
+            depth: level.depth(),
+            nodes: level.nodes(),
+            edges_in: level.facts().edges_in,
+            bytes: level.bytes(),
+            seconds: level.facts().seconds,
+        };
+        Ok(Stats {
+            game: manifest.identity.game.clone(),
+            version: manifest.identity.version.clone(),
+            dedup: manifest.identity.dedup,
+            sampling: manifest.identity.sampling,
+            sampled: store.is_sampled(),
+            solved: SolvedValues::summary(store).is_some(),
+            status,
+            nodes: store.nodes(),
+            bytes: store.bytes()?,
+            // A reader may not be allowed to see it, and needs none of it.
+            unfinished_bytes: WorkFolder::open(store.folder(), None)
+                .and_then(|work| work.bytes())
+                .unwrap_or(0),
+            levels: store.levels().iter().map(level).collect(),
+            forecast: forecast(store),
+        })
+    }
+}

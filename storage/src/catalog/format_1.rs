@@ -1,0 +1,208 @@
+//! The records of format 1, as `docs/format.md` describes them. These structs are frozen: bincode
+//! writes fields by their order alone, so any change would make stored trees unreadable.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Column, Dedup, Identity, LevelFacts, LevelRecord, Manifest, Pending, Range, Sampling};
+use crate::codec::Coding;
+use crate::db::Checkpoint;
+
+pub(super) const VERSION: u32 = 1;
+
+/// Stands for the version of a user's rules that carry the name of a built-in game. Built-in rules
+/// have an empty version, so no release takes such a tree for theirs.
+const NAMESAKE_VERSION: &str = "(not built in)";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ManifestV1 {
+    game: String,
+    version: String,
+    key_words: u64,
+    dedup: DedupV1,
+    /// The width and the seed.
+    sampling: Option<(u64, u64)>,
+    roots: u128,
+    levels: u32,
+    goal: Option<u32>,
+    exhausted: bool,
+    pending: Option<PendingV1>,
+    solution: Option<SolutionV1>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum DedupV1 {
+    Global,
+    Level,
+}
+
+#[derive(Serialize, Deserialize)]
+enum PendingV1 {
+    Ingest { log_number: u64, log_bytes: u64 },
+    Trim,
+}
+
+/// The one column that this format has room for.
+#[derive(Serialize, Deserialize)]
+struct SolutionV1 {
+    number: u64,
+    counts: [u64; 3],
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct LevelV1 {
+    edges_in: u64,
+    cut: Option<u64>,
+    fingerprint: Option<u64>,
+    seconds: f64,
+    ranges: Vec<RangeV1>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct RangeV1 {
+    number: u32,
+    nodes: u64,
+    bytes: u64,
+    fences: Vec<u64>,
+    last_key: Vec<u64>,
+}
+
+impl From<ManifestV1> for Manifest {
+    fn from(stored: ManifestV1) -> Manifest {
+        let is_namesake = stored.version == NAMESAKE_VERSION;
+        let identity = Identity {
+            game: stored.game,
+            version: if is_namesake { String::new() } else { stored.version },
+            is_namesake,
+            key_words: stored.key_words as usize,
+            dedup: match stored.dedup {
+                DedupV1::Global => Dedup::Global,
+                DedupV1::Level => Dedup::Level,
+            },
+            sampling: stored.sampling.map(|(width, seed)| Sampling { width, seed }),
+            roots: stored.roots,
+        };
+        let pending = stored.pending.map(|pending| match pending {
+            PendingV1::Ingest { log_number, log_bytes } => {
+                Pending::Ingest(Checkpoint { log_number, log_bytes })
+            }
+            PendingV1::Trim => Pending::Trim,
+        });
+        let values = stored.solution.map(|SolutionV1 { number, counts }| Column {
+            name: Column::VALUES.into(),
+            number,
+            summary: counts.into(),
+        });
+        Manifest {
+            identity,
+            levels: stored.levels,
+            goal: stored.goal,
+            exhausted: stored.exhausted,
+            pending,
+            columns: Vec::from_iter(values),
+        }
+    }
+}
+
+impl From<&Manifest> for ManifestV1 {
+    fn from(manifest: &Manifest) -> ManifestV1 {
+        let identity = &manifest.identity;
+        let solution = |column: &Column| {
+            let counts =
+                column.summary[..].try_into().ok().filter(|_| column.name == Column::VALUES);
+            SolutionV1 { number: column.number, counts: counts.expect("format 1 has only values") }
+        };
+        ManifestV1 {
+            game: identity.game.clone(),
+            version: if identity.is_namesake { NAMESAKE_VERSION } else { &identity.version }.into(),
+            key_words: identity.key_words as u64,
+            dedup: match identity.dedup {
+                Dedup::Global => DedupV1::Global,
+                Dedup::Level => DedupV1::Level,
+            },
+            sampling: identity.sampling.map(|sampling| (sampling.width, sampling.seed)),
+            roots: identity.roots,
+            levels: manifest.levels,
+            goal: manifest.goal,
+            exhausted: manifest.exhausted,
+            pending: manifest.pending.map(|pending| match pending {
+                Pending::Ingest(Checkpoint { log_number, log_bytes }) => {
+                    PendingV1::Ingest { log_number, log_bytes }
+                }
+                Pending::Trim => PendingV1::Trim,
+            }),
+            solution: manifest.columns.last().map(solution),
+        }
+    }
+}
+
+impl From<LevelV1> for LevelRecord {
+    fn from(LevelV1 { edges_in, cut, fingerprint, seconds, ranges }: LevelV1) -> LevelRecord {
+        let range = |RangeV1 { number, nodes, bytes, fences, last_key }| Range {
+            number,
+            nodes,
+            bytes,
+            fences,
+            last_key,
+        };
+        LevelRecord {
+            facts: LevelFacts { edges_in, cut, fingerprint, seconds },
+            coding: Coding::Limbs,
+            ranges: ranges.into_iter().map(range).collect(),
+        }
+    }
+}
+
+impl From<LevelRecord> for LevelV1 {
+    fn from(LevelRecord { facts, coding: Coding::Limbs, ranges }: LevelRecord) -> LevelV1 {
+        let LevelFacts { edges_in, cut, fingerprint, seconds } = facts;
+        let range = |Range { number, nodes, bytes, fences, last_key }| RangeV1 {
+            number,
+            nodes,
+            bytes,
+            fences,
+            last_key,
+        };
+        LevelV1 {
+            edges_in,
+            cut,
+            fingerprint,
+            seconds,
+            ranges: ranges.into_iter().map(range).collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::Frame;
+
+    #[test]
+    fn the_manifest_is_fixed() {
+        let identity = Identity {
+            game: "go".into(),
+            version: "3".into(),
+            is_namesake: false,
+            key_words: 2,
+            dedup: Dedup::Level,
+            sampling: Some(Sampling { width: 9, seed: 7 }),
+            roots: 300,
+        };
+        let manifest = Manifest {
+            identity,
+            levels: 13,
+            goal: Some(12),
+            exhausted: false,
+            pending: Some(Pending::Trim),
+            columns: vec![Column { name: "value".into(), number: 5, summary: vec![1, 2, 3] }],
+        };
+        let bytes = manifest.seal();
+        let body =
+            b"plytree\0\x01\0\0\0\x02go\x013\x02\x01\x01\x09\x07\xfb\x2c\x01\x0d\x01\x0c\x00\x01\x01\x01\x05\x01\x02\x03";
+        assert_eq!(
+            bytes,
+            [body.as_slice(), &xxhash_rust::xxh3::xxh3_64(body).to_le_bytes()].concat()
+        );
+        assert_eq!(Manifest::unseal(&Frame::open(&bytes, "".as_ref()).unwrap()).unwrap(), manifest);
+    }
+}

@@ -1,0 +1,108 @@
+//! What decides which nodes a tree has.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// Which transpositions are merged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dedup {
+    /// A position appears once, at the least depth that reaches it.
+    #[default]
+    Global,
+    /// A position appears once in each level that reaches it.
+    Level,
+}
+
+impl fmt::Display for Dedup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Dedup::Global => "global",
+            Dedup::Level => "level",
+        })
+    }
+}
+
+impl FromStr for Dedup {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Dedup, Self::Err> {
+        let is_named = |dedup: &Dedup| dedup.to_string().eq_ignore_ascii_case(text.trim());
+        [Dedup::Global, Dedup::Level].into_iter().find(is_named).ok_or("dedup is global or level")
+    }
+}
+
+/// Keeps, of each level's new positions, the `width` least by a seeded hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// The most nodes in a level.
+    pub width: u64,
+    /// Chooses among the samples.
+    pub seed: u64,
+}
+
+impl Sampling {
+    /// At most `width` nodes in a level, chosen by `seed`.
+    pub fn new(width: u64, seed: u64) -> Sampling {
+        Sampling { width, seed }
+    }
+}
+
+/// All that decides which nodes a tree has. Two jobs with one identity write the same tree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Identity {
+    /// The name of the rules.
+    pub game: String,
+    /// Their version.
+    pub version: String,
+    /// Whether the rules are a user's own, though their name and version are a built-in game's.
+    /// Release 0.1.0 did not record this, so it may be unset for such a tree.
+    pub is_namesake: bool,
+    /// The words in a key.
+    pub key_words: usize,
+    /// How transpositions are merged.
+    pub dedup: Dedup,
+    /// How levels are thinned, if they are.
+    pub sampling: Option<Sampling>,
+    /// A hash of the keys of level 0.
+    pub roots: u128,
+}
+
+impl Identity {
+    /// How the rules of this, a stored tree, differ from these.
+    pub fn other_rules(&self, game: &str, version: &str, key_words: usize) -> Option<String> {
+        if self.game != game {
+            Some(format!("its game is {}, not {game}", self.game))
+        } else if self.version != version {
+            Some(format!("its rules are version {:?}, not {version:?}", self.version))
+        } else {
+            (self.key_words != key_words).then(|| "its positions have another size".into())
+        }
+    }
+
+    /// The first way in which this, a stored tree, differs from what was `asked` for.
+    pub(crate) fn difference(&self, asked: &Identity) -> Option<String> {
+        if let Some(difference) = self.other_rules(&asked.game, &asked.version, asked.key_words) {
+            Some(difference)
+        } else if self.dedup != asked.dedup {
+            Some(format!("its dedup is {}, not {}", self.dedup, asked.dedup))
+        } else if self.sampling != asked.sampling {
+            let describe = |sampling| match sampling {
+                Some(Sampling { width, seed }) => format!("width {width} and seed {seed}"),
+                None => "no width".into(),
+            };
+            Some(format!(
+                "it has {}, and this job {}",
+                describe(self.sampling),
+                describe(asked.sampling)
+            ))
+        } else if self.roots != asked.roots {
+            Some("it starts from another position".into())
+        } else {
+            None
+        }
+    }
+}

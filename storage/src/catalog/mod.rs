@@ -1,0 +1,15 @@
+//! What a tree says of itself: its manifest, and a record for each level.
+//!
+//! The structs that the rest of the code uses may change freely, because they are never stored.
+//! Each version of the format has a module of frozen structs, and converts to and from them.
+
+mod format_1;
+mod identity;
+mod level;
+mod manifest;
+
+pub use identity::{Dedup, Identity, Sampling};
+pub(crate) use level::LevelRecord;
+pub use level::{Level, LevelFacts, Range};
+pub(crate) use manifest::Pending;
+pub use manifest::{Column, Manifest};

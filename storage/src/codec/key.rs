@@ -1,0 +1,75 @@
+//! Keys of a width known when compiling, for the loops that compare and copy them.
+
+use std::hint::select_unpredictable;
+
+/// A key of `W` words.
+pub type Key<const W: usize> = [u64; W];
+
+/// `a < b`, without a branch to mispredict.
+#[inline(always)]
+pub fn less<const W: usize>(a: &Key<W>, b: &Key<W>) -> bool {
+    (0..W).rfold(false, |borrow, word| a[word].borrowing_sub(b[word], borrow).1)
+}
+
+/// `a == b`, without a branch to mispredict.
+#[inline(always)]
+pub fn same<const W: usize>(a: &Key<W>, b: &Key<W>) -> bool {
+    (0..W).fold(0, |bits, word| bits | a[word] ^ b[word]) == 0
+}
+
+/// Keys laid end to end, as keys.
+#[inline(always)]
+pub fn split<const W: usize>(words: &[u64]) -> &[Key<W>] {
+    words.as_chunks().0
+}
+
+/// How many of the sorted `keys` are below `key`. It is quickest when few are.
+#[inline(always)]
+pub fn count_below<const W: usize>(keys: &[Key<W>], key: &Key<W>) -> usize {
+    let mut start = 0;
+    let mut stride = 8;
+    while keys.get(start + stride - 1).is_some_and(|probe| less(probe, key)) {
+        start += stride;
+        stride *= 2;
+    }
+    let end = keys.len().min(start + stride - 1);
+    start + keys[start..end].partition_point(|probe| less(probe, key))
+}
+
+/// For each of `probes`, moves its place on to the last of the next `span` sorted `keys` that is
+/// not above it, if any is. The binary searches go in step, so none waits for another's loads.
+#[inline(always)]
+pub fn search_all<const W: usize>(
+    keys: &[Key<W>],
+    mut span: usize,
+    probes: &[Key<W>],
+    places: &mut [u32],
+) {
+    while span > 1 {
+        let half = span / 2;
+        let keys = &keys[half..];
+        for (probe, place) in probes.iter().zip(&mut *places) {
+            *place = select_unpredictable(
+                less(probe, &keys[*place as usize]),
+                *place,
+                *place + half as u32,
+            );
+        }
+        span -= half;
+    }
+}
+
+/// The place of the last of the sorted `keys` that is not above `key`, at any width.
+pub(crate) fn last_at_most(keys: &[u64], key: &[u64]) -> Option<usize> {
+    let mut low = 0;
+    let mut high = keys.len() / key.len();
+    while low < high {
+        let middle = low.midpoint(high);
+        if &keys[middle * key.len()..][..key.len()] <= key {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    low.checked_sub(1)
+}

@@ -1,0 +1,34 @@
+//! Reading a tree: a [`Store`] that threads share, and a [`Reader`] for each of them.
+
+mod column_reader;
+mod level_reader;
+mod pages;
+mod store;
+
+pub use column_reader::ColumnReader;
+pub use level_reader::{LevelReader, Nodes};
+pub use store::Store;
+
+use self::column_reader::ColumnBuffers;
+use self::pages::{PageBuffers, Pages};
+use crate::catalog::{Column, Level};
+
+/// The buffers with which one thread reads one [`Store`]. It remembers the pages that it decoded
+/// last, so reading in ascending order decodes each page once.
+#[derive(Default)]
+pub struct Reader {
+    levels: PageBuffers,
+    columns: ColumnBuffers,
+}
+
+impl Reader {
+    /// Reads `level`, which is one of `store`'s.
+    pub fn level<'a>(&'a mut self, store: &'a Store, level: &'a Level) -> LevelReader<'a> {
+        LevelReader::new(Pages { store, level, buffers: &mut self.levels })
+    }
+
+    /// Reads `column`, which is one of `store`'s.
+    pub fn column<'a>(&'a mut self, store: &'a Store, column: &'a Column) -> ColumnReader<'a> {
+        ColumnReader::new(store, column, &mut self.columns)
+    }
+}
