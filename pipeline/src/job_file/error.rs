@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::error::Error;
+use crate::job::Error;
 
 /// Why [`Settings`](super::Settings) make no job.
 #[derive(Debug, thiserror::Error)]

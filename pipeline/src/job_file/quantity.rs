@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use plytree_engine::{MAX_THREADS, Workers};
 
-use crate::error::{Error, Result};
-use crate::job::{Depth, MAX_DEPTH};
+use crate::job::{Depth, Error, MAX_DEPTH, Result};
 
 /// Reads a number of bytes: `512MiB`, `2G`. A unit without `i` is a power of 1000.
 pub fn parse_size(text: &str) -> Result<u64> {

@@ -10,10 +10,7 @@ use toml::Spanned;
 
 use super::error::SettingsError;
 use super::syntax::JobFile;
-use crate::budget::Budget;
-use crate::job::{Depth, Job};
-use crate::resources::Resources;
-use crate::roots::Roots;
+use crate::job::{Budget, Depth, Job, Resources, Roots};
 
 type Result<T> = std::result::Result<T, SettingsError>;
 

@@ -5,7 +5,7 @@ use plytree_engine::text::Line;
 use serde::Serialize;
 
 use super::origin::Origin;
-use crate::error::Result;
+use crate::job::Result;
 use crate::report::ValueReport;
 use crate::tree::{Node, Tree};
 

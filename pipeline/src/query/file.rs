@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::answer::Answer;
 use super::origin::Origin;
-use crate::error::Result;
+use crate::job::Result;
 use crate::tree::Tree;
 
 /// The answer for one position or game of a file.

@@ -2,7 +2,7 @@
 
 use plytree_engine::Key;
 
-use crate::error::Result;
+use crate::job::Result;
 use crate::tree::{Node, Tree};
 
 /// Where a line starts unless a position is given: at the tree's first root.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::value::ValueReport;
 use crate::solve::Solved;
-use crate::stats::Stats;
+use crate::tree::Stats;
 
 /// What solving a tree proved. Results are for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::forecast::Forecast;
-use crate::stats::{LevelStats, Stats};
+use crate::job::Forecast;
+use crate::tree::{LevelStats, Stats};
 
 /// A tree in figures.
 #[derive(Clone, Debug, PartialEq, Serialize)]

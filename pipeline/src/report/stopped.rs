@@ -1,7 +1,7 @@
 //! What a job that has stopped early needs in order to go on.
 
-use crate::budget::{Budget, Stop};
-use crate::stats::Stats;
+use crate::job::{Budget, Stop};
+use crate::tree::Stats;
 
 const MILLION: u64 = 1_000_000;
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::error::{ErrorKind, Result};
+use crate::job::{ErrorKind, Result};
 use crate::verify::Verdict;
 
 /// Whether a tree is sound.
