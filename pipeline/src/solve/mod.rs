@@ -1,6 +1,20 @@
-//! Retrograde analysis of a stored tree.
+//! Solving: retrograde analysis of a stored tree, which gives each node the value that the tree
+//! proves.
+//!
+//! 1. [`builder`] generates every node's successors from the rules. It decides the nodes that end
+//!    the game, gives the others a [`state`] that counts their successors, and sorts the edges by
+//!    target into an index of [`predecessors`].
+//! 2. [`retrograde`] propagates wins and losses backwards from the ends of the game. If the tree
+//!    lacks no position, every node that is left is a draw.
+//! 3. If the tree is cut off or sampled, a second pass for each side marks the nodes that the side
+//!    might win through a missing position. Those get no value, and the unmarked rest are draws.
+//! 4. The values are stored as the column [`SolvedValues`].
+//!
+//! The states and the index are paged arrays, so a tree need not fit in memory. [`retrograde`] has
+//! a worked example of steps 2 and 3.
 
-mod graph;
+mod builder;
+mod predecessors;
 mod retrograde;
 mod state;
 
@@ -10,7 +24,7 @@ use std::path::Path;
 use plytree_engine::{Rules, Side, Value};
 use plytree_storage::{Folder, IoContext, Writer};
 
-use self::graph::Builder;
+use self::builder::{Graph, GraphBuilder};
 use self::retrograde::Retrograde;
 use crate::job::{
     Budget, Control, Error, MemoryPlan, Monitor, PAGE, Phase, Resources, Result, WorkFolder,
@@ -50,6 +64,7 @@ pub fn solve(
         .map_err(Error::stop_if_full)
 }
 
+/// [`solve`], with its memory already planned.
 pub(crate) fn solve_with(
     path: &Path,
     rules: &dyn Rules,
@@ -60,7 +75,8 @@ pub(crate) fn solve_with(
     let open = || View::open(path, rules, memory_plan.cache_bytes / 2);
     if SolvedValues::summary(&open()?.store).is_none() {
         let mut writer = Writer::open_existing(&Folder::new(path), 0)?;
-        let (view, monitor) = (open()?, &Monitor::new(control, Budget::default()));
+        let view = open()?;
+        let monitor = &Monitor::new(control, Budget::default());
         if view.store.nodes() == 0 {
             return Err(Error::Input(format!(
                 "{} has no level yet; `plytree generate` goes on with it",
@@ -69,42 +85,45 @@ pub(crate) fn solve_with(
         }
         fs::create_dir_all(scratch).context("create", scratch)?;
         monitor.disk.set(view.store.bytes()?);
-        let analysis = analyse(&Builder { view: &view, rules, memory_plan, monitor, scratch })?;
+        let analysis =
+            analyse(&GraphBuilder { view: &view, rules, memory_plan, monitor, scratch })?;
 
         let mut work = WorkFolder::open(view.store.folder(), None)?;
-        let stored = store(analysis, &mut writer, &work);
+        let stored = store_values(analysis, &mut writer, &work);
         stored.and(work.tidy(Some(view.store.manifest().levels)).map_err(Error::from))?;
     }
     let view = open()?;
     let [losses, draws, wins] = SolvedValues::summary(&view.store)
         .and_then(|counts| counts.try_into().ok())
         .unwrap_or([0; 3]);
-    let (value, unknown) =
-        (view.value::<SolvedValues>(0)?, view.store.nodes() - losses - draws - wins);
+    let value = view.value::<SolvedValues>(0)?;
+    let unknown = view.store.nodes() - losses - draws - wins;
     Ok(Solved { value, exact: SolvedValues::are_exact(&view.store), wins, losses, draws, unknown })
 }
 
-fn analyse<'a>(builder: &Builder<'a>) -> Result<Retrograde<'a>> {
-    let Builder { view, memory_plan, monitor, .. } = *builder;
-    let (mut states, mut parents) = builder.build()?;
+/// Builds the graph, and runs the retrograde passes over it.
+fn analyse<'a>(builder: &GraphBuilder<'a>) -> Result<Retrograde<'a>> {
+    let GraphBuilder { view, memory_plan, monitor, .. } = *builder;
+    let Graph { mut states, mut predecessors } = builder.build()?;
     // The workers' buffers are free now, but the allocator may keep a part of them.
     let freed = memory_plan.workers * memory_plan.worker_bytes() / 2;
     states.allow(freed / 2);
-    parents.allow(freed / 4);
-    let batch = if states.fits() { 1 << 12 } else { (freed / 8 / size_of::<u64>()).min(1 << 24) };
-    let mut analysis = Retrograde { states, parents, nodes: view.store.nodes(), batch, monitor };
-    analysis.prove()?;
+    predecessors.allow(freed / 4);
+    // Where the states spill, each batch sweeps over their pages, so batches are made large.
+    let batch_updates =
+        if states.fits() { 1 << 12 } else { (freed / 8 / size_of::<u64>()).min(1 << 24) };
+    let mut analysis =
+        Retrograde { states, predecessors, nodes: view.store.nodes(), batch_updates, monitor };
+    analysis.prove_wins()?;
     if !SolvedValues::are_exact(&view.store) {
-        Side::BOTH.into_iter().try_for_each(|side| analysis.hope(side))?;
+        Side::BOTH.into_iter().try_for_each(|side| analysis.mark_possible_wins(side))?;
     }
     Ok(analysis)
 }
 
-fn store(
-    Retrograde { mut states, nodes, monitor, .. }: Retrograde,
-    writer: &mut Writer,
-    work: &WorkFolder,
-) -> Result<()> {
+/// Commits the values as a column, whose summary counts each outcome.
+fn store_values(analysis: Retrograde, writer: &mut Writer, work: &WorkFolder) -> Result<()> {
+    let Retrograde { mut states, nodes, monitor, .. } = analysis;
     monitor.begin(0, Phase::Store, 0, nodes)?;
     let mut column = ColumnBuilder::<SolvedValues>::new(writer.store(), work)?;
     let mut counts = vec![0; 3];
