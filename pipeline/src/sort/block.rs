@@ -1,7 +1,8 @@
 //! Blocks: a few hundred unsorted records of one bucket, packed.
 //!
 //! A block is a count, the keys' [`Template`], each limb of their varying bits, and the steps
-//! between payloads. A column of numbers is stored as byte planes, which zstd likes.
+//! between payloads. A column of numbers is stored as byte planes, which compress
+//! better because the high bytes of neighbouring numbers are alike.
 
 use plytree_storage::codec::{Malformed, Template, varint};
 use plytree_storage::key::Key;
@@ -27,12 +28,13 @@ pub(super) fn write<const W: usize>(keys: &[Key<W>], payloads: &[u64], bytes: &m
         limb.gather(keys.as_flattened(), column);
         write_planes(column, limb.bits().div_ceil(8), bytes);
     }
-    let (steps, mut all) = (&mut column[1..], 0);
+    let steps = &mut column[1..];
+    let mut used_bits = 0;
     for ((step, &from), &to) in steps.iter_mut().zip(payloads).zip(&payloads[1..]) {
         *step = varint::zigzag(from, to);
-        all |= *step;
+        used_bits |= *step;
     }
-    let planes = (u64::BITS - all.leading_zeros()).div_ceil(8);
+    let planes = (u64::BITS - used_bits.leading_zeros()).div_ceil(8);
     varint::write(payloads[0], bytes);
     bytes.push(planes as u8);
     write_planes(steps, planes, bytes);
@@ -107,7 +109,8 @@ mod tests {
                 (std::array::from_fn(|word| key[word] & mask[word]), payload >> (mask[0] % 64))
             };
             let (keys, payloads): (Vec<Key<3>>, Vec<u64>) = pairs.into_iter().map(masked).unzip();
-            let (mut bytes, mut records) = (Vec::new(), Records::default());
+            let mut bytes = Vec::new();
+            let mut records = Records::default();
             write(&keys, &payloads, &mut bytes);
             prop_assert!(bytes.len() <= max_bytes::<3>());
             prop_assert_eq!(read(&mut &bytes[..], &mut records), Ok(()));

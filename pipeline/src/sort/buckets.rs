@@ -1,15 +1,18 @@
+//! The key ranges that records are dealt into. All runs of a sort share them, so each bucket can be
+//! sorted on its own.
+
 use plytree_storage::key::{self, Key, less};
 
 /// Key ranges that together cover every key.
 #[derive(Clone, Debug)]
 pub(crate) struct Buckets<const W: usize> {
-    /// The least key of each. They ascend from zero.
+    /// The least key of each bucket. They ascend from zero.
     floors: Vec<Key<W>>,
 }
 
 impl<const W: usize> Buckets<W> {
-    /// At most `count` buckets, each with about as much of `sample`. Two or more are asked for in
-    /// vain only if the sample is all one key.
+    /// At most `count` buckets, with about equal shares of `sample`. If `count` is two or more and
+    /// the sample has two different keys, there are at least two, so a split makes progress.
     pub(crate) fn from_sample(sample: &mut [Key<W>], count: usize) -> Buckets<W> {
         sample.sort_unstable();
         let mut floors = vec![[0; W]];
@@ -42,12 +45,13 @@ impl<const W: usize> Buckets<W> {
             & self.floors.get(bucket + 1).is_none_or(|next| less(key, next))
     }
 
-    /// Replaces `buckets` with the bucket of each of `keys`. A batch often lies close together, so
-    /// the searches begin from its own span.
+    /// Replaces `buckets` with the bucket of each of `keys`. The keys of a batch are often close
+    /// together, so only the buckets between its least and greatest key are searched.
     pub(crate) fn locate(&self, keys: &[Key<W>], buckets: &mut Vec<u32>) {
         buckets.clear();
         let Some(&first) = keys.first() else { return };
-        let (mut least, mut greatest) = (first, first);
+        let mut least = first;
+        let mut greatest = first;
         for key in keys {
             if less(key, &least) {
                 least = *key;

@@ -1,4 +1,8 @@
-//! Sorting one bucket in cache.
+//! Sorts one bucket in the processor's cache, and removes its duplicate keys.
+//!
+//! Records are wide, so they are not moved while sorting. One word stands for each: the top of
+//! its key's varying bits, above its place in the bucket. The words are sorted, and the records are
+//! then copied out in that order.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -43,18 +47,24 @@ impl InCache {
         let order = Order { cpu: Cpu::chosen(), keys: &records.keys, place_bits };
         order.sort(&mut self.words, &mut self.spare, &mut sorted.keys);
 
-        // About a third are repeats, at random, so this loop has no branch.
-        let (mut last, mut last_key) = (0, records.keys[place(self.words[0])]);
+        // About a third of the records are duplicates, at random. A branch on that would often be
+        // mispredicted, so this loop has none.
+        let mut last = 0;
+        let mut last_key = records.keys[place(self.words[0])];
         let mut least = u64::MAX;
-        let (keys, payloads) = (&records.keys[..count], &records.payloads[..count]);
-        let (sorted_keys, sorted_payloads) =
-            (&mut sorted.keys[..count], &mut sorted.payloads[..count]);
+        let keys = &records.keys[..count];
+        let payloads = &records.payloads[..count];
+        let sorted_keys = &mut sorted.keys[..count];
+        let sorted_payloads = &mut sorted.payloads[..count];
         for &word in &self.words {
-            let (key, payload) = (keys[place(word)], payloads[place(word)]);
+            let key = keys[place(word)];
+            let payload = payloads[place(word)];
             let is_new = !same(&key, &last_key);
             last += usize::from(is_new);
             least = select_unpredictable(is_new, payload, least.min(payload));
-            (sorted_keys[last], sorted_payloads[last], last_key) = (key, least, key);
+            sorted_keys[last] = key;
+            sorted_payloads[last] = least;
+            last_key = key;
         }
         sorted.resize(last + 1);
     }
@@ -68,10 +78,13 @@ struct Order<'a, const W: usize> {
 }
 
 impl<const W: usize> Order<'_, W> {
-    /// Each word has a place in its low bits, and they ascend. As many of the keys' varying bits as
-    /// fit go above it, and words that then tie are sorted again. `room` is for their keys.
-    fn sort(&self, words: &mut [u64], spare: &mut [u64], room: &mut [Key<W>]) {
-        let (place_bits, place_mask) = (self.place_bits, (1 << self.place_bits) - 1);
+    /// Sorts `words` by their keys. On entry their low bits hold places, in ascending order.
+    ///
+    /// As many of the keys' varying bits as fit go above the place. Words that tie on those are
+    /// sorted again by the remaining bits, with their keys gathered in `key_buffer`.
+    fn sort(&self, words: &mut [u64], spare: &mut [u64], key_buffer: &mut [Key<W>]) {
+        let place_bits = self.place_bits;
+        let place_mask = (1 << self.place_bits) - 1;
         let key_of = |&word: &u64| &self.keys[(word & place_mask) as usize];
         if words.len() < MIN_PREFIX_RECORDS {
             return words.sort_unstable_by_key(key_of);
@@ -79,10 +92,11 @@ impl<const W: usize> Order<'_, W> {
         let keys = if words.len() == self.keys.len() {
             self.keys.as_flattened()
         } else {
-            room.iter_mut().zip(&*words).for_each(|(key, word)| *key = *key_of(word));
-            room[..words.len()].as_flattened()
+            key_buffer.iter_mut().zip(&*words).for_each(|(key, word)| *key = *key_of(word));
+            key_buffer[..words.len()].as_flattened()
         };
-        let (varying, spare) = (Mask::varying(keys, W), &mut spare[..words.len()]);
+        let varying = Mask::varying(keys, W);
+        let spare = &mut spare[..words.len()];
         let prefix = varying.top(u64::BITS - place_bits);
         prefix.gather(keys, spare);
         vectorised(
@@ -93,17 +107,18 @@ impl<const W: usize> Order<'_, W> {
                 }
             },
         );
-        sort_words(self.cpu, (words, spare), place_bits..place_bits + prefix.bits());
+        sort_words(self.cpu, words, spare, place_bits..place_bits + prefix.bits());
         if prefix != varying {
             for tie in words.chunk_by_mut(|a, b| (a ^ b) >> place_bits == 0) {
-                self.sort(tie, spare, room);
+                self.sort(tie, spare, key_buffer);
             }
         }
     }
 }
 
-/// Sorts words that already ascend below `bits`, and are zero above.
-fn sort_words<'a>(cpu: Cpu, (words, spare): (&'a mut [u64], &'a mut [u64]), bits: Range<u32>) {
+/// Sorts words that are zero above `bits`. The bits below `bits` already ascend, so the radix sort,
+/// which is stable, can skip them.
+fn sort_words<'a>(cpu: Cpu, words: &'a mut [u64], spare: &'a mut [u64], bits: Range<u32>) {
     if cpu.has_avx512() {
         // SAFETY: the processor has these instructions.
         #[cfg(target_arch = "x86_64")]
@@ -112,7 +127,9 @@ fn sort_words<'a>(cpu: Cpu, (words, spare): (&'a mut [u64], &'a mut [u64]), bits
     if words.len() < MIN_RADIX_RECORDS {
         return words.sort_unstable();
     }
-    let (mut from, mut to, shifts) = (words, spare, bits.step_by(DIGIT_BITS as usize));
+    let mut from = words;
+    let mut to = spare;
+    let shifts = bits.step_by(DIGIT_BITS as usize);
     for shift in shifts.clone() {
         let digit = |word: u64| (word >> shift) as usize % (1 << DIGIT_BITS);
         let mut starts = [0u32; 1 << DIGIT_BITS];
@@ -123,7 +140,7 @@ fn sort_words<'a>(cpu: Cpu, (words, spare): (&'a mut [u64], &'a mut [u64]), bits
             to[*start as usize] = word;
             *start += 1;
         }
-        (from, to) = (to, from);
+        std::mem::swap(&mut from, &mut to);
     }
     if shifts.len() % 2 == 1 {
         to.copy_from_slice(from);
@@ -148,7 +165,7 @@ mod tests {
             expected.sort();
             for cpu in [Cpu::default(), Cpu::chosen()] {
                 let mut sorted = words.clone();
-                sort_words(cpu, (&mut sorted, &mut words.clone()), 12..top);
+                sort_words(cpu, &mut sorted, &mut words.clone(), 12..top);
                 prop_assert_eq!(&sorted, &expected);
             }
         }

@@ -1,8 +1,15 @@
-//! An external sort of keys with a payload, which keeps the least payload of each key.
+//! An external sort of keys with a payload, which keeps the least payload of each key. The level
+//! builder removes duplicate children with it, and the solver reverses edges.
 //!
-//! Records are not sorted into runs. A [`Scatter`] deals them into [`Buckets`], key ranges small
-//! enough to sort in the processor's cache, and packs them into a [`Run`]. A [`Sorter`] then
-//! collects each bucket from every run, and sorts it.
+//! It is a distribution sort, so a run is not sorted. A [`Scatter`] deals records into [`Buckets`],
+//! key ranges small enough to sort in the processor's cache, and packs them into a [`Run`]. A
+//! [`Sorter`] then collects each bucket from every run, and sorts it.
+//!
+//! | Unit | What it holds |
+//! |---|---|
+//! | [`block`] | A few hundred records of one bucket |
+//! | [`section`] | As many blocks as a worker can hold, in bucket order |
+//! | [`run`] | The sections of one task, in memory or in a file |
 
 mod block;
 mod buckets;

@@ -3,21 +3,23 @@
 use std::arch::x86_64::*;
 
 const LANES: usize = 8;
-/// This many are sorted in registers.
+/// Up to this many words are sorted in registers.
 const SMALL: usize = 16 * LANES;
 
-/// Sorts `words`. `spare` is as long.
+/// Sorts `words`. `spare` is working space of the same length.
 #[target_feature(enable = "avx512f,bmi2,popcnt")]
 pub(super) fn sort(words: &mut [u64], spare: &mut [u64]) {
     assert_eq!(words.len(), spare.len());
-    divide(words, spare, false, 2 * words.len().max(1).ilog2());
+    quicksort(words, spare, false, 2 * words.len().max(1).ilog2());
 }
 
-/// Each partition goes to the other buffer, so the words are now in `spare` if `is_away`.
+/// Sorts into `words`. Each partition copies to the other buffer, and `is_in_spare` says where the
+/// input now is. After `depth_left` more partitions it falls back on the standard sort, so that bad
+/// pivots cannot take quadratic time.
 #[target_feature(enable = "avx512f,bmi2,popcnt")]
-fn divide(words: &mut [u64], spare: &mut [u64], is_away: bool, tries: u32) {
-    if words.len() <= SMALL || tries == 0 {
-        let from = is_away.then_some(&*spare);
+fn quicksort(words: &mut [u64], spare: &mut [u64], is_in_spare: bool, depth_left: u32) {
+    if words.len() <= SMALL || depth_left == 0 {
+        let from = is_in_spare.then_some(&*spare);
         return match words.len().div_ceil(LANES) {
             0..=2 => sort_small::<2>(from, words),
             3..=4 => sort_small::<4>(from, words),
@@ -29,20 +31,21 @@ fn divide(words: &mut [u64], spare: &mut [u64], is_away: bool, tries: u32) {
             }
         };
     }
-    let low = if is_away { partition(spare, words) } else { partition(words, spare) };
-    divide(&mut words[..low], &mut spare[..low], !is_away, tries - 1);
-    divide(&mut words[low..], &mut spare[low..], !is_away, tries - 1);
+    let low = if is_in_spare { partition(spare, words) } else { partition(words, spare) };
+    quicksort(&mut words[..low], &mut spare[..low], !is_in_spare, depth_left - 1);
+    quicksort(&mut words[low..], &mut spare[low..], !is_in_spare, depth_left - 1);
 }
 
-/// Copies the words below a pivot to the front of `to`, and the rest to its back. Returns the
-/// count of the first.
+/// Copies the words below a pivot to the front of `to`, and the rest to its back. Returns how
+/// many are below.
 #[target_feature(enable = "avx512f,bmi2,popcnt")]
 fn partition(from: &[u64], to: &mut [u64]) -> usize {
     let stride = from.len() / LANES;
     let sample: [u64; LANES] = std::array::from_fn(|lane| from[lane * stride + stride / 2]);
     let [sample] = network([load(&sample)]);
     let pivot = _mm512_permutexvar_epi64(_mm512_set1_epi64(LANES as i64 / 2), sample);
-    let (mut low, mut high) = (0, to.len());
+    let mut low = 0;
+    let mut high = to.len();
     let mut deal = |words: &[u64]| {
         let vector = load(words);
         // Lanes past the end hold the greatest word, and are never below.
@@ -63,7 +66,8 @@ fn partition(from: &[u64], to: &mut [u64]) -> usize {
 /// Sorts at most `N` vectors, from `from` if it is given, into `words`.
 #[target_feature(enable = "avx512f,bmi2")]
 fn sort_small<const N: usize>(from: Option<&[u64]>, words: &mut [u64]) {
-    let (from, len) = (from.unwrap_or(words), words.len());
+    let from = from.unwrap_or(words);
+    let len = words.len();
     let mut vectors = [_mm512_setzero_si512(); N];
     for (at, vector) in vectors.iter_mut().enumerate() {
         *vector = load(&from[len.min(at * LANES)..]);
@@ -112,7 +116,7 @@ fn stage<const N: usize, const BITS: usize>(vectors: [__m512i; N]) -> [__m512i; 
     next
 }
 
-/// The first words, and after them the greatest word that there is.
+/// Loads up to [`LANES`] words. The other lanes hold `u64::MAX`, so that they sort last.
 #[inline]
 #[target_feature(enable = "avx512f,bmi2")]
 fn load(words: &[u64]) -> __m512i {

@@ -1,3 +1,5 @@
+//! The records that are sorted, as parallel arrays of keys and payloads.
+
 use plytree_storage::key::Key;
 
 /// Keys, each with a payload.
@@ -24,12 +26,14 @@ impl<const W: usize> Records<W> {
         self.resize(0);
     }
 
-    /// Keeps the records whose keys pass `keep`, which need not be predictable.
+    /// Keeps the records whose keys pass `keep`. It does not branch on the answer, which may be
+    /// unpredictable.
     pub(crate) fn retain(&mut self, keep: impl Fn(&Key<W>) -> bool) {
         let mut kept = 0;
         for place in 0..self.len() {
             let key = self.keys[place];
-            (self.keys[kept], self.payloads[kept]) = (key, self.payloads[place]);
+            self.keys[kept] = key;
+            self.payloads[kept] = self.payloads[place];
             kept += usize::from(keep(&key));
         }
         self.resize(kept);
@@ -38,11 +42,11 @@ impl<const W: usize> Records<W> {
     /// Removes the records at `places`, which ascend and may repeat.
     pub(crate) fn remove(&mut self, places: &[usize]) {
         let Some(&(mut kept)) = places.first() else { return };
-        for (&gone, end) in places.iter().zip(places[1..].iter().copied().chain([self.len()])) {
-            if gone < end {
-                self.keys.copy_within(gone + 1..end, kept);
-                self.payloads.copy_within(gone + 1..end, kept);
-                kept += end - gone - 1;
+        for (&removed, end) in places.iter().zip(places[1..].iter().copied().chain([self.len()])) {
+            if removed < end {
+                self.keys.copy_within(removed + 1..end, kept);
+                self.payloads.copy_within(removed + 1..end, kept);
+                kept += end - removed - 1;
             }
         }
         self.resize(kept);

@@ -1,4 +1,7 @@
 //! Runs: all that one task scattered, as sections in memory or in a file.
+//!
+//! A transient run lasts only as long as the process. A durable one has a named file that ends in a
+//! footer, so that a resumed job or another process can read it.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -17,17 +20,17 @@ use crate::job::{Monitor, Result, work_record};
 #[derive(Debug, Default)]
 pub(crate) struct Run {
     pub(super) in_memory: Vec<Section>,
-    /// The file of the other sections, and its name.
+    /// The file that holds the sections that are not in memory.
     pub(super) path: PathBuf,
     /// Set if the file has no name of its own, and `path` is its folder.
     pub(super) anonymous: Option<Arc<File>>,
     pub(super) footer: Footer,
 }
 
-/// What the task that made a run says of itself.
+/// Figures about the task that made a run.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct RunSummary {
-    /// The edges that it followed, those whose children it left out too.
+    /// The edges that it followed, including those whose children it dropped.
     pub(crate) edges: u64,
     /// Its share of the job's time.
     pub(crate) seconds: f64,
@@ -36,7 +39,8 @@ pub(crate) struct RunSummary {
 /// Ends a run's own file, followed by its length in four bytes.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Footer {
-    /// The file's name, since a run under another task's name would lose children unseen.
+    /// The file's name. It is checked, because a run under another task's name would silently
+    /// lose children.
     name: String,
     records: u64,
     summary: RunSummary,
@@ -45,7 +49,8 @@ pub(super) struct Footer {
 }
 
 impl Run {
-    /// The run that [`RunWriter::finish`] left at `path`. Its sections are checked as they are read.
+    /// The run that [`RunWriter::finish`] left at `path`. Its sections are checked as they are
+    /// read.
     pub(crate) fn open(path: &Path) -> storage::Result<Run> {
         let file = File::open(path).context("open", path)?;
         let size = file.metadata().context("read", path)?.len();
@@ -168,18 +173,20 @@ impl<'a> RunWriter<'a> {
         Ok(())
     }
 
-    /// Finishes the run.
+    /// Ends the run. A durable one gets its footer, and then its name.
     pub(crate) fn finish(mut self, summary: RunSummary) -> Result<Run> {
-        (self.run.footer.name, self.run.footer.summary) = (name_of(&self.run.path), summary);
+        self.run.footer.name = name_of(&self.run.path);
+        self.run.footer.summary = summary;
         if let Target::Durable { .. } = self.target {
             let mut footer = work_record::seal(&self.run.footer);
             footer.extend((footer.len() as u32).to_le_bytes());
             self.appender()?.append(&mut footer)?;
         }
         if let Target::Durable { draft, .. } = self.target {
-            // A twin of this task may have finished first, and others may be reading its file.
-            if let Ok(twin) = Run::open(&self.run.path) {
-                return Ok(twin);
+            // Another attempt at this task may have finished first. Its file is kept, because
+            // others may be reading it.
+            if let Ok(earlier) = Run::open(&self.run.path) {
+                return Ok(earlier);
             }
             draft.publish(&self.run.path)?;
         }
@@ -187,7 +194,8 @@ impl<'a> RunWriter<'a> {
     }
 
     fn appender(&mut self) -> Result<Appender<'_>> {
-        let (run, monitor) = (&mut self.run, self.monitor);
+        let run = &mut self.run;
+        let monitor = self.monitor;
         Ok(match &mut self.target {
             Target::Transient { spill: Spill { folder, file, end }, .. } => {
                 let file = match file {

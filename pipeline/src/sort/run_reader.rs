@@ -1,3 +1,5 @@
+//! Reads buckets back from runs, in memory and on disk, for the sorter.
+
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -18,13 +20,21 @@ use crate::job::Result;
 /// Holds at least one whole frame.
 const READ_BYTES: u64 = 2 * FRAME_BYTES as u64;
 
+/// The frames that one section on disk has of one bucket.
+#[derive(Clone, Copy)]
+struct BucketPart {
+    run_index: usize,
+    entry: Entry,
+}
+
 /// Reads a range of buckets from any number of runs, with a bounded number of files open.
 pub(super) struct RunReader<'a> {
     runs: &'a [&'a Run],
     first_bucket: usize,
-    /// For each bucket, its parts on disk and the run that has each.
-    parts: Vec<Vec<(usize, Entry)>>,
+    /// For each bucket, its parts on disk.
+    parts: Vec<Vec<BucketPart>>,
     files: Vec<Option<Arc<File>>>,
+    /// How many more files may be kept open.
     files_left: usize,
     zstd: Decompressor<'static>,
     frames: Vec<u8>,
@@ -62,7 +72,7 @@ impl<'a> RunReader<'a> {
         for ((bytes, offset), parts) in entries.zip(&mut self.parts) {
             let entry = Entry::from_bytes(bytes, offset).ok_or_else(|| damaged(self.runs[run]))?;
             if entry.records > 0 {
-                parts.push((run, entry));
+                parts.push(BucketPart { run_index: run, entry });
                 span = Some(cover(span, entry));
             }
         }
@@ -76,14 +86,14 @@ impl<'a> RunReader<'a> {
 
     /// How many records a bucket has.
     pub(super) fn count(&self, bucket: usize) -> u64 {
-        let on_disk = self.parts[bucket - self.first_bucket].iter().map(|(_, entry)| entry.records);
+        let on_disk = self.parts[bucket - self.first_bucket].iter().map(|part| part.entry.records);
         let sections = self.runs.iter().flat_map(|run| &run.in_memory);
         let in_memory =
             sections.flat_map(|section| section.blocks_of(bucket)).map(|block| block.records);
         on_disk.chain(in_memory).map(u64::from).sum()
     }
 
-    /// Appends a bucket to `records`, calling `after_block` each time that a block is in.
+    /// Appends a bucket to `records`, calling `after_block` after each block.
     pub(super) fn load<const W: usize>(
         &mut self,
         bucket: usize,
@@ -110,11 +120,12 @@ impl<'a> RunReader<'a> {
             }
         }
         for part in 0..self.parts[bucket - self.first_bucket].len() {
-            let (index, entry) = self.parts[bucket - self.first_bucket][part];
-            let (run, mut start, end) =
-                (self.runs[index], entry.start, entry.start + u64::from(entry.len));
+            let BucketPart { run_index, entry } = self.parts[bucket - self.first_bucket][part];
+            let run = self.runs[run_index];
+            let mut start = entry.start;
+            let end = entry.start + u64::from(entry.len);
             while start < end {
-                self.read(index, start, (end - start).min(READ_BYTES) as usize)?;
+                self.read(run_index, start, (end - start).min(READ_BYTES) as usize)?;
                 let mut frames = &self.frames[..];
                 while let Ok(size) = find_frame_compressed_size(frames) {
                     let frame = frames.split_off(..size).ok_or_else(|| damaged(run))?;
@@ -144,16 +155,18 @@ impl<'a> RunReader<'a> {
             None => File::open(path).map(Arc::new).or_else(lost)?,
         };
         if self.files[run].is_none() && self.files_left > 0 {
-            (self.files[run], self.files_left) = (Some(Arc::clone(&file)), self.files_left - 1);
+            self.files[run] = Some(Arc::clone(&file));
+            self.files_left -= 1;
         }
         self.frames.resize(len, 0);
         file.read_exact_at(&mut self.frames, start).map(|()| file).or_else(lost)
     }
 }
 
-/// The least range that holds both. A file may list its entries in any order.
+/// The least range that covers `span` and `entry`. A file may list its entries in any order.
 fn cover(span: Option<Range<u64>>, entry: Entry) -> Range<u64> {
-    let (start, end) = (entry.start, entry.start + u64::from(entry.len));
+    let start = entry.start;
+    let end = entry.start + u64::from(entry.len);
     span.map_or(start..end, |span| span.start.min(start)..span.end.max(end))
 }
 

@@ -1,3 +1,6 @@
+//! The first half of the sort: deals records into a block for each bucket, and passes full blocks
+//! to a run, a section at a time.
+
 use plytree_storage::key::Key;
 
 use super::section::Section;
@@ -15,8 +18,10 @@ pub(crate) struct Scatter<const W: usize> {
     section_bytes: usize,
     /// One unfinished block for each bucket, side by side.
     open: Records<W>,
+    /// How many records each unfinished block has.
     filled: Vec<u32>,
     block_records: usize,
+    /// A buffer for the bucket of each record in a batch.
     located: Vec<u32>,
     section: Section,
 }
@@ -57,6 +62,7 @@ impl<const W: usize> Scatter<W> {
         self.section.blocks.clear();
     }
 
+    /// Deals each record into the bucket of its key.
     pub(crate) fn add(
         &mut self,
         buckets: &Buckets<W>,
@@ -71,7 +77,7 @@ impl<const W: usize> Scatter<W> {
         dealt
     }
 
-    /// The same, where the bucket of each is known.
+    /// [`Scatter::add`], where `located` already gives each record's bucket.
     pub(crate) fn deal(
         &mut self,
         keys: &[Key<W>],
@@ -81,12 +87,15 @@ impl<const W: usize> Scatter<W> {
     ) -> Result<()> {
         let mut records = keys.iter().zip(payloads).zip(located);
         loop {
-            let (open_keys, open_payloads) = (&mut self.open.keys[..], &mut self.open.payloads[..]);
-            let (filled, block_records) = (&mut self.filled[..], self.block_records);
+            let open_keys = &mut self.open.keys[..];
+            let open_payloads = &mut self.open.payloads[..];
+            let filled = &mut self.filled[..];
+            let block_records = self.block_records;
             let full = records.find_map(|((key, payload), &bucket)| {
                 let filled = &mut filled[bucket as usize];
                 let slot = bucket as usize * block_records + *filled as usize;
-                (open_keys[slot], open_payloads[slot]) = (*key, payload);
+                open_keys[slot] = *key;
+                open_payloads[slot] = payload;
                 *filled += 1;
                 (*filled as usize == block_records).then_some(bucket as usize)
             });
@@ -95,7 +104,7 @@ impl<const W: usize> Scatter<W> {
         }
     }
 
-    /// Gives `run` all that is still here.
+    /// Flushes the unfinished blocks and the last section to `run`.
     pub(crate) fn end(&mut self, run: &mut RunWriter) -> Result<()> {
         for bucket in 0..self.filled.len() {
             if self.filled[bucket] > 0 {

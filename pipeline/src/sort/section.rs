@@ -4,7 +4,6 @@
 //! of fixed size for each bucket, so a merge reads its own part of it and no more.
 
 use std::fs::File;
-
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
@@ -92,8 +91,13 @@ impl Section {
             #[inline(always)]
             || block::write(keys, payloads, &mut self.bytes),
         );
-        let (start, len) = (start as u32, (self.bytes.len() - start) as u32);
-        self.blocks.push(Block { bucket: bucket as u32, start, len, records: keys.len() as u32 });
+        let len = (self.bytes.len() - start) as u32;
+        self.blocks.push(Block {
+            bucket: bucket as u32,
+            start: start as u32,
+            len,
+            records: keys.len() as u32,
+        });
     }
 
     pub(super) fn bytes_of(&self, block: &Block) -> &[u8] {
@@ -111,7 +115,8 @@ impl Section {
         let mut zstd = Compressor::new(ZSTD_LEVEL).expect("zstd has this level");
         zstd.include_checksum(true).expect("zstd has checksums");
         let mut frame = Vec::with_capacity(zstd::zstd_safe::compress_bound(FRAME_BYTES));
-        let (mut raw, mut pending) = (Vec::new(), Vec::new());
+        let mut raw = Vec::new();
+        let mut pending = Vec::new();
         let mut directory = vec![Entry::default(); buckets];
         for blocks in self.blocks.chunk_by(|a, b| a.bucket == b.bucket) {
             let entry = &mut directory[blocks[0].bucket as usize];

@@ -1,4 +1,5 @@
-//! Runs of one bucket, read back in the order in which they were written.
+//! Runs used as plain sequences: they have one bucket, and are read back in the order in which they
+//! were written. Sampling keeps its candidates in them.
 
 use super::run_reader::RunReader;
 use super::section::Section;

@@ -1,3 +1,6 @@
+//! The second half of the sort: collects each bucket from the runs, and sorts it. A bucket that is
+//! too large for memory is first split into smaller ones.
+
 use std::ops::Range;
 use std::path::Path;
 
@@ -18,7 +21,7 @@ fn max_open_runs() -> usize {
 
 /// Sorts buckets. It keeps its buffers from task to task.
 pub(crate) struct Sorter<const W: usize> {
-    /// It also splits the buckets that do not fit in memory.
+    /// Splits the buckets that do not fit in memory. Callers borrow it, to share its buffers.
     pub(crate) scatter: Scatter<W>,
     memory_plan: MemoryPlan,
     in_cache: InCache,
@@ -26,18 +29,24 @@ pub(crate) struct Sorter<const W: usize> {
     sorted: Records<W>,
 }
 
+/// What one pass over a large bucket finds.
+struct Survey<const W: usize> {
+    /// Evenly spaced keys. It has two different ones if the bucket does.
+    sample: Vec<Key<W>>,
+    least_payload: u64,
+}
+
 /// Takes sorted records, and may change them.
 type Visit<'a, const W: usize> = &'a mut dyn FnMut(&mut Records<W>) -> Result<()>;
 
 impl<const W: usize> Sorter<W> {
     pub(crate) fn new(memory_plan: &MemoryPlan) -> Sorter<W> {
-        let (loaded, sorted, in_cache) = Default::default();
         Sorter {
             scatter: Scatter::new(memory_plan),
             memory_plan: *memory_plan,
-            in_cache,
-            loaded,
-            sorted,
+            in_cache: InCache::default(),
+            loaded: Records::default(),
+            sorted: Records::default(),
         }
     }
 
@@ -62,19 +71,22 @@ impl<const W: usize> Sorter<W> {
                 reader.load(bucket, &mut self.loaded, |_| Ok(()))?;
                 self.in_cache.sort(&self.loaded, &mut self.sorted);
             } else {
-                let (mut sample, least_payload) = self.survey(&mut reader, bucket, monitor)?;
+                let Survey { mut sample, least_payload } =
+                    self.survey(&mut reader, bucket, monitor)?;
                 let wanted = Scatter::<W>::buckets_for(count, &self.memory_plan).max(2);
                 let parts = Buckets::from_sample(&mut sample, wanted);
                 if parts.len() > 1 {
                     drop(sample);
                     let mut spill = Spill::new(scratch);
-                    let run = self.split(&mut reader, bucket, &parts, (&mut spill, monitor))?;
+                    let run = self.split(&mut reader, bucket, &parts, &mut spill, monitor)?;
                     self.drain(&[&run], 0..parts.len(), scratch, monitor, visit)?;
                     monitor.disk.release(spill.bytes());
                     continue;
                 }
+                // The bucket cannot be split, so all its records have the same key.
                 self.sorted.resize(1);
-                (self.sorted.keys[0], self.sorted.payloads[0]) = (sample[0], least_payload);
+                self.sorted.keys[0] = sample[0];
+                self.sorted.payloads[0] = least_payload;
             }
             visit(&mut self.sorted)?;
             monitor.advance(count)?;
@@ -90,19 +102,20 @@ impl<const W: usize> Sorter<W> {
         }
     }
 
-    /// A sample of a bucket's keys, which has two different ones if the bucket does, and the
-    /// bucket's least payload.
+    /// Reads through a bucket, a block at a time, to find out how to split it.
     fn survey(
         &mut self,
         reader: &mut RunReader,
         bucket: usize,
         monitor: &Monitor,
-    ) -> Result<(Vec<Key<W>>, u64)> {
+    ) -> Result<Survey<W>> {
         let count = reader.count(bucket);
         let wanted =
             Scatter::<W>::buckets_for(count, &self.memory_plan) as u64 * SAMPLES_PER_BUCKET;
         let stride = count.div_ceil(wanted) as usize;
-        let (mut sample, mut next, mut other) = (Vec::new(), 0, None);
+        let mut sample = Vec::new();
+        let mut next = 0;
+        let mut different_key = None;
         let mut least_payload = u64::MAX;
         reader.load(bucket, &mut self.loaded, |block| {
             while let Some(key) = block.keys.get(next) {
@@ -110,13 +123,14 @@ impl<const W: usize> Sorter<W> {
                 next += stride;
             }
             next -= block.len();
-            other = other.or_else(|| block.keys.iter().copied().find(|key| *key != sample[0]));
+            different_key =
+                different_key.or_else(|| block.keys.iter().copied().find(|key| *key != sample[0]));
             least_payload = block.payloads.iter().copied().fold(least_payload, u64::min);
             block.clear();
             monitor.check_cancelled()
         })?;
-        sample.extend(other);
-        Ok((sample, least_payload))
+        sample.extend(different_key);
+        Ok(Survey { sample, least_payload })
     }
 
     /// Deals a bucket into `parts`, as a run of its own.
@@ -125,7 +139,8 @@ impl<const W: usize> Sorter<W> {
         reader: &mut RunReader,
         bucket: usize,
         parts: &Buckets<W>,
-        (spill, monitor): (&mut Spill, &Monitor),
+        spill: &mut Spill,
+        monitor: &Monitor,
     ) -> Result<Run> {
         let no_memory = MemoryQuota::new(0);
         let mut run = RunWriter::transient(&no_memory, spill, monitor);
