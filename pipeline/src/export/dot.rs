@@ -9,17 +9,24 @@ use arrow_array::types::Int64Type;
 use plytree_storage::IoContext;
 
 use super::Table;
-use super::part::{Part, keep};
+use super::subgraph::{Subgraph, keep};
 use crate::job::{Monitor, Result};
 
-/// Writes the graph at `path`, and returns its counts of nodes and edges.
-pub(super) fn write(part: &mut Part, path: &Path, monitor: &Monitor) -> Result<(u64, u64)> {
-    let (nodes, edges) = (node_lines(part, monitor)?, edge_lines(part, monitor)?);
+/// The size of a graph.
+pub(super) struct Counts {
+    pub(super) nodes: u64,
+    pub(super) edges: u64,
+}
+
+/// Writes the graph at `path`.
+pub(super) fn write(subgraph: &mut Subgraph, path: &Path, monitor: &Monitor) -> Result<Counts> {
+    let nodes = node_lines(subgraph, monitor)?;
+    let edges = edge_lines(subgraph, monitor)?;
     let sampled =
-        if part.source.view.store.is_sampled() { "  label=\"a sampled tree\";\n" } else { "" };
+        if subgraph.source.view.store.is_sampled() { "  label=\"a sampled tree\";\n" } else { "" };
     let text = format!(
         "digraph {} {{\n{sampled}  node [shape=box, fontname=monospace, fontsize=10];\n  edge [fontname=monospace, fontsize=10];\n{}{}}}\n",
-        quote(&part.source.rules.name()),
+        quote(&subgraph.source.rules.name()),
         nodes.concat(),
         edges.concat()
     );
@@ -28,18 +35,20 @@ pub(super) fn write(part: &mut Part, path: &Path, monitor: &Monitor) -> Result<(
     File::create_new(path)
         .and_then(|mut file| file.write_all(text.as_bytes()).and(file.sync_all()))
         .context("write to", folder)?;
-    Ok((nodes.len() as u64, edges.len() as u64))
+    Ok(Counts { nodes: nodes.len() as u64, edges: edges.len() as u64 })
 }
 
-fn node_lines(part: &mut Part, monitor: &Monitor) -> Result<Vec<String>> {
-    let (mut cursor, mut lines) =
-        (part.begin(Table::Nodes, part.source.batch_rows(Table::Nodes), monitor)?, Vec::new());
-    while !cursor.left.is_empty() {
-        let level_id = cursor.left.start;
-        let ids = part.next_task(&mut cursor)?;
-        let (rules, level) = (&part.source.rules, part.source.level_of(level_id));
+fn node_lines(subgraph: &mut Subgraph, monitor: &Monitor) -> Result<Vec<String>> {
+    let mut cursor =
+        subgraph.begin(Table::Nodes, subgraph.source.batch_rows(Table::Nodes), monitor)?;
+    let mut lines = Vec::new();
+    while !cursor.remaining.is_empty() {
+        let first_id = cursor.remaining.start;
+        let ids = subgraph.next_task(&mut cursor)?;
+        let rules = &subgraph.source.rules;
+        let level = subgraph.source.level_of(first_id);
         for (id, key) in
-            ids.iter().zip(part.source.view.keys_of(level, &ids)?.chunks(rules.key_words()))
+            ids.iter().zip(subgraph.source.view.keys_of(level, &ids)?.chunks(rules.key_words()))
         {
             let side = rules.side_name(rules.to_move(key));
             let state = rules
@@ -55,15 +64,15 @@ fn node_lines(part: &mut Part, monitor: &Monitor) -> Result<Vec<String>> {
     Ok(lines)
 }
 
-/// An edge that is not its target's stored one is dashed.
-fn edge_lines(part: &mut Part, monitor: &Monitor) -> Result<Vec<String>> {
-    let (mut cursor, mut lines) =
-        (part.begin(Table::Edges, part.source.edge_rows, monitor)?, Vec::new());
-    while let Some(batches) = part.next(&mut cursor, monitor, keep, Ok)? {
+/// An edge is dashed unless it comes from its target's stored parent.
+fn edge_lines(subgraph: &mut Subgraph, monitor: &Monitor) -> Result<Vec<String>> {
+    let mut cursor = subgraph.begin(Table::Edges, subgraph.source.edge_rows, monitor)?;
+    let mut lines = Vec::new();
+    while let Some(batches) = subgraph.next_round(&mut cursor, monitor, keep, Ok)? {
         for batch in batches {
             let [src, dst] = ["src", "dst"].map(|name| batch[name].as_primitive::<Int64Type>());
-            let (moves, is_tree) =
-                (batch["move"].as_string::<i32>(), batch["is_tree"].as_boolean());
+            let moves = batch["move"].as_string::<i32>();
+            let is_tree = batch["is_tree"].as_boolean();
             lines.extend((0..batch.num_rows()).map(|row| {
                 let style = if is_tree.value(row) { "" } else { ", style=dashed" };
                 format!(

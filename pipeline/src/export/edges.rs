@@ -1,4 +1,5 @@
-//! Rows of the edge table.
+//! Rows of the edge table. A tree stores only parents, so a task lists the moves of its nodes,
+//! looks up where they lead, and merges the moves that join the same two nodes.
 
 use std::sync::Arc;
 
@@ -6,8 +7,8 @@ use arrow_array::{ArrayRef, BooleanArray, Int32Array, RecordBatch, StringArray};
 use plytree_engine::Children;
 
 use super::nodes::{int32, int64};
-use super::part::Source;
 use super::schema::EdgeColumn;
+use super::source::Source;
 use crate::job::Result;
 use crate::tree::{EdgeScan, Link};
 
@@ -67,7 +68,7 @@ impl Moves {
         for (place, key) in (0..).zip(keys.chunks_exact(source.view.store.key_words())) {
             source.rules.each_move(key, &mut |mv| {
                 let text_start = self.texts.len() as u32;
-                // The least text decides whose captures an edge has.
+                // Captures need the text too: an edge takes them from its move with the least text.
                 if has_text || has_captures {
                     mv.write_text(&mut self.texts);
                 }
@@ -117,7 +118,8 @@ impl Moves {
     }
 
     fn into_rows(self, source: &Source, depth: u32) -> RecordBatch {
-        let (edges, layout) = (|| self.moves.iter(), &source.layouts.edges);
+        let edges = || self.moves.iter();
+        let layout = &source.layouts.edges;
         let array = |column: &EdgeColumn| -> ArrayRef {
             match column {
                 EdgeColumn::Src => int64(edges().map(|edge| edge.src)),

@@ -1,4 +1,5 @@
-//! Arrow IPC files. The library's own writer compresses as it writes, which one thread must do.
+//! Arrow IPC files. Arrow's own file writer compresses as it writes, all on one thread. Here tasks
+//! compress their batches in parallel, so the file's framing and footer are written by hand.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -54,8 +55,8 @@ impl TableFile for IpcFile {
     }
 
     fn compress(group: &mut Self::Group, batch: &RecordBatch) -> io::Result<()> {
-        let (mut dictionaries, mut context) =
-            (DictionaryTracker::new(true), IpcWriteContext::default());
+        let mut dictionaries = DictionaryTracker::new(true);
+        let mut context = IpcWriteContext::default();
         let encoded =
             IpcDataGenerator::default().encode(batch, &mut dictionaries, &options(), &mut context);
         // No column has a dictionary.
@@ -98,8 +99,8 @@ impl TableFile for IpcFile {
 
     fn finish(mut self) -> io::Result<File> {
         let mut builder = FlatBufferBuilder::new();
-        let (dictionaries, batches) =
-            (builder.create_vector::<Block>(&[]), builder.create_vector(&self.batches));
+        let dictionaries = builder.create_vector::<Block>(&[]);
+        let batches = builder.create_vector(&self.batches);
         let schema = IpcSchemaEncoder::new().schema_to_fb_offset(&mut builder, &self.schema);
         let mut footer = FooterBuilder::new(&mut builder);
         footer.add_version(MetadataVersion::V5);

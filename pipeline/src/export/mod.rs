@@ -6,7 +6,8 @@
 //!
 //! # let folder = tempfile::tempdir()?;
 //! # let out = folder.path();
-//! let (rules, resources) = (plytree_engine::games::by_name("russian")?, Resources::default());
+//! let rules = plytree_engine::games::by_name("russian")?;
+//! let resources = Resources::default();
 //! generate(&Job::new(rules, Depth::Plies(2)), out, &resources, Control::default())?;
 //!
 //! let mut edges = 0;
@@ -17,16 +18,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// A `Subgraph` cuts the selection into tasks, whose rows come from `nodes` and `edges`. The rows go
+// to a `TableReader`, to `dot`, or through `write` to `ipc` or `parquet`. `staging` names the
+// files.
 mod dot;
 mod edges;
 mod ipc;
 mod nodes;
 mod parquet;
-mod part;
+
 mod reach;
 mod reader;
 mod schema;
+mod source;
 mod staging;
+mod subgraph;
 mod write;
 
 use std::fmt;
@@ -36,10 +42,10 @@ use std::sync::Arc;
 
 pub use arrow_array;
 use plytree_engine::Rules;
-pub use reader::TableReader;
 
-use self::part::Part;
+pub use self::reader::TableReader;
 use self::staging::Staging;
+use self::subgraph::Subgraph;
 use crate::job::{Budget, Control, Error, Monitor, Resources, Result, check_folder};
 use crate::tree::Tree;
 
@@ -186,20 +192,26 @@ pub fn export(
     let tree = Tree::open_with(path, rules, Some(cache_bytes))?;
     let monitor = &Monitor::new(control, Budget::default());
     let max_nodes = (export.format == Format::Dot).then_some(export.max_nodes.unwrap_or(500));
-    let mut part =
-        Part::new(&tree, (&export.tables(), &export.selection), resources, max_nodes, monitor)?;
-    export.tables().into_iter().try_for_each(|table| write::check_size(&part, table, export))?;
+    let mut subgraph =
+        Subgraph::new(&tree, &export.tables(), &export.selection, resources, max_nodes, monitor)?;
+    export
+        .tables()
+        .into_iter()
+        .try_for_each(|table| write::check_size(&subgraph, table, export))?;
 
     let staging = Staging::new(out)?;
     let mut exported = Exported { sampled: tree.is_sampled(), ..Exported::default() };
     if export.format == Format::Dot {
-        let (nodes, edges) = dot::write(&mut part, &staging.path(0), monitor)?;
-        (exported.nodes, exported.edges) = (Some(nodes), Some(edges));
+        let counts = dot::write(&mut subgraph, &staging.path(0), monitor)?;
+        exported.nodes = Some(counts.nodes);
+        exported.edges = Some(counts.edges);
     } else {
         for (place, table) in export.tables().into_iter().enumerate() {
-            let rows = write::table(&mut part, table, export, &staging.path(place), monitor)?;
-            *(if table == Table::Nodes { &mut exported.nodes } else { &mut exported.edges }) =
-                Some(rows);
+            let rows = write::table(&mut subgraph, table, export, &staging.path(place), monitor)?;
+            match table {
+                Table::Nodes => exported.nodes = Some(rows),
+                Table::Edges => exported.edges = Some(rows),
+            }
         }
     }
     monitor.check_cancelled()?;

@@ -1,4 +1,5 @@
-//! Rows of the node table.
+//! Rows of the node table. A task reads the keys of its nodes, and computes only the chosen
+//! columns.
 
 use std::sync::Arc;
 
@@ -6,19 +7,22 @@ use arrow_array::builder::StringBuilder;
 use arrow_array::{ArrayRef, BooleanArray, Int32Array, Int64Array, RecordBatch, StringArray};
 use plytree_engine::{Outcome, Side};
 
-use super::part::Source;
 use super::schema::NodeColumn;
+use super::source::Source;
 use crate::job::Result;
 use crate::tree::SolvedValues;
 
 /// The rows of `ids`, which ascend in one level.
 pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
     let Source { view, rules, layouts, .. } = source;
-    let (level, rows, columns) = (source.level_of(ids[0]), ids.len(), &layouts.nodes.columns);
+    let level = source.level_of(ids[0]);
+    let rows = ids.len();
+    let columns = &layouts.nodes.columns;
     let keys = view.keys_of(level, ids)?;
     let keys = || keys.chunks_exact(view.store.key_words());
 
-    let (mut move_counts, mut measures) = (Vec::new(), Vec::new());
+    let mut move_counts = Vec::new();
+    let mut measures = Vec::new();
     if columns.iter().any(|column| matches!(column, NodeColumn::MoveCount | NodeColumn::Outcome)) {
         move_counts = keys().map(|key| rules.count_lines(key, 1)).collect::<Result<_, _>>()?;
     }
@@ -26,9 +30,9 @@ pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
     {
         keys().for_each(|key| rules.measure(key, &mut measures));
     }
-    let is_solved =
+    let needs_values =
         columns.iter().any(|column| matches!(column, NodeColumn::Value | NodeColumn::Distance));
-    let values = view.column::<SolvedValues>(if is_solved { ids } else { &[] })?;
+    let values = view.column::<SolvedValues>(if needs_values { ids } else { &[] })?;
     let measured = |place: usize| measures[place..].iter().copied().step_by(measures.len() / rows);
 
     let array = |column: &NodeColumn| -> Result<ArrayRef> {
@@ -83,7 +87,7 @@ fn outcomes(values: impl IntoIterator<Item = Option<Outcome>>) -> ArrayRef {
     Arc::new(StringArray::from_iter(values.into_iter().map(|value| value.map(Outcome::name))))
 }
 
-/// The top bit becomes the sign.
+/// Keeps all 64 bits, so a bitboard's top bit becomes the sign.
 pub(super) fn int64(values: impl IntoIterator<Item = u64>) -> ArrayRef {
     Arc::new(Int64Array::from_iter_values(values.into_iter().map(u64::cast_signed)))
 }

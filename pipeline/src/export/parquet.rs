@@ -56,7 +56,9 @@ impl TableFile for ParquetFile {
     const LEAST_BYTES: usize = 28 << 20;
 
     fn group(schema: &SchemaRef) -> io::Result<Self::Group> {
-        Ok(start(io::sink(), schema)?.1.create_column_writers(0)?)
+        // Column writers come only from a file writer, so this starts one that writes nowhere.
+        let (_, factory) = start(io::sink(), schema)?;
+        Ok(factory.create_column_writers(0)?)
     }
 
     fn compress(group: &mut Self::Group, batch: &RecordBatch) -> io::Result<()> {
@@ -73,7 +75,8 @@ impl TableFile for ParquetFile {
     }
 
     fn create(file: File, schema: &SchemaRef) -> io::Result<ParquetFile> {
-        Ok(ParquetFile(start(file, schema)?.0))
+        let (writer, _) = start(file, schema)?;
+        Ok(ParquetFile(writer))
     }
 
     fn append(&mut self, columns: Self::Closed) -> io::Result<()> {

@@ -1,26 +1,38 @@
-//! All that one node leads to.
+//! Finds the nodes that one root leads to, for a selection that has a root.
+//!
+//! The search keeps a mark for each node in place of a queue, so it can spill to disk. It sweeps
+//! the ids in order, and follows the edges of each open node, until a whole sweep finds none.
 
 use std::ops::Range;
 use std::path::Path;
 
 use plytree_engine::Workers;
+use plytree_storage::Level;
 
-use super::part::Source;
+use super::source::Source;
 use crate::job::{Error, Monitor, PAGE, PagedArray, Phase, Result};
 use crate::tree::EdgeScan;
 
 const UNSEEN: u8 = 0;
 /// Found, and its edges are not yet followed.
 const OPEN: u8 = 1;
+/// Found, and its edges are followed.
 const CLOSED: u8 = 2;
 
 pub(super) struct Reach {
     marks: PagedArray<u8>,
-    /// How many marks of each page are open, and closed, so that most pages need no visit.
-    counts: [Vec<u32>; 2],
-    /// Nodes before these are passed through, and those after them are not.
+    /// How many marks of each page are open and closed, so that pages with none can be skipped.
+    open_in_page: Vec<u32>,
+    closed_in_page: Vec<u32>,
+    /// The selected levels. The search passes through earlier nodes, and ignores later ones.
     ids: Range<u64>,
     selected: u64,
+}
+
+/// Nodes of one level whose edges a worker follows.
+struct Task<'a> {
+    level: &'a Level,
+    ids: Vec<u64>,
 }
 
 impl Reach {
@@ -34,10 +46,11 @@ impl Reach {
                 None => format!("the tree has no node {root}"),
             }));
         }
-        let counts = [(); 2].map(|()| vec![0; ids.end.div_ceil(PAGE as u64) as usize]);
+        let pages = ids.end.div_ceil(PAGE as u64) as usize;
         let mut reach = Reach {
             marks: PagedArray::new(ids.end, source.spare_bytes, scratch),
-            counts,
+            open_in_page: vec![0; pages],
+            closed_in_page: vec![0; pages],
             ids,
             selected: 0,
         };
@@ -51,7 +64,7 @@ impl Reach {
     }
 
     /// Follows edges until none leads anywhere new, or more than `enough` nodes are selected.
-    pub(super) fn spread(
+    pub(super) fn search(
         &mut self,
         source: &Source,
         pool: &Workers,
@@ -61,8 +74,9 @@ impl Reach {
         monitor.begin(0, Phase::Reach, 0, self.ids.end)?;
         let mut from = 0;
         while self.selected <= enough {
-            // Sweeps go through the ids in order, and begin again for the edges that led back.
-            let (began, mut tasks) = (from, Vec::new());
+            // An edge may lead back to a lower id, so `from` wraps round for another sweep.
+            let round_start = from;
+            let mut tasks = Vec::new();
             while tasks.len() < pool.count() && from < self.ids.end {
                 let level = source.level_of(from);
                 let ids = self.marked(
@@ -72,16 +86,17 @@ impl Reach {
                 )?;
                 from = ids.last().map_or(level.ids().end, |last| last + 1);
                 ids.iter().try_for_each(|&id| self.close(id))?;
-                tasks.extend(Some((level, ids)).filter(|(level, ids)| {
-                    !ids.is_empty() && source.view.is_expanded(level.depth())
-                }));
+                if !ids.is_empty() && source.view.is_expanded(level.depth()) {
+                    tasks.push(Task { level, ids });
+                }
             }
-            if tasks.is_empty() && began == 0 {
+            if tasks.is_empty() && round_start == 0 {
                 break;
             }
             let targets =
                 pool.map(&mut vec![(); pool.count()], tasks.len(), |(), task| -> Result<_> {
-                    let ((level, ids), mut targets) = (&tasks[task], Vec::new());
+                    let Task { level, ids } = &tasks[task];
+                    let mut targets = Vec::new();
                     let keys = source.view.keys_of(level, ids)?;
                     let mut scan = EdgeScan::new(
                         &source.view,
@@ -104,19 +119,21 @@ impl Reach {
         Ok(())
     }
 
-    /// The first `most` of the nodes found in `span`.
-    pub(super) fn within(&mut self, span: Range<u64>, most: usize) -> Result<Vec<u64>> {
-        self.marked(CLOSED, span, most)
+    /// The first `limit` of the nodes found in `span`.
+    pub(super) fn within(&mut self, span: Range<u64>, limit: usize) -> Result<Vec<u64>> {
+        self.marked(CLOSED, span, limit)
     }
 
-    fn marked(&mut self, mark: u8, span: Range<u64>, most: usize) -> Result<Vec<u64>> {
+    fn marked(&mut self, mark: u8, span: Range<u64>, limit: usize) -> Result<Vec<u64>> {
         let mut ids = Vec::new();
         for page in span.start as usize / PAGE..(span.end as usize).div_ceil(PAGE) {
-            if self.counts[usize::from(mark - OPEN)][page] > 0 && ids.len() < most {
-                let (first, marks) = ((page * PAGE) as u64, self.marks.page(page)?);
+            let counts = if mark == OPEN { &self.open_in_page } else { &self.closed_in_page };
+            if counts[page] > 0 && ids.len() < limit {
+                let first = (page * PAGE) as u64;
+                let marks = self.marks.page(page)?;
                 let here = span.start.max(first)..span.end.min(first + PAGE as u64);
                 ids.extend(
-                    here.filter(|id| marks[(id - first) as usize] == mark).take(most - ids.len()),
+                    here.filter(|id| marks[(id - first) as usize] == mark).take(limit - ids.len()),
                 );
             }
         }
@@ -128,7 +145,7 @@ impl Reach {
             && let mark @ &mut UNSEEN = self.marks.at(id)?
         {
             *mark = OPEN;
-            self.counts[0][id as usize / PAGE] += 1;
+            self.open_in_page[id as usize / PAGE] += 1;
             self.selected += u64::from(id >= self.ids.start);
         }
         Ok(())
@@ -136,8 +153,8 @@ impl Reach {
 
     fn close(&mut self, id: u64) -> Result<()> {
         *self.marks.at(id)? = CLOSED;
-        self.counts[0][id as usize / PAGE] -= 1;
-        self.counts[1][id as usize / PAGE] += 1;
+        self.open_in_page[id as usize / PAGE] -= 1;
+        self.closed_in_page[id as usize / PAGE] += 1;
         Ok(())
     }
 }

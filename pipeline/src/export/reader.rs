@@ -1,7 +1,9 @@
+//! A table as a stream of record batches, for callers that want no files.
+
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_schema::{ArrowError, SchemaRef};
 
-use super::part::{Cursor, Part, keep};
+use super::subgraph::{Cursor, Subgraph, keep};
 use super::{Selection, Table};
 use crate::job::{Budget, Control, Monitor, Resources, Result};
 use crate::tree::Tree;
@@ -11,7 +13,7 @@ use crate::tree::Tree;
 /// It outlives the [`Tree`], and shows the levels that the tree had when it was made. A failure
 /// comes as an [`ArrowError::ExternalError`] that holds an [`Error`](crate::Error), and ends it.
 pub struct TableReader {
-    part: Part,
+    subgraph: Subgraph,
     cursor: Cursor,
     schema: SchemaRef,
     ready: std::vec::IntoIter<RecordBatch>,
@@ -25,12 +27,10 @@ impl TableReader {
         selection: &Selection,
         resources: &Resources,
     ) -> Result<TableReader> {
-        let part = Part::new(tree, (&[table], selection), resources, None, &unwatched())?;
-        let (cursor, schema) = (
-            part.begin(table, part.source.batch_rows(table), &unwatched())?,
-            part.source.layouts.schema(table),
-        );
-        Ok(TableReader { part, cursor, schema, ready: Vec::new().into_iter() })
+        let subgraph = Subgraph::new(tree, &[table], selection, resources, None, &unwatched())?;
+        let cursor = subgraph.begin(table, subgraph.source.batch_rows(table), &unwatched())?;
+        let schema = subgraph.source.layouts.schema(table);
+        Ok(TableReader { subgraph, cursor, schema, ready: Vec::new().into_iter() })
     }
 }
 
@@ -43,10 +43,10 @@ impl Iterator for TableReader {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.len() == 0 {
-            match self.part.next(&mut self.cursor, &unwatched(), keep, Ok) {
+            match self.subgraph.next_round(&mut self.cursor, &unwatched(), keep, Ok) {
                 Ok(batches) => self.ready = batches?.into_iter(),
                 Err(error) => {
-                    self.cursor.left = 0..0;
+                    self.cursor.remaining = 0..0;
                     return Some(Err(ArrowError::ExternalError(error.into())));
                 }
             }

@@ -10,8 +10,7 @@ use plytree_storage::Store;
 
 use super::{Selection, Table};
 use crate::job::{Error, Result};
-use crate::tree::depths_within;
-use crate::tree::{Column, SolvedValues};
+use crate::tree::{Column, SolvedValues, depths_within};
 
 /// Columns may be added without a new version, but not changed.
 const VERSION: u32 = 1;
@@ -63,8 +62,10 @@ impl Layouts {
         tables: &[Table],
         selection: &Selection,
     ) -> Result<Layouts> {
-        let (chosen, metadata) = (&selection.columns, metadata(store, selection)?);
-        let (nodes, edges) = (node_columns(store, rules), edge_columns(rules));
+        let chosen = &selection.columns;
+        let metadata = metadata(store, selection)?;
+        let nodes = node_columns(store, rules);
+        let edges = edge_columns(rules);
         let names = Vec::from_iter(tables.iter().flat_map(|table| match table {
             Table::Nodes => Vec::from_iter(nodes.iter().map(|(_, field)| field.name().as_str())),
             Table::Edges => Vec::from_iter(edges.iter().map(|(_, field)| field.name().as_str())),

@@ -1,4 +1,5 @@
-//! Files that get their names only when all of them are whole.
+//! An export writes into a hidden folder, and its files get their names only when all are whole, so
+//! a failure leaves the output folder as it was.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ const FOLDER: &str = ".plytree-export";
 
 pub(super) struct Staging {
     out: PathBuf,
-    /// Keeps other exports out of `out`.
+    /// `out`, locked to keep other exports away.
     folder: File,
 }
 
@@ -24,7 +25,8 @@ impl Staging {
         if let Err(TryLockError::WouldBlock) = folder.try_lock() {
             return Err(storage::Error::Busy(out.into()).into());
         }
-        let (staging, hidden) = (Staging { out: out.into(), folder }, out.join(FOLDER));
+        let staging = Staging { out: out.into(), folder };
+        let hidden = out.join(FOLDER);
         staging.clear();
         fs::create_dir(&hidden).context("create", &hidden)?;
         Ok(staging)
@@ -38,7 +40,7 @@ impl Staging {
     pub(super) fn publish(self, names: &[String], replace: bool) -> Result<Vec<PathBuf>> {
         check_names(&self.out, names, replace)?;
         let paths = Vec::from_iter(names.iter().map(|name| self.out.join(name)));
-        // All the old go first, so that a crash leaves no half of each export.
+        // Every old file is moved away first, so that a crash cannot leave a mix of two exports.
         for (place, path) in paths.iter().enumerate().filter(|(_, path)| exists(path)) {
             fs::rename(path, self.path(place).with_extension("old")).context("replace", path)?;
         }
