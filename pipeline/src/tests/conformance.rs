@@ -84,7 +84,8 @@ proptest! {
             let job = Job { roots: root.get(&line[..line.len() - 1]).clone().into(), ..Job::new(rules, Depth::All) };
             let jobs = [Dedup::Global, Dedup::Level].map(|dedup| sized(Job { dedup, ..job.clone() }, 400));
             for job in &jobs {
-                let (out, memory_plan) = (tempfile::tempdir().unwrap(), tiny(2, 1 << 20));
+                let out = tempfile::tempdir().unwrap();
+                let memory_plan = tiny(2, 1 << 20);
                 grow(job, out.path(), &memory_plan);
                 assert_stored(job, out.path());
                 prop_assert_eq!(judge(job, out.path(), &memory_plan).problems, [""; 0]);

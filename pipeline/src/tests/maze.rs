@@ -1,3 +1,5 @@
+//! A game for tests, whose graph is random.
+
 use plytree_engine::{Diagram, Error, Game, Result, Side};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

@@ -23,9 +23,11 @@ pub(super) fn search(job: &Job) -> Vec<Level> {
         Ok(())
     };
     job.roots.each(&*job.rules, plant).unwrap();
-    let (mut seen, mut id) = (HashSet::new(), 0);
+    let mut seen = HashSet::new();
+    let mut id = 0;
     while job.depth.plies().is_none_or(|plies| levels.len() <= plies as usize) {
-        let (parents, mut next) = (&levels[levels.len() - 1].nodes, Level::default());
+        let parents = &levels[levels.len() - 1].nodes;
+        let mut next = Level::default();
         if job.dedup == Dedup::Global {
             seen.extend(parents.keys().cloned());
         }
@@ -61,8 +63,8 @@ pub(super) fn search(job: &Job) -> Vec<Level> {
 
 /// Checks every node of the tree in `out` by id, and some by position and by line.
 pub(super) fn assert_stored(job: &Job, out: &Path) {
-    let (tree, levels) =
-        (Tree::open_with(out, job.rules.clone(), Some(1 << 20)).unwrap(), search(job));
+    let tree = Tree::open_with(out, job.rules.clone(), Some(1 << 20)).unwrap();
+    let levels = search(job);
     let stored: Vec<_> =
         tree.stats().unwrap().levels.iter().map(|at| (at.nodes, at.edges_in)).collect();
     assert_eq!(

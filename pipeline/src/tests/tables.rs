@@ -1,3 +1,5 @@
+//! The exported edge table against the children that a `Tree` gives.
+
 use std::collections::BTreeMap;
 
 use arrow_array::cast::AsArray;
@@ -12,11 +14,11 @@ use crate::{Depth, Job, Resources, Tree};
 #[test]
 fn moves_that_coincide_are_one_edge_at_every_key_width() {
     for key_words in plytree_engine::KEY_WIDTHS {
-        let (out, rules) =
-            (tempfile::tempdir().unwrap(), Maze { rooms: 900, key_words, doors: 12 }.into_rules());
+        let out = tempfile::tempdir().unwrap();
+        let rules = Maze { rooms: 900, key_words, doors: 12 }.into_rules();
         grow(&Job::new(rules.clone(), Depth::All), out.path(), &tiny(2, 0));
-        let (tree, mut expected) =
-            (Tree::open_with(out.path(), rules, None).unwrap(), BTreeMap::new());
+        let tree = Tree::open_with(out.path(), rules, None).unwrap();
+        let mut expected = BTreeMap::new();
         for node in (0..).map_while(|id| tree.node(id).unwrap()) {
             for edge in tree.children(&node).unwrap() {
                 expected
@@ -34,8 +36,8 @@ fn moves_that_coincide_are_one_edge_at_every_key_width() {
         {
             let batch = batch.unwrap();
             let id = |name, row| batch[name].as_primitive::<Int64Type>().value(row) as u64;
-            let (texts, moves) =
-                (batch["move"].as_string::<i32>(), batch["moves"].as_primitive::<Int32Type>());
+            let texts = batch["move"].as_string::<i32>();
+            let moves = batch["moves"].as_primitive::<Int32Type>();
             found.extend((0..batch.num_rows()).map(|row| {
                 ((id("src", row), id("dst", row)), (texts.value(row).into(), moves.value(row)))
             }));

@@ -1,3 +1,5 @@
+//! Generated trees against the plain search in `reference`.
+
 use plytree_engine::callables::PieceGame;
 use plytree_engine::{Game, Side, games};
 use proptest::prelude::*;
@@ -23,7 +25,8 @@ fn draughts_position() -> impl Strategy<Value = String> {
 }
 
 fn check(job: &Job, workers: usize, run_bytes: usize) {
-    let (out, memory_plan) = (tempfile::tempdir().unwrap(), tiny(workers, run_bytes));
+    let out = tempfile::tempdir().unwrap();
+    let memory_plan = tiny(workers, run_bytes);
     grow(job, out.path(), &memory_plan);
     assert_stored(job, out.path());
     assert_eq!(judge(job, out.path(), &memory_plan).problems, [""; 0]);

@@ -20,7 +20,8 @@ struct Plain {
 }
 
 fn plain_graph(tree: &Tree, is_exhausted: bool) -> Vec<Plain> {
-    let (rules, mut nodes) = (tree.rules(), Vec::new());
+    let rules = tree.rules();
+    let mut nodes = Vec::new();
     tree.scan(0..u64::MAX, |node| nodes.push((node.depth, node.key.to_vec()))).unwrap();
     let name =
         |depth: u32, key: &Key| (depth * u32::from(tree.dedup() == Dedup::Level), key.clone());
@@ -38,7 +39,8 @@ fn plain_graph(tree: &Tree, is_exhausted: bool) -> Vec<Plain> {
     nodes.iter().map(plain).collect()
 }
 
-/// In how many plies `side` forces a win from each node, if it also wins all outside the tree or none.
+/// In how many plies `side` forces a win from each node. `wins_outside` says whether it wins the
+/// positions that the tree lacks.
 fn wins(graph: &[Plain], side: Side, wins_outside: bool) -> Vec<Option<u32>> {
     let result = |node: &Plain| if node.turn == side { Outcome::Win } else { Outcome::Loss };
     let mut plies =
@@ -61,7 +63,8 @@ fn wins(graph: &[Plain], side: Side, wins_outside: bool) -> Vec<Option<u32>> {
 
 /// Solves the tree of `job` in very little memory, checks every value, and returns them.
 fn solved(job: &Job) -> Vec<Option<Value>> {
-    let (out, memory_plan) = (tempfile::tempdir().unwrap(), tiny(2, 0));
+    let out = tempfile::tempdir().unwrap();
+    let memory_plan = tiny(2, 0);
     let is_exhausted = grow(job, out.path(), &memory_plan).status == crate::Status::Exhausted;
     let solved =
         solve_with(out.path(), &*job.rules, &memory_plan, out.path(), Control::default()).unwrap();
@@ -69,15 +72,16 @@ fn solved(job: &Job) -> Vec<Option<Value>> {
     let graph = plain_graph(&tree, is_exhausted);
     let [sure, possible] =
         [false, true].map(|outside| Side::BOTH.map(|side| wins(&graph, side, outside)));
-    let value = |(id, Plain { turn, .. }): (usize, &Plain)| {
-        let [won, lost] = [(*turn, Outcome::Win), (!*turn, Outcome::Loss)]
+    let value = |id: usize| {
+        let turn = graph[id].turn;
+        let [won, lost] = [(turn, Outcome::Win), (!turn, Outcome::Loss)]
             .map(|(side, outcome)| Some(Value::new(outcome, sure[side as usize][id]?)));
         won.or(lost).or(possible
             .iter()
             .all(|plies| plies[id].is_none())
             .then(|| Value::new(Outcome::Draw, 0)))
     };
-    let values = Vec::from_iter(graph.iter().enumerate().map(value));
+    let values = Vec::from_iter((0..graph.len()).map(value));
     (0..)
         .zip(&values)
         .for_each(|(id, value)| assert_eq!(tree.value(id).unwrap(), *value, "node {id}"));
@@ -106,10 +110,8 @@ fn roots_at_different_plies_are_still_stored_once() {
     let rules = games::by_name("tictactoe").unwrap();
     let roots = ["x../.../...", "x../.o./...", ".../.../...", "x../.../..."]
         .map(|text| rules.parse_position(text).unwrap());
-    let (job, out) = (
-        Job { roots: Roots::from_iter(roots), ..Job::new(rules, Depth::All) },
-        tempfile::tempdir().unwrap(),
-    );
+    let job = Job { roots: Roots::from_iter(roots), ..Job::new(rules, Depth::All) };
+    let out = tempfile::tempdir().unwrap();
     assert_eq!(grow(&job, out.path(), &tiny(2, 0)).nodes, 5478);
     assert_stored(&job, out.path());
     solved(&job);

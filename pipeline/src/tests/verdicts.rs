@@ -22,8 +22,9 @@ fn problems_after(spoil: impl FnOnce(&mut Nodes, &mut LevelFacts, Key)) -> Vec<S
     let last = levels.pop().unwrap();
     let first_parent: usize =
         levels[..levels.len() - 1].iter().map(|level| level.nodes.len()).sum();
-    let ranked = |(key, parent): (Key, Option<u64>)| (key, parent.unwrap() - first_parent as u64);
-    let mut nodes: Nodes = last.nodes.into_iter().map(ranked).collect();
+    let rank = |id: Option<u64>| id.unwrap() - first_parent as u64;
+    let mut nodes: Nodes =
+        last.nodes.into_iter().map(|(key, parent)| (key, rank(parent))).collect();
     let mut facts = LevelFacts { edges_in: last.edges_in, ..LevelFacts::default() };
     spoil(&mut nodes, &mut facts, job.rules.start());
 
