@@ -1,6 +1,6 @@
 //! Times plytree beside an earlier commit and beside outside baselines, all in one run.
 //!
-//! A section ([`sections`]) names the programs to time ([`subject`]). [`bench`] runs them in turn,
+//! A section ([`sections`]) names the programs to time ([`subject`]). [`mod@bench`] runs them in turn,
 //! with today's build and the earlier one, and returns their runs ([`measured`]). The section works
 //! out its figures from those ([`figure`]), and [`report`] prints each with its ratio and target.
 
