@@ -3,7 +3,7 @@
 //! This crate knows no game. A key is a fixed number of 64-bit words, keys compare word by word,
 //! and a batch of keys is one slice with the keys end to end.
 //!
-//! To other crates a [`Level`] is an ordered set, and a [`Column`] is a number for each node. Pages,
+//! To other crates a [`Level`] is an ordered set, and a column is a number for each node. Pages,
 //! their codings and the versions of the format stay in here.
 //!
 //! - A [`Store`] is a tree as it stood when it was opened. A [`Reader`] scans, ranks and selects in
@@ -21,7 +21,7 @@ pub mod files;
 mod read;
 mod write;
 
-pub use catalog::{Column, Dedup, Identity, Level, LevelFacts, Manifest, Range, Sampling};
+pub use catalog::{ColumnEntry, Dedup, Identity, Level, LevelFacts, Manifest, Range, Sampling};
 pub use codec::key;
 pub use files::{Error, Folder, IoContext, Result};
 pub use read::{ColumnReader, LevelReader, Nodes, Reader, Store};

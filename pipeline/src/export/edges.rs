@@ -10,7 +10,7 @@ use super::nodes::{int32, int64};
 use super::schema::EdgeColumn;
 use super::source::Source;
 use crate::job::Result;
-use crate::tree::{EdgeScan, Link};
+use crate::tree::{EdgeScan, Link, Links};
 
 /// A legal move, which is an edge if the selection has its target.
 #[derive(Clone, Copy)]
@@ -91,8 +91,8 @@ impl Moves {
     }
 
     /// Gives each move the ends of its link, and drops those that leave the selection.
-    fn keep_edges(&mut self, links: Vec<Link>) {
-        let mut links = links.into_iter();
+    fn keep_edges(&mut self, links: Links) {
+        let mut links = links.iter();
         self.moves.retain_mut(|mv| {
             let Some(Link { source, target: Some(target), is_tree }) = links.next() else {
                 return false;

@@ -36,14 +36,13 @@ use plytree_storage::{Folder, Store, files};
 use super::growing_tree::GrowingTree;
 use crate::job::{
     Budget, Control, Error, Job, MemoryPlan, Monitor, Phase, Resources, Result, WorkFolder,
-    check_folder, check_rules, with_width,
+    check_folder, check_rules, with_width, work_record,
 };
 use crate::level::{
     Buffers, Context, Due, FinishedLevel, LevelBuilder, Plan, TableCheck, Task, TaskKind,
     damaged_run,
 };
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// A machine runs many tasks at once, so half of its memory is no default for one.
 const TASK_MEMORY: u64 = 1 << 30;
 
@@ -117,7 +116,7 @@ impl<'a> Coordinator<'a> {
     }
 
     fn plan_level(&mut self, workers: usize) -> Result<Next> {
-        let Coordinator { job, tree: GrowingTree { writer, work }, monitor, .. } = self;
+        let Coordinator { job, tree: GrowingTree { writer, work, .. }, monitor, .. } = self;
         let scratch = work.scratch().to_owned();
         let context = Context {
             store: writer.store(),
@@ -133,11 +132,11 @@ impl<'a> Coordinator<'a> {
         loop {
             plan.prepare(work)?;
             monitor.disk.set(context.store.bytes()? + work.bytes()?);
-            let builder = LevelBuilder::new(context, &plan, work, TableCheck::Size);
+            let mut builder = LevelBuilder::new(context, &plan, work, TableCheck::Size);
             match builder.due()? {
                 Due::Tasks(tasks) => {
                     builder.begin_progress(&tasks)?;
-                    monitor.disk.claim(0, context.scratch)?;
+                    monitor.disk.check_room(context.scratch)?;
                     let name =
                         |&task| TaskName { tag: work.tag, plan_id: plan.id, task }.to_string();
                     let phase = tasks[0].kind.phase();
@@ -150,6 +149,7 @@ impl<'a> Coordinator<'a> {
                 Due::NewPlan => plan = plan.without_cutoff(),
                 Due::Nothing => {
                     let mut level = builder.finish();
+                    // Each task timed itself as if it were the only worker.
                     level.facts.seconds /= workers as f64;
                     self.finished = Some(level);
                     return Ok(Next::Commit);
@@ -213,6 +213,11 @@ pub fn run_task(
     if current_plan(&open_work()?).is_none() { Ok(()) } else { Err(error.stop_if_full()) }
 }
 
+/// Builds with the same version can read each other's work.
+fn own_version() -> String {
+    format!("{}+{}", env!("CARGO_PKG_VERSION"), work_record::VERSION)
+}
+
 /// A task as a scheduler passes it on: `VERSION:TAG:PLAN:KIND:NUMBER`.
 struct TaskName {
     /// The [`WorkFolder::tag`] of the coordinator.
@@ -224,7 +229,7 @@ struct TaskName {
 impl fmt::Display for TaskName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let TaskName { tag, plan_id, task: Task { kind, number } } = self;
-        write!(f, "{VERSION}:{tag:x}:{plan_id:x}:{kind}:{number}")
+        write!(f, "{}:{tag:x}:{plan_id:x}:{kind}:{number}", own_version())
     }
 }
 
@@ -232,10 +237,11 @@ impl FromStr for TaskName {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<TaskName> {
-        let (version, rest) = text.split_once(':').unwrap_or((VERSION, ""));
-        if version != VERSION {
+        let own_version = own_version();
+        let (version, rest) = text.split_once(':').unwrap_or((&own_version, ""));
+        if version != own_version {
             return Err(Error::Input(format!(
-                "this is plytree {VERSION}, and the task is from {version:.20}; every machine needs the same version"
+                "this is plytree {own_version}, and the task is from {version:.20}; every machine needs the same version"
             )));
         }
         let parsed = || {

@@ -15,6 +15,8 @@ use crate::level::FinishedLevel;
 pub(super) struct GrowingTree {
     pub(super) writer: Writer,
     pub(super) work: WorkFolder,
+    /// Whether the job's rules are a user's own, under a built-in game's name.
+    is_namesake: bool,
 }
 
 impl GrowingTree {
@@ -37,7 +39,7 @@ impl GrowingTree {
             let stored = store_roots(&mut writer, &work, job, root_count, monitor);
             stored.and(work.clear().map_err(Error::from))?;
         }
-        Ok(GrowingTree { writer, work })
+        Ok(GrowingTree { writer, work, is_namesake: identity.is_namesake })
     }
 
     /// Whether it has all that `job` asks for. It fails if a limit forbids the next level.
@@ -59,6 +61,9 @@ impl GrowingTree {
     }
 
     pub(super) fn commit(&mut self, level: FinishedLevel) -> Result<()> {
+        if self.is_namesake {
+            self.writer.mark_namesake()?;
+        }
         if level.ranges.is_empty() {
             self.writer.set_exhausted()?;
         } else {

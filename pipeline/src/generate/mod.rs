@@ -29,7 +29,7 @@ const MAX_REMAKES: usize = 3;
 ///
 /// The result depends on `job` alone. A folder that holds another tree is refused, and no file
 /// that plytree did not write is touched. After [`Error::Stopped`], or any other interruption, the
-/// same call loses under a minute of work.
+/// same call to the same release loses under a minute of work.
 pub fn generate(job: &Job, out: &Path, resources: &Resources, control: Control) -> Result<Stats> {
     job.check()?;
     check_folder(out)?;
@@ -86,13 +86,13 @@ fn make_level<const W: usize>(
     let mut is_first_try = true;
     loop {
         match run_plan(context, &plan, work, buffers) {
-            Ok(Some(mut level)) => {
-                // A later try takes up this job's own work too, which `began` counts already.
+            Ok(Ending::Finished(mut level)) => {
+                // On a retry the outputs on disk include this job's own, whose time must not count twice.
                 let earlier = if is_first_try { level.facts.seconds } else { 0.0 };
                 level.facts.seconds = earlier + began.elapsed().as_secs_f64();
                 return Ok(level);
             }
-            Ok(None) => plan = plan.without_cutoff(),
+            Ok(Ending::CutoffTooLow) => plan = plan.without_cutoff(),
             Err(error @ Error::Stopped(Stop::Disk | Stop::NearlyFull(_))) => {
                 plan = plan.in_memory(context.memory_plan).ok_or(error)?;
             }
@@ -108,21 +108,26 @@ fn make_level<const W: usize>(
     }
 }
 
-/// Runs what is due until nothing is. There is no level if the plan's cutoff was too low.
+enum Ending {
+    Finished(FinishedLevel),
+    CutoffTooLow,
+}
+
+/// Runs what is due until nothing is.
 fn run_plan<const W: usize>(
     context: Context,
     plan: &Plan,
     work: &mut WorkFolder,
     buffers: &mut [Buffers<W>],
-) -> Result<Option<FinishedLevel>> {
+) -> Result<Ending> {
     plan.prepare(work)?;
     context.monitor.disk.set(context.store.bytes()? + work.bytes()?);
-    let builder = LevelBuilder::new(context, plan, work, TableCheck::Hash);
+    let mut builder = LevelBuilder::new(context, plan, work, TableCheck::Hash);
     loop {
         match builder.due()? {
             Due::Tasks(tasks) => builder.run_all(&tasks, buffers)?,
-            Due::NewPlan => return Ok(None),
-            Due::Nothing => return Ok(Some(builder.finish())),
+            Due::NewPlan => return Ok(Ending::CutoffTooLow),
+            Due::Nothing => return Ok(Ending::Finished(builder.finish())),
         }
     }
 }

@@ -84,6 +84,11 @@ impl DiskUse {
         Ok(())
     }
 
+    /// Fails if the budget is spent, or the disk of `folder` is nearly full.
+    pub(crate) fn check_room(&self, folder: &Path) -> Result<(), Stop> {
+        self.claim(0, folder)
+    }
+
     /// Uncounts bytes that were claimed and not written, or are gone again.
     pub(crate) fn release(&self, bytes: u64) {
         self.used.fetch_sub(bytes, Relaxed);

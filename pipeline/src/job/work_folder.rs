@@ -41,6 +41,7 @@ struct Saved {
 }
 
 impl Saved {
+    /// It never changes. The plan inside has a version of its own.
     const VERSION: u32 = 2;
 
     fn read(path: &Path) -> Result<Option<Saved>> {

@@ -24,6 +24,14 @@ pub(crate) enum Due {
     Nothing,
 }
 
+/// What follows one kind of task.
+#[derive(PartialEq, Eq)]
+enum After {
+    Kind(TaskKind),
+    CutoffTooLow,
+    Finished,
+}
+
 /// A level that is ready to commit. With no range, it has no node.
 pub(crate) struct FinishedLevel {
     /// Its `seconds` are those of the tasks that other jobs ran.
@@ -63,21 +71,26 @@ impl<'a> LevelBuilder<'a> {
         LevelBuilder { context, plan, outputs, nodes }
     }
 
-    /// The unfinished tasks of the first kind that has any.
-    pub(crate) fn due(&self) -> Result<Due> {
+    /// The unfinished tasks of the first kind that has any. It fails if the tables so far pass the
+    /// job's budget of nodes.
+    pub(crate) fn due(&mut self) -> Result<Due> {
         let mut kind = TaskKind::Expand;
         loop {
             let tasks = self.unfinished(kind)?;
             if kind == TaskKind::Store {
-                self.nodes.set_new(self.outputs.stored_nodes())?;
+                self.nodes.reset_to(self.outputs.stored_nodes())?;
             }
             if !tasks.is_empty() {
+                self.outputs.end_spills();
                 return Ok(Due::Tasks(tasks));
             }
-            match self.kind_after(kind) {
-                Some(next) => kind = next,
-                None if kind == TaskKind::Store => return Ok(Due::Nothing),
-                None => return Ok(Due::NewPlan),
+            if kind == TaskKind::Candidates {
+                self.outputs.release_children();
+            }
+            match self.after(kind) {
+                After::Kind(next) => kind = next,
+                After::CutoffTooLow => return Ok(Due::NewPlan),
+                After::Finished => return Ok(Due::Nothing),
             }
         }
     }
@@ -87,13 +100,12 @@ impl<'a> LevelBuilder<'a> {
     pub(crate) fn is_due(&self, task: Task) -> Result<bool> {
         let mut kind = TaskKind::Expand;
         while kind != task.kind {
-            let is_finished = self.unfinished(kind)?.is_empty();
-            match is_finished.then(|| self.kind_after(kind)).flatten() {
-                Some(next) => kind = next,
-                None => return Ok(false),
+            match self.unfinished(kind)?.is_empty().then(|| self.after(kind)) {
+                Some(After::Kind(next)) => kind = next,
+                _ => return Ok(false),
             }
         }
-        Ok(task.number < self.plan.task_count(kind) && !self.outputs.has(task))
+        Ok(task.number < self.plan.task_count(kind) && !self.outputs.load_if_done(task))
     }
 
     fn unfinished(&self, kind: TaskKind) -> Result<Vec<Task>> {
@@ -102,26 +114,27 @@ impl<'a> LevelBuilder<'a> {
         let tasks =
             pool.map(&mut vec![(); pool.count()], self.plan.task_count(kind), |(), number| {
                 let task = Task { kind, number };
-                monitor.check_cancelled().map(|()| (!self.outputs.has(task)).then_some(task))
+                monitor
+                    .check_cancelled()
+                    .map(|()| (!self.outputs.load_if_done(task)).then_some(task))
             })?;
         Ok(tasks.into_iter().flatten().collect())
     }
 
-    /// What follows once all tasks of `kind` are done. Nothing follows the last kind, or a cutoff
-    /// that was too low.
-    fn kind_after(&self, kind: TaskKind) -> Option<TaskKind> {
+    /// What follows once all tasks of `kind` are done.
+    fn after(&self, kind: TaskKind) -> After {
         let width = self.context.sampling().map_or(u64::MAX, |sampling| sampling.width);
         let has_cutoff = self.plan.cutoff.is_some();
         match kind {
             TaskKind::Expand if has_cutoff || records(&self.outputs.children()) > width => {
-                Some(TaskKind::Candidates)
+                After::Kind(TaskKind::Candidates)
             }
             TaskKind::Candidates if records(&self.outputs.candidates()) > width => {
-                Some(TaskKind::Threshold)
+                After::Kind(TaskKind::Threshold)
             }
-            TaskKind::Candidates if has_cutoff => None,
-            TaskKind::Expand | TaskKind::Candidates | TaskKind::Threshold => Some(TaskKind::Store),
-            TaskKind::Store => None,
+            TaskKind::Candidates if has_cutoff => After::CutoffTooLow,
+            TaskKind::Store => After::Finished,
+            _ => After::Kind(TaskKind::Store),
         }
     }
 
@@ -138,6 +151,7 @@ impl<'a> LevelBuilder<'a> {
                 merge(*context, plan, task.number, &children, buffers, |new| {
                     candidates.append(new)
                 })?;
+                // It has followed no edge.
                 candidates.finish().map(|()| 0)
             }),
             TaskKind::Threshold => outputs.keep_threshold(sample::threshold::<W>(
@@ -185,7 +199,7 @@ impl<'a> LevelBuilder<'a> {
     }
 
     fn is_sampling(&self) -> bool {
-        self.kind_after(TaskKind::Expand) == Some(TaskKind::Candidates)
+        self.after(TaskKind::Expand) == After::Kind(TaskKind::Candidates)
     }
 
     /// Gives `visit` the nodes of a store task, in key order, each with its parent's rank.

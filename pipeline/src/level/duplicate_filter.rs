@@ -44,9 +44,9 @@ impl<const W: usize> DuplicateFilter<W> {
         self.guesses.resize(1 << KIND_BITS, 0);
     }
 
-    /// Picks the `children` that are `wanted`, and not recent.
+    /// Leaves only the `children` that are `wanted`, and were not made a moment ago.
     #[inline(never)]
-    pub(super) fn pick(&mut self, children: &Children, wanted: impl Fn(&Key<W>) -> bool) {
+    pub(super) fn drop_recent(&mut self, children: &Children, wanted: impl Fn(&Key<W>) -> bool) {
         self.places.resize(children.parents.len(), 0);
         let places = &mut self.places[..];
         let recent = &mut self.recent[..1 << Self::SLOT_BITS];
@@ -59,9 +59,9 @@ impl<const W: usize> DuplicateFilter<W> {
         self.places.truncate(picked);
     }
 
-    /// Keeps what was picked, and finds its buckets. The ranks of `parents` count up from the first.
+    /// Gathers the children that are left, and finds their buckets. The ranks of `parents` count up from the first.
     #[inline(never)]
-    pub(super) fn keep(
+    pub(super) fn locate_buckets(
         &mut self,
         children: &Children,
         parents: &[Key<W>],

@@ -27,20 +27,21 @@ pub(super) fn expand<const W: usize>(
     sorter.scatter.begin(&buckets);
     filter.begin();
     let mut parents = reader.level(store, context.parents_of(plan.depth));
-    parents.scan(plan.expansions[task].clone(), |first_rank, keys| {
+    parents.scan(plan.expansions[task].clone(), |first_rank, keys| -> Result<()> {
         let first_ranks = (first_rank..).step_by(BATCH_PARENTS);
         for (batch, first_rank) in keys.chunks(BATCH_PARENTS * W).zip(first_ranks) {
             rules.expand(batch, children)?;
             edges += children.parents.len() as u64;
             match hash.zip(plan.cutoff) {
-                Some((hash, cutoff)) => filter.pick(children, |key| hash.of(key) <= cutoff),
-                None => filter.pick(children, |_| true),
+                Some((hash, cutoff)) => filter.drop_recent(children, |key| hash.of(key) <= cutoff),
+                None => filter.drop_recent(children, |_| true),
             }
-            filter.keep(children, key::split(batch), first_rank, &buckets);
+            filter.locate_buckets(children, key::split(batch), first_rank, &buckets);
             let payloads = filter.kept.payloads.iter().copied();
             sorter.scatter.deal(&filter.kept.keys, payloads, &filter.located, run)?;
+            monitor.advance((batch.len() / W) as u64)?;
         }
-        monitor.advance((keys.len() / W) as u64)
+        Ok(())
     })?;
     sorter.scatter.end(run)?;
     Ok(edges)

@@ -19,7 +19,7 @@ pub(super) fn merge<const W: usize>(
     // When `verify` replays a level, the store has that one and the deeper ones too.
     let levels = levels_that_may_hold(store, rules, Some(plan.depth));
     let earlier = Vec::from_iter(levels.filter(|level| level.depth() < plan.depth));
-    sorter.drain(runs, plan.merges[task].clone(), scratch, monitor, &mut |children| {
+    sorter.drain(runs, plan.bucket_ranges[task].clone(), scratch, monitor, &mut |children| {
         known.clear();
         for level in &earlier {
             reader.level(store, level).rank_all(&children.keys, |place, _| known.push(place))?;

@@ -58,7 +58,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// Whether `task` is done: by this process, or by another that left its output on disk.
-    pub(super) fn has(&self, task: Task) -> bool {
+    pub(super) fn load_if_done(&self, task: Task) -> bool {
         match task.kind {
             TaskKind::Expand | TaskKind::Candidates => self.take_up(self.run_slot(task), |work| {
                 let run = self.run_paths(work, task).find_map(|path| Run::open(&path).ok())?;
@@ -127,6 +127,16 @@ impl<'a> Outputs<'a> {
         }
         self.receipts[receipt.task].get_or_init(|| receipt);
         Ok(())
+    }
+
+    /// Lets later runs spill to new files, so that the present ones go when their runs do.
+    pub(super) fn end_spills(&mut self) {
+        self.spills = Mutex::default();
+    }
+
+    /// Frees the memory and the spill files of the children, which no task will read again.
+    pub(super) fn release_children(&mut self) {
+        self.children.iter_mut().filter_map(OnceLock::get_mut).for_each(Run::release);
     }
 
     /// The runs of the finished expand tasks.

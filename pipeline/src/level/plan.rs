@@ -41,7 +41,7 @@ pub(crate) struct Plan {
     /// The ranks of the parents of each expand task.
     pub(super) expansions: Vec<Range<u64>>,
     /// The buckets of each task that merges or stores.
-    pub(super) merges: Vec<Range<usize>>,
+    pub(super) bucket_ranges: Vec<Range<usize>>,
 }
 
 impl Plan {
@@ -92,8 +92,8 @@ impl Plan {
             run_bytes,
             cutoff: kept_share.map(|share| (share * u64::MAX as f64) as u64),
             floors: buckets.words().to_vec(),
-            expansions: cut(parents.nodes(), for_balance.max(for_brevity)).collect(),
-            merges: cut(buckets.len() as u64, merges)
+            expansions: split_evenly(parents.nodes(), for_balance.max(for_brevity)).collect(),
+            bucket_ranges: split_evenly(buckets.len() as u64, merges)
                 .map(|range| range.start as usize..range.end as usize)
                 .collect(),
         })
@@ -123,7 +123,7 @@ impl Plan {
     pub(super) fn task_count(&self, kind: TaskKind) -> usize {
         match kind {
             TaskKind::Expand => self.expansions.len(),
-            TaskKind::Candidates | TaskKind::Store => self.merges.len(),
+            TaskKind::Candidates | TaskKind::Store => self.bucket_ranges.len(),
             TaskKind::Threshold => 1,
         }
     }
@@ -134,7 +134,7 @@ impl Plan {
 
     /// The least key that a store task can have, if there is such a task.
     pub(crate) fn floor_of<const W: usize>(&self, task: usize) -> Option<Key<W>> {
-        Some(key::split(&self.floors)[self.merges.get(task)?.start])
+        Some(key::split(&self.floors)[self.bucket_ranges.get(task)?.start])
     }
 }
 
@@ -189,7 +189,7 @@ fn expected_seconds(levels: &[Level]) -> f64 {
 }
 
 /// `0..total` in at most `parts` even ranges, none empty.
-fn cut(total: u64, parts: u64) -> impl Iterator<Item = Range<u64>> {
+fn split_evenly(total: u64, parts: u64) -> impl Iterator<Item = Range<u64>> {
     let parts = parts.min(total);
     let edge = move |part: u64| (u128::from(total) * u128::from(part) / u128::from(parts)) as u64;
     (0..parts).map(move |part| edge(part)..edge(part + 1))

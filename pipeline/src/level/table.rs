@@ -133,7 +133,7 @@ impl NodeCount {
         NodeCount { room: max_nodes.saturating_sub(stored), new: AtomicU64::new(0) }
     }
 
-    pub(super) fn set_new(&self, nodes: u64) -> Result<(), Stop> {
+    pub(super) fn reset_to(&self, nodes: u64) -> Result<(), Stop> {
         self.new.store(0, Relaxed);
         self.add(nodes)
     }

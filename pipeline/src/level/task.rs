@@ -13,6 +13,15 @@ pub(crate) struct Task {
 }
 
 /// What a task does. All tasks of one kind finish before the next kind begins.
+///
+/// Two kinds *merge*, which is to sort buckets and drop known positions. Users are told less:
+///
+/// | Kind | Schedulers see | Progress shows |
+/// |---|---|---|
+/// | `Expand` | expand | expand |
+/// | `Candidates` | merge | merge |
+/// | `Threshold` | sample | sample |
+/// | `Store` | store | merge, or sample where it reads candidates |
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TaskKind {
     /// Writes the children of a range of parents as a run.

@@ -125,10 +125,10 @@ impl GraphBuilder<'_> {
         let mut edges = Vec::new();
         let mut tallies = vec![Successors::default(); ids.len()];
         let mut scan = EdgeScan::new(view, rules, depth, &ids, &keys, self.batch_edges());
-        while view.is_expanded(depth)
-            && let Some(links) = scan.next_batch()?
-        {
-            for Link { source, target, .. } in links {
+        // The last level of an unfinished tree has no edges: all its successors count as missing.
+        let is_expanded = view.is_expanded(depth);
+        while is_expanded && let Some(links) = scan.next_batch()? {
+            for Link { source, target, .. } in links.iter() {
                 edges.extend(target.map(|target| [target, source]));
                 let successors = &mut tallies[(source - ids[0]) as usize];
                 successors.stored += u32::from(target.is_some());

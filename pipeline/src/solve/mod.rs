@@ -21,7 +21,7 @@ mod state;
 use std::fs;
 use std::path::Path;
 
-use plytree_engine::{Rules, Side, Value};
+use plytree_engine::{Outcome, Rules, Side, Value};
 use plytree_storage::{Folder, IoContext, Writer};
 
 use self::builder::{Graph, GraphBuilder};
@@ -121,12 +121,13 @@ fn analyse<'a>(builder: &GraphBuilder<'a>) -> Result<Retrograde<'a>> {
     Ok(analysis)
 }
 
-/// Commits the values as a column, whose summary counts each outcome.
+/// Commits the values as a column, whose summary counts the losses, the draws and the wins.
 fn store_values(analysis: Retrograde, writer: &mut Writer, work: &WorkFolder) -> Result<()> {
     let Retrograde { mut states, nodes, monitor, .. } = analysis;
     monitor.begin(0, Phase::Store, 0, nodes)?;
     let mut column = ColumnBuilder::<SolvedValues>::new(writer.store(), work)?;
     let mut counts = vec![0; 3];
+    const _: () = assert!(Outcome::Loss as usize == 0 && Outcome::Win as usize == 2);
     for (page, first) in (0..nodes).step_by(PAGE).enumerate() {
         let states = &states.page(page)?[..PAGE.min((nodes - first) as usize)];
         let values = states.iter().map(|state| state.value());

@@ -2,7 +2,8 @@
 //!
 //! Both passes apply one rule. A side wins a node if it is to move there and wins *one* successor,
 //! or if its opponent is to move and it wins *every* successor. For the second case each node
-//! counts its unresolved successors: the stored ones that the side to move may not lose.
+//! counts its unresolved successors: the stored ones that are not yet proven lost for the side
+//! to move.
 //!
 //! # Example
 //!

@@ -71,6 +71,12 @@ impl Run {
         Ok(Run { path: path.into(), footer, ..Run::default() })
     }
 
+    /// Drops all but its figures, and any file that has a name.
+    pub(crate) fn release(&mut self) {
+        self.in_memory = Vec::new();
+        self.anonymous = None;
+    }
+
     pub(crate) fn records(&self) -> u64 {
         self.footer.records
     }

@@ -29,7 +29,7 @@ fn check(job: &Job, out: &Path) {
     assert_eq!((&*stats.game, &*stats.version, stats.nodes), ("chess", "", 57));
     assert!(refusal(out, namesake(false)).contains("the moves at depth 0 are not the same"));
     assert!(refusal(out, games::by_name("chess").unwrap()).contains("not the built-in one"));
-    assert!(Tree::open(out).is_err());
+    assert!(Tree::built_in_rules(out).is_err());
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn its_rules_are_checked_and_its_tree_is_not_the_built_in_games() {
 }
 
 #[test]
-fn the_same_holds_for_a_tree_that_was_not_marked() {
+fn it_marks_a_tree_that_it_deepens() {
     let job = Job::new(namesake(true), Depth::Plies(2));
     let mut roots = RootsHash::default();
     roots.add(&job.rules.start());
@@ -46,4 +46,20 @@ fn the_same_holds_for_a_tree_that_was_not_marked() {
     let out = tempfile::tempdir().unwrap();
     drop(Writer::open(&Folder::new(out.path()), &unmarked, 0).unwrap());
     check(&job, out.path());
+}
+
+#[test]
+fn the_moves_of_the_roots_give_away_a_tree_of_release_0_1_0() {
+    let out = tempfile::tempdir().unwrap();
+    grow(&Job::new(namesake(true), Depth::Plies(2)), out.path(), &tiny(1, 0));
+    // That release wrote the same manifest, but with an empty version.
+    let path = out.path().join("plytree.manifest");
+    let sealed = std::fs::read(&path).unwrap();
+    let (head, rest) = sealed[..sealed.len() - 8].split_at(b"plytree\0\x01\0\0\0\x05chess".len());
+    let mut unmarked = [head, &[0], rest.strip_prefix(b"\x0e(not built in)").unwrap()].concat();
+    unmarked.extend(xxhash_rust::xxh3::xxh3_64(&unmarked).to_le_bytes());
+    std::fs::write(path, unmarked).unwrap();
+
+    assert!(Tree::open_with(out.path(), namesake(true), None).is_ok());
+    assert!(refusal(out.path(), games::by_name("chess").unwrap()).contains("not the built-in one"));
 }

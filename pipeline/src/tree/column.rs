@@ -1,7 +1,8 @@
 //! Columns: a typed value for each node. The store keeps each as a named array of numbers.
 //!
 //! To add one, implement [`Column`] beside [`SolvedValues`]. A job writes it with [`ColumnBuilder`],
-//! and readers get it from [`View::column`]. `verify` reads every column that a tree has.
+//! and readers get it from [`View::column`]. `verify` reads every column that a tree has. The
+//! manifest of format 1 has room for the solved values alone.
 
 use std::fs;
 use std::marker::PhantomData;
@@ -41,7 +42,7 @@ impl SolvedValues {
 }
 
 impl Column for SolvedValues {
-    const NAME: &str = storage::Column::VALUES;
+    const NAME: &str = storage::ColumnEntry::VALUES;
     type Value = Value;
 
     /// The distance, above two bits for the outcome.

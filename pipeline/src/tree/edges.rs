@@ -22,6 +22,27 @@ pub(crate) struct Link {
     pub(crate) is_tree: bool,
 }
 
+/// A batch of [`Link`]s. It may hold millions, so it keeps them in 12 bytes each.
+pub(crate) struct Links<'a> {
+    ids: &'a [u64],
+    /// The place of each source among `ids`.
+    sources: Vec<u32>,
+    /// Each target's id above a bit for `is_tree`, or [`NO_TARGET`].
+    targets: Vec<u64>,
+}
+
+const NO_TARGET: u64 = u64::MAX << 1;
+
+impl Links<'_> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Link> {
+        self.sources.iter().zip(&self.targets).map(|(&place, &target)| Link {
+            source: self.ids[place as usize],
+            target: (target != NO_TARGET).then_some(target >> 1),
+            is_tree: target & 1 == 1,
+        })
+    }
+}
+
 /// The edges that leave some nodes of one level, a batch at a time.
 pub(crate) struct EdgeScan<'a> {
     view: &'a View,
@@ -86,7 +107,7 @@ impl<'a> EdgeScan<'a> {
     }
 
     /// The next edges, in the order of their sources. Moves that reach one position are one edge.
-    pub(crate) fn next_batch(&mut self) -> Result<Option<Vec<Link>>> {
+    pub(crate) fn next_batch(&mut self) -> Result<Option<Links<'a>>> {
         let rules = self.rules;
         self.next_batch_of(|keys, children| Ok(rules.expand(keys, children)?))
     }
@@ -95,24 +116,20 @@ impl<'a> EdgeScan<'a> {
     pub(crate) fn next_batch_of(
         &mut self,
         mut expand: impl FnMut(&[u64], &mut Children) -> Result<()>,
-    ) -> Result<Option<Vec<Link>>> {
+    ) -> Result<Option<Links<'a>>> {
         if self.ids.is_empty() {
             return Ok(None);
         }
         let mut children = Children::default();
-        let mut links = Vec::new();
+        let mut links = Links { ids: self.ids, sources: Vec::new(), targets: Vec::new() };
         let mut target_keys = Vec::new();
-        while !self.ids.is_empty() && links.len() < self.batch_edges {
+        while !self.ids.is_empty() && links.sources.len() < self.batch_edges {
             let count = self.ids.len().min(CHUNK_NODES);
             let (keys, later_keys) = self.keys.split_at(count * self.view.store.key_words());
             expand(keys, &mut children)?;
             target_keys.extend_from_slice(&children.keys);
-            let link = |&place: &u32| Link {
-                source: self.ids[place as usize],
-                target: None,
-                is_tree: false,
-            };
-            links.extend(children.parents.iter().map(link));
+            let first_place = (links.ids.len() - self.ids.len()) as u32;
+            links.sources.extend(children.parents.iter().map(|place| first_place + place));
             self.ids = &self.ids[count..];
             self.keys = later_keys;
         }
@@ -120,19 +137,21 @@ impl<'a> EdgeScan<'a> {
         Ok(Some(links))
     }
 
-    fn find_targets(&self, target_keys: &[u64], links: &mut [Link]) -> Result<()> {
+    fn find_targets(&self, target_keys: &[u64], links: &mut Links) -> Result<()> {
+        links.targets = vec![NO_TARGET; links.sources.len()];
         let store = &self.view.store;
         let first_source = store.levels()[self.depth as usize].ids().start;
         self.view.find_each(target_keys, &self.target_levels, &mut |reader, level, hits| {
             let first_target = level.ids().start;
             for (&place, rank) in hits.places.iter().zip(&hits.ranks) {
-                links[place].target = Some(first_target + rank);
+                links.targets[place] = (first_target + rank) << 1;
             }
             if self.marks_tree_edges && level.depth() == self.depth + 1 {
                 let mut parents = Vec::with_capacity(hits.ranks.len());
                 reader.level(store, level).select_parents(&hits.ranks, &mut parents)?;
                 for (&place, parent) in hits.places.iter().zip(parents) {
-                    links[place].is_tree = links[place].source == first_source + parent;
+                    let source = links.ids[links.sources[place] as usize];
+                    links.targets[place] |= u64::from(source == first_source + parent);
                 }
             }
             Ok(())

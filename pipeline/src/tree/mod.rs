@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 pub(crate) use column::{Column, ColumnBuilder, SolvedValues};
-pub(crate) use edges::{EdgeScan, Link};
+pub(crate) use edges::{EdgeScan, Link, Links};
 pub(crate) use levels::{depths_within, levels_that_may_hold};
 use plytree_engine::{Key, Rules, Successor, Value, games};
 use plytree_storage::{self as storage, Dedup, Folder, Level, Manifest};
@@ -106,7 +106,7 @@ impl Tree {
         let _alone = self.refreshing.lock().unwrap_or_else(PoisonError::into_inner);
         let old = self.view();
         let new = View::open(old.store.folder().path(), &*self.rules, self.cache_bytes)?;
-        if new.store.manifest().identity != old.store.manifest().identity {
+        if new.store.manifest().identity.difference(&old.store.manifest().identity).is_some() {
             let path = old.store.folder().path().display();
             return Err(Error::Input(format!("{path} now holds a different tree; open it again")));
         }

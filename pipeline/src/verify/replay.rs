@@ -32,7 +32,7 @@ pub(super) fn check<const W: usize>(
 ) -> Result<Vec<String>> {
     let mut plan = Plan::new::<W>(context, depth)?;
     loop {
-        let builder = LevelBuilder::for_replay(context, &plan);
+        let mut builder = LevelBuilder::for_replay(context, &plan);
         while let Due::Tasks(tasks) = builder.due()? {
             if tasks[0].kind == TaskKind::Store {
                 return compare(context, &plan, &builder, &tasks, buffers);

@@ -3,7 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Column, Dedup, Identity, LevelFacts, LevelRecord, Manifest, Pending, Range, Sampling};
+use super::{
+    ColumnEntry, Dedup, Format, Identity, LevelFacts, LevelRecord, Manifest, Pending, Range,
+    Sampling,
+};
 use crate::codec::Coding;
 use crate::db::Checkpoint;
 
@@ -87,12 +90,13 @@ impl From<ManifestV1> for Manifest {
             }
             PendingV1::Trim => Pending::Trim,
         });
-        let values = stored.solution.map(|SolutionV1 { number, counts }| Column {
-            name: Column::VALUES.into(),
+        let values = stored.solution.map(|SolutionV1 { number, counts }| ColumnEntry {
+            name: ColumnEntry::VALUES.into(),
             number,
             summary: counts.into(),
         });
         Manifest {
+            format: Format::V1,
             identity,
             levels: stored.levels,
             goal: stored.goal,
@@ -106,9 +110,9 @@ impl From<ManifestV1> for Manifest {
 impl From<&Manifest> for ManifestV1 {
     fn from(manifest: &Manifest) -> ManifestV1 {
         let identity = &manifest.identity;
-        let solution = |column: &Column| {
+        let solution = |column: &ColumnEntry| {
             let counts =
-                column.summary[..].try_into().ok().filter(|_| column.name == Column::VALUES);
+                column.summary[..].try_into().ok().filter(|_| column.name == ColumnEntry::VALUES);
             SolutionV1 { number: column.number, counts: counts.expect("format 1 has only values") }
         };
         ManifestV1 {
@@ -138,6 +142,7 @@ impl From<&Manifest> for ManifestV1 {
 impl From<LevelV1> for LevelRecord {
     fn from(LevelV1 { edges_in, cut, fingerprint, seconds, ranges }: LevelV1) -> LevelRecord {
         let range = |RangeV1 { number, nodes, bytes, fences, last_key }| Range {
+            coding: Coding::Limbs,
             number,
             nodes,
             bytes,
@@ -146,21 +151,16 @@ impl From<LevelV1> for LevelRecord {
         };
         LevelRecord {
             facts: LevelFacts { edges_in, cut, fingerprint, seconds },
-            coding: Coding::Limbs,
             ranges: ranges.into_iter().map(range).collect(),
         }
     }
 }
 
 impl From<LevelRecord> for LevelV1 {
-    fn from(LevelRecord { facts, coding: Coding::Limbs, ranges }: LevelRecord) -> LevelV1 {
+    fn from(LevelRecord { facts, ranges }: LevelRecord) -> LevelV1 {
         let LevelFacts { edges_in, cut, fingerprint, seconds } = facts;
-        let range = |Range { number, nodes, bytes, fences, last_key }| RangeV1 {
-            number,
-            nodes,
-            bytes,
-            fences,
-            last_key,
+        let range = |Range { coding: Coding::Limbs, number, nodes, bytes, fences, last_key }| {
+            RangeV1 { number, nodes, bytes, fences, last_key }
         };
         LevelV1 {
             edges_in,
@@ -189,12 +189,13 @@ mod tests {
             roots: 300,
         };
         let manifest = Manifest {
+            format: Format::V1,
             identity,
             levels: 13,
             goal: Some(12),
             exhausted: false,
             pending: Some(Pending::Trim),
-            columns: vec![Column { name: "value".into(), number: 5, summary: vec![1, 2, 3] }],
+            columns: vec![ColumnEntry { name: "value".into(), number: 5, summary: vec![1, 2, 3] }],
         };
         let bytes = manifest.seal();
         let body =

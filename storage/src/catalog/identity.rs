@@ -84,7 +84,7 @@ impl Identity {
     }
 
     /// The first way in which this, a stored tree, differs from what was `asked` for.
-    pub(crate) fn difference(&self, asked: &Identity) -> Option<String> {
+    pub fn difference(&self, asked: &Identity) -> Option<String> {
         if let Some(difference) = self.other_rules(&asked.game, &asked.version, asked.key_words) {
             Some(difference)
         } else if self.dedup != asked.dedup {

@@ -14,6 +14,8 @@ use crate::files::{self, Frame, Result};
 /// A stretch of a level in key order: what one [`RangeWriter`](crate::RangeWriter) wrote.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Range {
+    /// The same for all ranges of a level.
+    pub(crate) coding: Coding,
     /// Ascends through a level, but may skip.
     pub(crate) number: u32,
     pub(crate) nodes: u64,
@@ -34,13 +36,13 @@ impl Range {
         self.bytes
     }
 
-    fn pages(&self, coding: Coding) -> u64 {
-        self.nodes.div_ceil(coding.page_nodes() as u64)
+    fn pages(&self) -> u64 {
+        self.nodes.div_ceil(self.coding.page_nodes() as u64)
     }
 
     /// Whether its fences fit its size.
-    fn is_sound(&self, coding: Coding, key_words: usize) -> bool {
-        let groups = self.pages(coding).div_ceil(GROUP_PAGES as u64);
+    fn is_sound(&self, key_words: usize) -> bool {
+        let groups = self.pages().div_ceil(GROUP_PAGES as u64);
         self.nodes > 0
             && self.last_key.len() == key_words
             && self.fences.len() as u64 == groups * key_words as u64
@@ -64,7 +66,6 @@ pub struct LevelFacts {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct LevelRecord {
     pub(crate) facts: LevelFacts,
-    pub(crate) coding: Coding,
     pub(crate) ranges: Vec<Range>,
 }
 
@@ -85,7 +86,10 @@ impl LevelRecord {
         let bytes = self.ranges.iter().try_fold(0u64, |sum, range| sum.checked_add(range.bytes));
         bytes.is_some()
             && !self.ranges.is_empty()
-            && self.ranges.iter().all(|range| range.is_sound(self.coding, key_words))
+            && self
+                .ranges
+                .iter()
+                .all(|range| range.is_sound(key_words) && range.coding == self.ranges[0].coding)
     }
 }
 
@@ -113,8 +117,7 @@ impl Level {
         let mut starts = vec![Start::default()];
         for (index, range) in record.ranges.iter().enumerate() {
             let Start { rank, page } = starts[index];
-            starts
-                .push(Start { rank: rank + range.nodes, page: page + range.pages(record.coding) });
+            starts.push(Start { rank: rank + range.nodes, page: page + range.pages() });
         }
         let first_id = earlier.last().map_or(0, |level| level.ids().end);
         Level { depth: earlier.len() as u32, first_id, record, starts }
@@ -149,7 +152,7 @@ impl Level {
     }
 
     pub(crate) fn coding(&self) -> Coding {
-        self.record.coding
+        self.record.ranges[0].coding
     }
 
     fn page_nodes(&self) -> u64 {
@@ -253,14 +256,16 @@ mod tests {
     #[test]
     fn a_record_needs_a_range_and_a_size_that_adds_up() {
         let is_sound = |sizes: &[u64]| {
-            let range =
-                |&bytes| Range { number: 0, nodes: 1, bytes, fences: vec![7], last_key: vec![7] };
-            LevelRecord {
-                facts: LevelFacts::default(),
+            let range = |&bytes| Range {
                 coding: Coding::Limbs,
-                ranges: sizes.iter().map(range).collect(),
-            }
-            .is_sound(1)
+                number: 0,
+                nodes: 1,
+                bytes,
+                fences: vec![7],
+                last_key: vec![7],
+            };
+            LevelRecord { facts: LevelFacts::default(), ranges: sizes.iter().map(range).collect() }
+                .is_sound(1)
         };
         assert_eq!([&[9][..], &[], &[u64::MAX, 9]].map(is_sound), [true, false, false]);
     }

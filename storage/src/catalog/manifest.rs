@@ -6,9 +6,9 @@ use crate::codec::MAX_KEY_WORDS;
 use crate::db::Checkpoint;
 use crate::files::{self, Durability, Error, Folder, Frame, Result};
 
-/// A number for each node of the tree as it stands. Columns are dropped when its levels change.
+/// Lists a column: a number for each node of the tree as it stands. Columns are dropped when its levels change.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Column {
+pub struct ColumnEntry {
     /// No other column of the tree has it.
     pub name: String,
     /// What its pages are filed under. It tells them from those of any earlier column.
@@ -17,14 +17,21 @@ pub struct Column {
     pub summary: Vec<u64>,
 }
 
-impl Column {
+impl ColumnEntry {
     /// The name of the solved values, which are the only column of format 1.
     pub const VALUES: &str = "value";
+}
+
+/// The versions of the format that this release reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    V1,
 }
 
 /// What a tree is, and how much of it the database must hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Manifest {
+    pub(crate) format: Format,
     /// Which tree this is.
     pub identity: Identity,
     /// How many levels are committed.
@@ -35,7 +42,7 @@ pub struct Manifest {
     pub exhausted: bool,
     pub(crate) pending: Option<Pending>,
     /// The committed columns.
-    pub columns: Vec<Column>,
+    pub columns: Vec<ColumnEntry>,
 }
 
 /// A change to the database that was begun, and that the next writer must see to its end.
@@ -51,6 +58,7 @@ impl Manifest {
     /// The manifest of a tree with no level yet.
     pub(crate) fn new(identity: Identity) -> Manifest {
         Manifest {
+            format: Format::V1,
             identity,
             levels: 0,
             goal: Some(0),
@@ -72,7 +80,7 @@ impl Manifest {
     }
 
     /// The column of this name, if the tree has one.
-    pub fn column(&self, name: &str) -> Option<&Column> {
+    pub fn column(&self, name: &str) -> Option<&ColumnEntry> {
         self.columns.iter().find(|column| column.name == name)
     }
 
@@ -81,7 +89,9 @@ impl Manifest {
     }
 
     pub(super) fn seal(&self) -> Vec<u8> {
-        files::seal(format_1::VERSION, &ManifestV1::from(self))
+        match self.format {
+            Format::V1 => files::seal(format_1::VERSION, &ManifestV1::from(self)),
+        }
     }
 
     pub(super) fn unseal(frame: &Frame) -> Result<Manifest> {

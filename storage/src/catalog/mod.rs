@@ -11,5 +11,5 @@ mod manifest;
 pub use identity::{Dedup, Identity, Sampling};
 pub(crate) use level::LevelRecord;
 pub use level::{Level, LevelFacts, Range};
-pub(crate) use manifest::Pending;
-pub use manifest::{Column, Manifest};
+pub use manifest::{ColumnEntry, Manifest};
+pub(crate) use manifest::{Format, Pending};

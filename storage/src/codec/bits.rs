@@ -135,7 +135,8 @@ mod tests {
             let under_mask = (0..128).rev().filter(|&at| bit(mask, at) == 1);
             let expected = under_mask.fold(0, |packed, at| packed << 1 | bit(key, at));
             for cpu in [Cpu::default(), Cpu::chosen()] {
-                let (mut packed, mut restored) = ([b], [0; 2]);
+                let mut packed = [b];
+                let mut restored = [0; 2];
                 gather(cpu, mask, &key, &mut packed);
                 prop_assert_eq!(packed, [expected]);
                 scatter(cpu, mask, &packed, &mut restored);

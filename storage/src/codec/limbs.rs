@@ -191,7 +191,9 @@ mod tests {
 
         #[test]
         fn keys_round_trip_and_are_found(keys in sorted_keys(), bit in 0..64u32) {
-            let (mut page, mut decoded, mut decoder) = (Vec::new(), Vec::new(), Decoder::default());
+            let mut page = Vec::new();
+            let mut decoded = Vec::new();
+            let mut decoder = Decoder::default();
             Encoder::new().keys(&keys.concat(), keys[0].len(), &mut page);
             decoder.keys(&page, keys.len(), keys[0].len(), &mut decoded).unwrap();
             prop_assert_eq!(decoded, keys.concat());

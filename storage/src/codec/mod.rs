@@ -18,7 +18,7 @@ pub use mask::{Mask, Template};
 pub const MAX_KEY_WORDS: usize = 12;
 
 /// How the pages of a level are coded. Each level names its own, so one tree can mix them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Coding {
     /// Keys as [`limbs`], and parents as [ranks](parents).
     Limbs,

@@ -196,7 +196,8 @@ mod tests {
         fn ranks_round_trip(stretches in vec((any::<u64>(), 5..64u32, 1..4u64), 1..700)) {
             let ranks = stretches.iter().flat_map(|(bits, shift, len)| bits >> shift..(bits >> shift) + len);
             let ranks = Vec::from_iter(ranks.take(PAGE_NODES));
-            let (page, mut decoded) = (page_of(&ranks), Vec::new());
+            let page = page_of(&ranks);
+            let mut decoded = Vec::new();
             read(&page, ranks.len(), &mut decoded).unwrap();
             prop_assert_eq!(&decoded, &ranks);
             if let Some((_, cut)) = page.split_last() { prop_assert_eq!(read(cut, ranks.len(), &mut decoded), Err(Malformed)); }

@@ -99,7 +99,8 @@ mod tests {
         #[test]
         fn many_are_written_as_each_is(pairs in prop::collection::vec((any::<u64>(), 7..=64u32), 0..9)) {
             let mut numbers = Vec::from_iter(pairs.iter().map(|(bits, shift)| bits.unbounded_shr(*shift)));
-            let (mut each, mut all) = (vec![9], vec![9]);
+            let mut each = vec![9];
+            let mut all = vec![9];
             numbers.iter().for_each(|&number| write(number, &mut each));
             write_all(&mut numbers, &mut all);
             prop_assert_eq!(all, each);

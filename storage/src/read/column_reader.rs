@@ -1,7 +1,7 @@
 //! A column as an array: a number for each node, by id.
 
 use super::Store;
-use crate::catalog::{Column, Manifest};
+use crate::catalog::{ColumnEntry, Manifest};
 use crate::codec::numbers::{self, PAGE_NUMBERS};
 use crate::db::address;
 use crate::files::{Error, Result};
@@ -17,14 +17,14 @@ pub(super) struct ColumnBuffers {
 /// Reads one column. Every id that is passed in must be one that the store has.
 pub struct ColumnReader<'a> {
     store: &'a Store,
-    column: &'a Column,
+    column: &'a ColumnEntry,
     buffers: &'a mut ColumnBuffers,
 }
 
 impl<'a> ColumnReader<'a> {
     pub(super) fn new(
         store: &'a Store,
-        column: &'a Column,
+        column: &'a ColumnEntry,
         buffers: &'a mut ColumnBuffers,
     ) -> Self {
         ColumnReader { store, column, buffers }

@@ -11,7 +11,7 @@ pub use store::Store;
 
 use self::column_reader::ColumnBuffers;
 use self::pages::{PageBuffers, Pages};
-use crate::catalog::{Column, Level};
+use crate::catalog::{ColumnEntry, Level};
 
 /// The buffers with which one thread reads one [`Store`]. It remembers the pages that it decoded
 /// last, so reading in ascending order decodes each page once.
@@ -28,7 +28,7 @@ impl Reader {
     }
 
     /// Reads `column`, which is one of `store`'s.
-    pub fn column<'a>(&'a mut self, store: &'a Store, column: &'a Column) -> ColumnReader<'a> {
+    pub fn column<'a>(&'a mut self, store: &'a Store, column: &'a ColumnEntry) -> ColumnReader<'a> {
         ColumnReader::new(store, column, &mut self.columns)
     }
 }

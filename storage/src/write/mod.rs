@@ -13,8 +13,9 @@ use std::path::{Path, PathBuf};
 pub use column_writer::ColumnWriter;
 pub use range_writer::RangeWriter;
 
-use crate::catalog::{Column, Identity, Level, LevelFacts, LevelRecord, Manifest, Pending, Range};
-use crate::codec::Coding;
+use crate::catalog::{
+    ColumnEntry, Format, Identity, Level, LevelFacts, LevelRecord, Manifest, Pending, Range,
+};
 use crate::db::{Access, Checkpoint, Db, TableWriter, address};
 use crate::files::{self, Draft, Error, Folder, IoContext, Lock, Result};
 use crate::read::Store;
@@ -109,7 +110,7 @@ impl Writer {
     /// are moved, so they must lie on the tree's file system.
     pub fn commit(&mut self, facts: LevelFacts, ranges: Vec<(Range, PathBuf)>) -> Result<()> {
         let (ranges, tables): (Vec<_>, Vec<_>) = ranges.into_iter().unzip();
-        let record = LevelRecord { facts, coding: Coding::Limbs, ranges };
+        let record = LevelRecord { facts, ranges };
         let draft = Draft::beside(tables.first().expect("a level has a node"));
         let mut table = TableWriter::create(draft.path())?;
         table.put(&address::record(self.store.manifest.levels), &record.seal())?;
@@ -123,13 +124,17 @@ impl Writer {
     }
 
     /// Adds a column, in place of any with its name.
+    ///
+    /// # Panics
+    /// Before any change, if the format has no room for such a column.
     pub fn commit_column(
         &mut self,
         name: &str,
         summary: Vec<u64>,
         writer: ColumnWriter,
     ) -> Result<()> {
-        let column = Column { name: name.into(), number: writer.number, summary };
+        assert!(self.store.manifest.format != Format::V1 || name == ColumnEntry::VALUES);
+        let column = ColumnEntry { name: name.into(), number: writer.number, summary };
         let table = writer.finish()?;
         self.retain_columns(|column| column.name != name)?;
         self.ingest(vec![table.path()])?;
@@ -151,7 +156,7 @@ impl Writer {
     }
 
     /// Drops the columns that fail `keep`, and the pages of any that a crash left unlisted.
-    fn retain_columns(&mut self, keep: impl Fn(&Column) -> bool) -> Result<()> {
+    fn retain_columns(&mut self, keep: impl Fn(&ColumnEntry) -> bool) -> Result<()> {
         self.make_writable()?;
         self.amend(|manifest| manifest.columns.retain(keep))?;
         let mut kept =
@@ -204,6 +209,11 @@ impl Writer {
             return Err(Error::damaged(db.path(), "another program has compacted it"));
         }
         self.amend(|manifest| manifest.pending = None)
+    }
+
+    /// Records that a user's own rules, under a built-in game's name, are adding to the tree.
+    pub fn mark_namesake(&mut self) -> Result<()> {
+        self.amend(|manifest| manifest.identity.is_namesake = true)
     }
 
     /// Records the depth that this job is asked for.

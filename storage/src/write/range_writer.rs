@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::catalog::Range;
-use crate::codec::fences;
 use crate::codec::limbs::{Encoder, PAGE_NODES};
 use crate::codec::parents::Stretches;
+use crate::codec::{Coding, fences};
 use crate::db::TableWriter;
 use crate::db::address::{self, GROUP_PAGES, PageKind, Place};
 use crate::files::Result;
@@ -83,7 +83,14 @@ impl RangeWriter {
             stretches: Stretches::new(),
             depth,
             key_words,
-            range: Range { number, nodes: 0, bytes: 0, fences: Vec::new(), last_key: Vec::new() },
+            range: Range {
+                coding: Coding::Limbs,
+                number,
+                nodes: 0,
+                bytes: 0,
+                fences: Vec::new(),
+                last_key: Vec::new(),
+            },
             encoded: 0,
             keys: Vec::new(),
             parents: Vec::new(),
