@@ -98,6 +98,10 @@ impl<G: Game> Rules for Erased<G> {
             #[inline(always)]
             || {
                 for (place, parent) in (0..).zip(parents.chunks_exact(self.key_words())) {
+                    if self.0.expand_key(parent, keys, Internal) {
+                        parent_places.resize(keys.len() / self.key_words(), place);
+                        continue;
+                    }
                     let position = self.position(parent);
                     let first_child = keys.len();
                     self.0.moves(

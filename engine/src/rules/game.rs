@@ -155,6 +155,14 @@ pub trait Game: Send + Sync + Sized {
     /// The inverse of [`Game::encode`].
     fn decode(&self, key: &[u64]) -> Self::Position;
 
+    /// Appends the different keys that the moves from `key` lead to, in the moves' order and padded
+    /// as [`Rules::key_words`] says. Returns `false`, and appends nothing, if the game has no quicker
+    /// way to them than to play and encode each move.
+    #[doc(hidden)]
+    fn expand_key(&self, _key: &[u64], _children: &mut Vec<u64>, _: Internal) -> bool {
+        false
+    }
+
     /// Reads a position in the game's usual text.
     fn parse_position(&self, text: &str) -> Result<Self::Position>;
 

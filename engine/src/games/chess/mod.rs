@@ -1,5 +1,6 @@
 //! Chess, on cozy-chess. Only mate and stalemate end a line.
 
+mod children;
 mod evaluation;
 mod notation;
 mod position;
@@ -157,6 +158,12 @@ impl Game for Chess {
 
     fn decode(&self, key: &[u64]) -> Position {
         Position::from_key(key)
+    }
+
+    #[inline]
+    fn expand_key(&self, key: &[u64], children: &mut Vec<u64>, _: Internal) -> bool {
+        children::expand(key, children);
+        true
     }
 
     fn parse_position(&self, text: &str) -> Result<Position> {

@@ -20,6 +20,67 @@ impl Eq for Position {}
 
 /// The three bits that a key has for each of [`Piece::ALL`].
 const CODES: [u8; 6] = [0b001, 0b010, 0b100, 0b101, 0b110, 0b011];
+/// The code of a rook that may castle, or of a pawn that may be taken en passant.
+const MARK: u8 = 0b111;
+
+/// One side's half of a key: a bitboard for each bit of its pieces' codes.
+#[derive(Clone, Copy)]
+pub(super) struct Planes([u64; 3]);
+
+impl Planes {
+    /// White's and Black's, without the turn.
+    #[inline(always)]
+    pub(super) fn of_key(key: &[u64]) -> [Planes; 2] {
+        let white = Planes([key[0], key[1], key[2]]);
+        let black = Planes([key[3], key[4], key[5]]);
+        [white, black.without(white.pieces(Piece::King))]
+    }
+
+    /// The key that has these two halves.
+    #[inline(always)]
+    pub(super) fn key(white: Planes, black: Planes, to_move: Color) -> [u64; 6] {
+        let turn = white.pieces(Piece::King).0 * to_move as u64;
+        [white.0[0], white.0[1], white.0[2], black.0[0], black.0[1], black.0[2] | turn]
+    }
+
+    /// The squares of one kind of piece, apart from those that are marked.
+    #[inline(always)]
+    fn pieces(self, piece: Piece) -> BitBoard {
+        self.squares(CODES[piece as usize])
+    }
+
+    /// The squares that have the code [`MARK`].
+    #[inline(always)]
+    pub(super) fn marked(self) -> BitBoard {
+        self.squares(MARK)
+    }
+
+    #[inline(always)]
+    fn squares(self, code: u8) -> BitBoard {
+        let agreeing = |bit: usize| !(self.0[bit] ^ spread(code, bit));
+        BitBoard(agreeing(0) & agreeing(1) & agreeing(2))
+    }
+
+    /// With nothing on `squares`.
+    #[inline(always)]
+    pub(super) fn without(self, squares: BitBoard) -> Planes {
+        Planes(self.0.map(|plane| plane & !squares.0))
+    }
+
+    /// With an unmarked `piece` on each of `squares`, whatever stood there.
+    #[inline(always)]
+    pub(super) fn with(self, piece: Piece, squares: BitBoard) -> Planes {
+        let Planes(planes) = self.without(squares);
+        let code = CODES[piece as usize];
+        Planes(std::array::from_fn(|bit| planes[bit] | squares.0 & spread(code, bit)))
+    }
+}
+
+/// One bit of a code, on every square.
+#[inline(always)]
+fn spread(code: u8, bit: usize) -> u64 {
+    u64::from(code >> bit & 1).wrapping_neg()
+}
 
 impl Position {
     /// Where a pawn can legally capture en passant.
@@ -64,35 +125,29 @@ impl Position {
                 .filter(|bit| code >> bit & 1 == 1)
                 .for_each(|bit| planes[bit] |= board.pieces(piece));
         }
-        let mut key: [u64; 6] =
-            std::array::from_fn(|word| (planes[word % 3] & board.colors(Color::ALL[word / 3])).0);
-        key[5] |= board.colored_pieces(Color::White, Piece::King).0 * board.side_to_move() as u64;
-        key
+        let half = |color| Planes(planes.map(|plane| (plane & board.colors(color)).0));
+        Planes::key(half(Color::White), half(Color::Black), board.side_to_move())
     }
 
     pub(super) fn from_key(key: &[u64]) -> Position {
-        let white = BitBoard(key[0] | key[1] | key[2]);
-        let black = BitBoard(key[3] | key[4] | key[5]);
+        let halves = Planes::of_key(key);
+        let is_blacks_turn = key[5] & halves[0].pieces(Piece::King).0 != 0;
         let mut builder = BoardBuilder::empty();
-        builder.side_to_move = if white.is_disjoint(black) { Color::White } else { Color::Black };
-        for (color, squares, planes) in
-            [(Color::White, white, &key[..3]), (Color::Black, black - white, &key[3..])]
-        {
-            for square in squares {
-                let code = (0..3)
-                    .fold(0, |code, bit| code | (planes[bit] >> square as u32 & 1) << bit)
-                    as u8;
-                let piece = match CODES.iter().position(|&known| known == code) {
-                    Some(place) => Piece::ALL[place],
-                    None if square.rank() == Rank::First.relative_to(color) => {
-                        allow_castling(&mut builder, square);
-                        Piece::Rook
-                    }
-                    None => {
-                        builder.en_passant =
-                            Some(Square::new(square.file(), Rank::Third.relative_to(color)));
-                        Piece::Pawn
-                    }
+        builder.side_to_move = if is_blacks_turn { Color::Black } else { Color::White };
+        for (color, planes) in Color::ALL.into_iter().zip(halves) {
+            for piece in Piece::ALL {
+                for square in planes.pieces(piece) {
+                    *builder.square_mut(square) = Some((piece, color));
+                }
+            }
+            for square in planes.marked() {
+                let piece = if square.rank() == Rank::First.relative_to(color) {
+                    allow_castling(&mut builder, square);
+                    Piece::Rook
+                } else {
+                    builder.en_passant =
+                        Some(Square::new(square.file(), Rank::Third.relative_to(color)));
+                    Piece::Pawn
                 };
                 *builder.square_mut(square) = Some((piece, color));
             }
