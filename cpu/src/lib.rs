@@ -48,6 +48,11 @@ impl Cpu {
         Cpu { bmi2: false, avx2: false, avx512: false }
     }
 
+    /// The same without AVX-512, so that tests reach the AVX2 paths on any processor that has them.
+    pub fn without_avx512(self) -> Cpu {
+        Cpu { avx512: false, ..self }
+    }
+
     /// Whether `pext` and `pdep` are there, and fast.
     pub fn has_bmi2(self) -> bool {
         self.bmi2
@@ -62,6 +67,20 @@ impl Cpu {
     pub fn has_avx512(self) -> bool {
         self.avx512
     }
+}
+
+/// Hints that `value` will soon be read, so that the processor can fetch it meanwhile.
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+
+        // SAFETY: every x86-64 processor has SSE.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
 }
 
 /// Runs `work` on the widest vectors. That takes in what is inlined into it, so mark it

@@ -5,23 +5,57 @@
 use plytree_engine::Children;
 use plytree_storage::key::{self, Key, same};
 
-use crate::sort::{Buckets, Records};
+use crate::sort::Buckets;
 
 /// The memory of recent children. It stays in the second-level cache.
 const RECENT_BYTES: usize = 256 << 10;
 const KIND_BITS: u32 = 12;
+/// Up to one child in this many has a wrong guess of its bucket mended at once, which spares the
+/// later children of its kind. Any others are searched for together, which is quicker for each.
+const CHILDREN_PER_MEND: usize = 32;
+
+/// Whether the table of recent children pays for itself, which varies with the game and the level.
+/// Each round of batches begins with a trial, and goes on without the table if that dropped few.
+#[derive(Default)]
+struct Trial {
+    /// The batches so far in this round.
+    batches: u32,
+    children: usize,
+    dropped: usize,
+}
+
+impl Trial {
+    const BATCHES: u32 = 8;
+    const ROUND_BATCHES: u32 = 64;
+    /// Sorting a child costs about as much as looking for this many in the table.
+    const BREAK_EVEN: usize = 12;
+
+    fn favours_table(&self) -> bool {
+        self.batches < Trial::BATCHES || self.dropped * Trial::BREAK_EVEN >= self.children
+    }
+
+    fn count_batch(&mut self, children: usize, dropped: usize) {
+        self.batches += 1;
+        self.children += children;
+        self.dropped += dropped;
+        if self.batches == Trial::ROUND_BATCHES {
+            *self = Trial::default();
+        }
+    }
+}
 
 /// Drops children that were made a moment ago, and finds the buckets of the others.
 #[derive(Default)]
 pub(super) struct DuplicateFilter<const W: usize> {
-    /// The children that are left, each with its parent's rank.
-    pub(super) kept: Records<W>,
+    /// The places of the children that are left.
+    pub(super) kept: Vec<u32>,
     /// The bucket of each.
     pub(super) located: Vec<u32>,
     /// The last child with each hash. Parents ascend, so its first copy had the lowest parent.
     recent: Vec<Key<W>>,
-    /// The places of the children that are left.
-    places: Vec<u32>,
+    trial: Trial,
+    /// The kind of move that led to each child that is left.
+    kinds: Vec<u32>,
     /// The bucket that each kind of move last led to. From sorted parents one move makes sorted
     /// children, so the next is nearly always in the same one.
     guesses: Vec<u32>,
@@ -40,6 +74,7 @@ impl<const W: usize> DuplicateFilter<W> {
         self.recent.resize(1 << Self::SLOT_BITS, [0; W]);
         // Zero may be a child, so its own slot starts with a key that belongs elsewhere.
         self.recent[0][W - 1] = 1;
+        self.trial = Trial::default();
         self.guesses.clear();
         self.guesses.resize(1 << KIND_BITS, 0);
     }
@@ -47,49 +82,69 @@ impl<const W: usize> DuplicateFilter<W> {
     /// Leaves only the `children` that are `wanted`, and were not made a moment ago.
     #[inline(never)]
     pub(super) fn drop_recent(&mut self, children: &Children, wanted: impl Fn(&Key<W>) -> bool) {
-        self.places.resize(children.parents.len(), 0);
-        let places = &mut self.places[..];
-        let recent = &mut self.recent[..1 << Self::SLOT_BITS];
+        let keys = key::split::<W>(&children.keys);
+        self.kept.resize(keys.len(), 0);
+        let kept = &mut self.kept[..];
         let mut picked = 0;
-        for (key, place) in key::split(&children.keys).iter().zip(0..) {
-            let last = std::mem::replace(&mut recent[hash(key, Self::SLOT_BITS)], *key);
-            places[picked] = place;
-            picked += usize::from(!same(&last, key) & wanted(key));
+        let mut repeats = 0;
+        if self.trial.favours_table() {
+            let recent = &mut self.recent[..1 << Self::SLOT_BITS];
+            for (key, place) in keys.iter().zip(0..) {
+                let last = &mut recent[hash(key, Self::SLOT_BITS)];
+                let is_repeat = same(last, key);
+                *last = *key;
+                kept[picked] = place;
+                picked += usize::from(!is_repeat & wanted(key));
+                repeats += usize::from(is_repeat);
+            }
+        } else {
+            for (key, place) in keys.iter().zip(0..) {
+                kept[picked] = place;
+                picked += usize::from(wanted(key));
+            }
         }
-        self.places.truncate(picked);
+        self.kept.truncate(picked);
+        self.trial.count_batch(keys.len(), repeats);
     }
 
-    /// Gathers the children that are left, and finds their buckets. The ranks of `parents` count up from the first.
+    /// Finds the buckets of the children that are left.
     #[inline(never)]
     pub(super) fn locate_buckets(
         &mut self,
         children: &Children,
         parents: &[Key<W>],
-        first_rank: u64,
         buckets: &Buckets<W>,
     ) {
-        let DuplicateFilter { kept, located, places, guesses, missed, missed_keys, found, .. } =
+        let DuplicateFilter { kept, located, kinds, guesses, missed, missed_keys, found, .. } =
             self;
-        kept.resize(places.len());
-        located.resize(places.len(), 0);
-        let keys = key::split::<W>(&children.keys);
-        let guesses = &mut guesses[..1 << KIND_BITS];
-        let outputs = kept.keys.iter_mut().zip(&mut kept.payloads).zip(&mut *located);
-        for (at, (&place, ((key, rank), bucket))) in places.iter().zip(outputs).enumerate() {
-            let child = keys[place as usize];
-            let parent = children.parents[place as usize];
-            // How a child differs from its parent stands for the kind of its move.
-            let from = &parents[parent as usize];
-            let kind = hash::<W>(&std::array::from_fn(|word| child[word] ^ from[word]), KIND_BITS);
-            *key = child;
-            *rank = first_rank + u64::from(parent);
-            *bucket = guesses[kind];
-            if !buckets.holds(guesses[kind] as usize, &child) {
-                missed.push((at as u32, kind as u32));
-            }
-        }
+        located.resize(kept.len(), 0);
         missed_keys.clear();
-        missed_keys.extend(missed.iter().map(|&(at, _)| kept.keys[at as usize]));
+        let keys = key::split::<W>(&children.keys);
+        let parent_places = &children.parents[..keys.len()];
+        // In a loop of their own, more of these overlap.
+        kinds.clear();
+        kinds.extend(kept.iter().map(|&place| {
+            kind_of_move(&parents[parent_places[place as usize] as usize], &keys[place as usize])
+        }));
+
+        let guesses = &mut guesses[..1 << KIND_BITS];
+        let mut mends_left = kept.len() / CHILDREN_PER_MEND;
+        for (at, ((&place, &kind), bucket)) in
+            kept.iter().zip(&*kinds).zip(&mut *located).enumerate()
+        {
+            let child = &keys[place as usize];
+            let guess = &mut guesses[kind as usize];
+            if !buckets.holds(*guess as usize, child) {
+                if mends_left > 0 {
+                    mends_left -= 1;
+                    *guess = buckets.bucket_of(child) as u32;
+                } else {
+                    missed.push((at as u32, kind));
+                    missed_keys.push(*child);
+                }
+            }
+            *bucket = *guess;
+        }
         buckets.locate(missed_keys, found);
         for ((at, kind), &bucket) in missed.drain(..).zip(&*found) {
             located[at as usize] = bucket;
@@ -98,10 +153,14 @@ impl<const W: usize> DuplicateFilter<W> {
     }
 }
 
-/// Zero hashes to zero, and one to something else.
+/// A number for the way in which a child differs from its parent. Different ways may share one.
+#[inline(always)]
+fn kind_of_move<const W: usize>(parent: &Key<W>, child: &Key<W>) -> u32 {
+    let fold = |bits: u64, word: usize| bits.rotate_left(21) ^ parent[word] ^ child[word];
+    hash(&[(0..W).fold(0, fold)], KIND_BITS) as u32
+}
+
 #[inline(always)]
 fn hash<const W: usize>(key: &Key<W>, bits: u32) -> usize {
-    let mix =
-        |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (key.iter().copied().fold(0, mix) >> (u64::BITS - bits)) as usize
+    (key::hash(key) >> (u64::BITS - bits)) as usize
 }

@@ -36,9 +36,11 @@ pub(super) fn expand<const W: usize>(
                 Some((hash, cutoff)) => filter.drop_recent(children, |key| hash.of(key) <= cutoff),
                 None => filter.drop_recent(children, |_| true),
             }
-            filter.locate_buckets(children, key::split(batch), first_rank, &buckets);
-            let payloads = filter.kept.payloads.iter().copied();
-            sorter.scatter.deal(&filter.kept.keys, payloads, &filter.located, run)?;
+            filter.locate_buckets(children, key::split(batch), &buckets);
+            let keys = key::split(&children.keys);
+            let kept = filter.kept.iter().map(|&place| place as usize);
+            let ranks = kept.clone().map(|place| first_rank + u64::from(children.parents[place]));
+            sorter.scatter.deal(kept.map(|place| &keys[place]), ranks, &filter.located, run)?;
             monitor.advance((batch.len() / W) as u64)?;
         }
         Ok(())

@@ -45,6 +45,11 @@ impl<const W: usize> Buckets<W> {
             & self.floors.get(bucket + 1).is_none_or(|next| less(key, next))
     }
 
+    /// The bucket that `key` belongs in.
+    pub(crate) fn bucket_of(&self, key: &Key<W>) -> usize {
+        self.floors.partition_point(|floor| !less(key, floor)) - 1
+    }
+
     /// Replaces `buckets` with the bucket of each of `keys`. The keys of a batch are often close
     /// together, so only the buckets between its least and greatest key are searched.
     pub(crate) fn locate(&self, keys: &[Key<W>], buckets: &mut Vec<u32>) {
@@ -59,9 +64,8 @@ impl<const W: usize> Buckets<W> {
                 greatest = *key;
             }
         }
-        let bucket_of = |key| self.floors.partition_point(|floor| !less(key, floor)) - 1;
-        let low = bucket_of(&least);
+        let low = self.bucket_of(&least);
         buckets.resize(keys.len(), low as u32);
-        key::search_all(&self.floors, bucket_of(&greatest) + 1 - low, keys, buckets);
+        key::search_all(&self.floors, self.bucket_of(&greatest) + 1 - low, keys, buckets);
     }
 }

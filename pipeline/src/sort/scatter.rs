@@ -72,20 +72,20 @@ impl<const W: usize> Scatter<W> {
     ) -> Result<()> {
         let mut located = std::mem::take(&mut self.located);
         buckets.locate(keys, &mut located);
-        let dealt = self.deal(keys, payloads, &located, run);
+        let dealt = self.deal(keys.iter(), payloads, &located, run);
         self.located = located;
         dealt
     }
 
     /// [`Scatter::add`], where `located` already gives each record's bucket.
-    pub(crate) fn deal(
+    pub(crate) fn deal<'a>(
         &mut self,
-        keys: &[Key<W>],
+        keys: impl Iterator<Item = &'a Key<W>>,
         payloads: impl Iterator<Item = u64>,
         located: &[u32],
         run: &mut RunWriter,
     ) -> Result<()> {
-        let mut records = keys.iter().zip(payloads).zip(located);
+        let mut records = keys.zip(payloads).zip(located);
         loop {
             let open_keys = &mut self.open.keys[..];
             let open_payloads = &mut self.open.payloads[..];

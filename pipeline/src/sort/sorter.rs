@@ -7,12 +7,14 @@ use std::path::Path;
 use nix::sys::resource::{Resource, getrlimit};
 use plytree_storage::key::Key;
 
-use super::in_cache::InCache;
+use super::in_cache::{Distinct, InCache};
 use super::run_reader::RunReader;
 use super::{Buckets, MemoryQuota, Records, Run, RunSummary, RunWriter, Scatter, Spill};
 use crate::job::{MemoryPlan, Monitor, Result};
 
 const SAMPLES_PER_BUCKET: u64 = 32;
+/// Keys of at least this many words lose their duplicates before they are sorted.
+const HASHED_WORDS: usize = 6;
 
 /// The run files that all workers together keep open. Any others are opened for each read.
 fn max_open_runs() -> usize {
@@ -24,6 +26,7 @@ pub(crate) struct Sorter<const W: usize> {
     /// Splits the buckets that do not fit in memory. Callers borrow it, to share its buffers.
     pub(crate) scatter: Scatter<W>,
     memory_plan: MemoryPlan,
+    distinct: Distinct,
     in_cache: InCache,
     loaded: Records<W>,
     sorted: Records<W>,
@@ -44,6 +47,7 @@ impl<const W: usize> Sorter<W> {
         Sorter {
             scatter: Scatter::new(memory_plan),
             memory_plan: *memory_plan,
+            distinct: Distinct::default(),
             in_cache: InCache::default(),
             loaded: Records::default(),
             sorted: Records::default(),
@@ -60,15 +64,16 @@ impl<const W: usize> Sorter<W> {
         monitor: &Monitor,
         visit: Visit<W>,
     ) -> Result<()> {
-        let capacity = self.memory_plan.sort_bytes / (2 * Records::<W>::BYTES + InCache::BYTES);
+        let table_bytes = if W >= HASHED_WORDS { Distinct::BYTES } else { 0 };
+        let record_bytes = 2 * Records::<W>::BYTES + InCache::BYTES + table_bytes;
+        let capacity = self.memory_plan.sort_bytes / record_bytes;
         let mut reader =
             RunReader::new(runs, buckets.clone(), max_open_runs() / self.memory_plan.workers)?;
         for bucket in buckets {
             let count = reader.count(bucket);
             self.loaded.clear();
             if count <= capacity as u64 {
-                self.reserve(count as usize);
-                reader.load(bucket, &mut self.loaded, |_| Ok(()))?;
+                self.load(&mut reader, bucket, count as usize)?;
                 self.in_cache.sort(&self.loaded, &mut self.sorted);
             } else {
                 let Survey { mut sample, least_payload } =
@@ -92,6 +97,19 @@ impl<const W: usize> Sorter<W> {
             monitor.advance(count)?;
         }
         Ok(())
+    }
+
+    /// Reads a bucket of `count` records, which fit in memory.
+    fn load(&mut self, reader: &mut RunReader, bucket: usize, count: usize) -> Result<()> {
+        self.reserve(count);
+        if W < HASHED_WORDS {
+            return reader.load(bucket, &mut self.loaded, |_| Ok(()));
+        }
+        self.distinct.begin(count);
+        reader.load(bucket, &mut self.loaded, |records| {
+            self.distinct.absorb(records);
+            Ok(())
+        })
     }
 
     /// Grows the buffers to fit exactly, since doubling could overrun their share.

@@ -8,13 +8,37 @@ pub type Key<const W: usize> = [u64; W];
 /// `a < b`, without a branch to mispredict.
 #[inline(always)]
 pub fn less<const W: usize>(a: &Key<W>, b: &Key<W>) -> bool {
-    (0..W).rfold(false, |borrow, word| a[word].borrowing_sub(b[word], borrow).1)
+    (0..W).rfold(false, |borrow, word| borrows(a[word], b[word], borrow))
+}
+
+/// Whether `a - b - borrow` is below zero.
+#[inline(always)]
+fn borrows(a: u64, b: u64, borrow: bool) -> bool {
+    // The intrinsic takes one instruction for each word, and the portable form takes five.
+    #[cfg(target_arch = "x86_64")]
+    return std::arch::x86_64::_subborrow_u64(borrow.into(), a, b, &mut 0) != 0;
+    #[cfg(not(target_arch = "x86_64"))]
+    return a.borrowing_sub(b, borrow).1;
 }
 
 /// `a == b`, without a branch to mispredict.
 #[inline(always)]
 pub fn same<const W: usize>(a: &Key<W>, b: &Key<W>) -> bool {
     (0..W).fold(0, |bits, word| bits | a[word] ^ b[word]) == 0
+}
+
+/// A quick hash for tables in memory, whose high bits are the best. Zero hashes to zero, and one
+/// to something else.
+#[inline(always)]
+pub fn hash<const W: usize>(key: &Key<W>) -> u64 {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    // Each word has a multiplier of its own, so no product waits for another.
+    let mut multiplier = 1u64;
+    key.iter().rfold(0, |hash: u64, &word| {
+        multiplier = multiplier.wrapping_mul(GOLDEN_RATIO);
+        let (low, high) = word.carrying_mul(multiplier, 0);
+        hash.wrapping_add(low ^ high)
+    })
 }
 
 /// Keys laid end to end, as keys.

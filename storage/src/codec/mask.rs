@@ -28,6 +28,14 @@ pub struct Mask {
 }
 
 impl Mask {
+    /// The bits that are set in `word`, for keys of one word.
+    #[inline]
+    pub fn of_word(word: u64) -> Mask {
+        let mut words = [0; MAX_KEY_WORDS];
+        words[0] = word;
+        Mask { words, key_words: 1 }
+    }
+
     /// The bits in which some of `keys` differ.
     pub fn varying(keys: &[u64], key_words: usize) -> Mask {
         // Every usual width divides this, so one vectorised pass serves all of a key's words.
@@ -71,9 +79,7 @@ impl Mask {
     pub fn top(&self, mut bits: u32) -> Mask {
         let mut top = *self;
         for word in &mut top.words[..self.key_words] {
-            for _ in bits..word.count_ones() {
-                *word &= *word - 1;
-            }
+            *word = highest_bits(*word, bits);
             bits -= word.count_ones();
         }
         top
@@ -100,6 +106,22 @@ impl Mask {
         assert!(self.bits() <= u64::BITS);
         with_words!(self, mask => bits::scatter(Cpu::chosen(), mask, packed, keys));
     }
+}
+
+/// The highest `count` of the bits that are set in `word`, or all if it has fewer.
+fn highest_bits(word: u64, count: u32) -> u64 {
+    if count == 0 {
+        return 0;
+    }
+    if word.count_ones() <= count {
+        return word;
+    }
+    // A binary search for the highest place that has `count` bits at or above it.
+    let mut place = 0;
+    for step in [32, 16, 8, 4, 2, 1] {
+        place += step * u32::from((word >> (place + step)).count_ones() >= count);
+    }
+    word >> place << place
 }
 
 /// What a batch of keys has in common: which bits vary, and the values of all the others.
@@ -146,5 +168,22 @@ impl Template {
             fixed[word] = varint::read(bytes)?;
         }
         Ok(Template { varying: Mask { words, key_words }, fixed })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_highest_bits_are_left_when_the_lowest_are_cleared(word: u64, count in 0..=64u32) {
+            let expected = (count..word.count_ones()).fold(word, |word, _| word & (word - 1));
+            prop_assert_eq!(highest_bits(word, count), expected);
+        }
     }
 }

@@ -4,6 +4,10 @@
 //! its key's varying bits, above its place in the bucket. The words are sorted, and the records are
 //! then copied out in that order.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod distinct;
+
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
@@ -12,7 +16,10 @@ use plytree_storage::codec::Mask;
 use plytree_storage::key::{Key, same};
 
 use super::Records;
+pub(super) use distinct::Distinct;
 
+/// The widest words that the AVX2 sort takes.
+const AVX2_WORD_BITS: u32 = 62;
 /// A table of counts for a digit this wide stays in the first-level cache.
 const DIGIT_BITS: u32 = 10;
 /// Below this, clearing the tables costs more than comparing.
@@ -97,7 +104,7 @@ impl<const W: usize> Order<'_, W> {
         };
         let varying = Mask::varying(keys, W);
         let spare = &mut spare[..words.len()];
-        let prefix = varying.top(u64::BITS - place_bits);
+        let prefix = varying.top(word_bits(self.cpu) - place_bits);
         prefix.gather(keys, spare);
         vectorised(
             #[inline(always)]
@@ -109,11 +116,17 @@ impl<const W: usize> Order<'_, W> {
         );
         sort_words(self.cpu, words, spare, place_bits..place_bits + prefix.bits());
         if prefix != varying {
-            for tie in words.chunk_by_mut(|a, b| (a ^ b) >> place_bits == 0) {
+            let ties = words.chunk_by_mut(|a, b| (a ^ b) >> place_bits == 0);
+            for tie in ties.filter(|tie| tie.len() > 1) {
                 self.sort(tie, spare, key_buffer);
             }
         }
     }
+}
+
+/// The widest words that [`sort_words`] takes.
+fn word_bits(cpu: Cpu) -> u32 {
+    if cpu.has_avx2() && !cpu.has_avx512() { AVX2_WORD_BITS } else { u64::BITS }
 }
 
 /// Sorts words that are zero above `bits`. The bits below `bits` already ascend, so the radix sort,
@@ -123,6 +136,11 @@ fn sort_words<'a>(cpu: Cpu, words: &'a mut [u64], spare: &'a mut [u64], bits: Ra
         // SAFETY: the processor has these instructions.
         #[cfg(target_arch = "x86_64")]
         return unsafe { super::quick::sort(words, spare) };
+    }
+    if cpu.has_avx2() {
+        // SAFETY: the processor has these instructions.
+        #[cfg(target_arch = "x86_64")]
+        return unsafe { avx2::sort(words, spare) };
     }
     if words.len() < MIN_RADIX_RECORDS {
         return words.sort_unstable();
@@ -158,12 +176,13 @@ mod tests {
         #![proptest_config(crate::tests::seeded(256))]
 
         #[test]
-        fn both_sorts_equal_the_standard_one(all in vec(any::<u64>(), 0..4096), shrink in 0..8u32, mask: u64, top in 13..=64u32) {
-            let words = all[..all.len() >> shrink].iter().zip(0..).map(|(word, place)| (word & mask) >> (76 - top) << 12 | place);
-            let words = Vec::from_iter(words);
-            let mut expected = words.clone();
-            expected.sort();
-            for cpu in [Cpu::default(), Cpu::chosen()] {
+        fn all_sorts_equal_the_standard_one(all in vec(any::<u64>(), 0..4096), shrink in 0..8u32, mask: u64, top in 13..=64u32) {
+            for cpu in [Cpu::default(), Cpu::chosen().without_avx512(), Cpu::chosen()] {
+                let top = top.min(word_bits(cpu));
+                let words = all[..all.len() >> shrink].iter().zip(0..).map(|(word, place)| (word & mask) >> (76 - top) << 12 | place);
+                let words = Vec::from_iter(words);
+                let mut expected = words.clone();
+                expected.sort();
                 let mut sorted = words.clone();
                 sort_words(cpu, &mut sorted, &mut words.clone(), 12..top);
                 prop_assert_eq!(&sorted, &expected);
