@@ -35,6 +35,8 @@ pub use rules::{
 pub use system::MAX_THREADS;
 // For plytree's other crates. What is hidden may change in any release.
 #[doc(hidden)]
+pub use rules::rows::{MAX_ROW_PIECE, RowMove, RowMoves, RowRules};
+#[doc(hidden)]
 pub use system::{Workers, default_memory, memory_limit};
 pub use text::pdn;
 pub use traversal::perft::{MAX_PERFT_DEPTH, perft};

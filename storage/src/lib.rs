@@ -8,8 +8,8 @@
 //!
 //! - A [`Store`] is a tree as it stood when it was opened. A [`Reader`] scans, ranks and selects in
 //!   its levels and columns.
-//! - A [`Writer`] commits levels and columns, from the files of [`RangeWriter`]s and
-//!   [`ColumnWriter`]s.
+//! - A [`Writer`] commits levels and columns, from the files of [`RangeWriter`]s,
+//!   [`RowWriter`]s and [`ColumnWriter`]s.
 //!
 //! It serves `plytree-pipeline` alone. Its files are stable, and its items are not, except as that
 //! crate exports them.
@@ -22,10 +22,10 @@ mod read;
 mod write;
 
 pub use catalog::{ColumnEntry, Dedup, Identity, Level, LevelFacts, Manifest, Range, Sampling};
-pub use codec::key;
+pub use codec::{Move, RowShape, key};
 pub use files::{Error, Folder, IoContext, Result};
-pub use read::{ColumnReader, LevelReader, Nodes, Reader, Store};
-pub use write::{ColumnWriter, RangeWriter, Writer};
+pub use read::{ColumnReader, LevelReader, Nodes, Parent, Reader, RowCursor, Store};
+pub use write::{ColumnWriter, RangeWriter, RowWriter, Writer};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -32,10 +32,10 @@ fn the_node_budget_keeps_whole_levels_and_the_advice_goes_on() {
 #[test]
 fn the_disk_budget_counts_scratch_files() {
     let sandbox = Sandbox::new();
-    stops(&sandbox, &format!("plytree {ENDLESS} --scratch s --max-disk 12M"), "disk budget");
+    stops(&sandbox, &format!("plytree {ENDLESS} --scratch s --max-disk 20M"), "disk budget");
     let size = |folder| sandbox.files(folder).values().map(Vec::len).sum::<usize>();
-    assert!(size("s") > 1_000_000 && size("") <= 12_000_000, "{} of {}", size("s"), size(""));
-    let with_memory = "generate --game russian --depth 11 --out t --memory 1G --max-disk 12M";
+    assert!(size("s") > 1_000_000 && size("") <= 20_000_000, "{} of {}", size("s"), size(""));
+    let with_memory = "generate --game russian --depth 12 --out t --memory 1G --max-disk 20M";
     assert_eq!(sandbox.json(with_memory)["status"], "complete");
 }
 
@@ -53,7 +53,7 @@ fn the_time_budget_is_for_each_run() {
 #[test]
 fn a_limit_on_file_size_stops_the_job_until_it_is_lifted() {
     let sandbox = Sandbox::new();
-    let job = "generate --game russian --depth 11 --memory 64MiB";
+    let job = "generate --game russian --depth 12 --memory 64MiB";
     sandbox.text(&format!("{job} --out calm"));
     for kib in [1, 100, 1000] {
         stops(&sandbox, &format!("ulimit -f {}; plytree {job} --out t", kib + 1), "File too large");

@@ -98,13 +98,25 @@ fn a_new_tree_survives_a_failure_at_each_call() {
 #[test]
 fn a_level_with_runs_on_disk_survives_a_failure_at_each_call() {
     let sandbox = Sandbox::new();
-    let job = "generate --game russian --memory 64MiB --threads 1";
+    // With a width, even one that drops nothing, levels take the general path.
+    let job = "generate --game russian --width 100M --memory 64MiB --threads 1";
     sandbox.text(&format!("{job} --depth 9 --out base"));
     fail_each_call(
         &sandbox,
         &format!("{job} --depth 10 --out TREE"),
         &["-plan", "-run-", "-receipt-", "link"],
     );
+}
+
+#[test]
+fn a_level_by_rows_survives_a_failure_at_each_call() {
+    let sandbox = Sandbox::new();
+    let job = "--game russian --memory 64MiB --threads 1";
+    sandbox.text(&format!("generate {job} --depth 8 --out base"));
+    // A cluster's plan keeps its runs on disk, however small they are.
+    sandbox.text(&format!("level plan {job} --depth 9 --out base"));
+    let deepen = format!("generate {job} --depth 9 --out TREE");
+    fail_each_call(&sandbox, &deepen, &["-run-", "-receipt-", "link"]);
 }
 
 #[test]

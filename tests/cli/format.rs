@@ -38,6 +38,31 @@ fn a_tree_of_format_1_opens_whole() {
     assert_eq!(sandbox.digest("t"), sandbox.digest("new"));
 }
 
+/// The version in the frame of the manifest of `t`.
+fn format_of_tree(sandbox: &Sandbox) -> u8 {
+    std::fs::read(sandbox.path("t/plytree.manifest")).unwrap()[8]
+}
+
+#[test]
+fn a_tree_of_format_1_becomes_format_2_only_when_it_is_deepened() {
+    let sandbox = copy_of("solved");
+    sandbox.text("trim t --depth 9");
+    sandbox.text("solve t");
+    assert_eq!(format_of_tree(&sandbox), 1);
+    sandbox.text("generate --game russian --position W:Wa1,c1:Bh8 --depth 10 --out t");
+    assert_eq!(format_of_tree(&sandbox), 2);
+}
+
+#[test]
+fn a_job_that_release_0_1_0_left_inside_a_level_is_resumed() {
+    let sandbox = copy_of("stopped");
+    assert!(sandbox.json("stats t")["unfinished_bytes"].as_u64() > Some(0));
+    sandbox.text("generate --game russian --depth 9 --out t");
+    sandbox.text("generate --game russian --depth 9 --out new");
+    assert_eq!(sandbox.digest("t"), sandbox.digest("new"));
+    assert!(!sandbox.path("t/plytree.work").exists());
+}
+
 #[test]
 fn keys_and_samples_are_those_of_format_1() {
     for (job, digest) in [

@@ -44,7 +44,12 @@ fn kill_repeatedly(job: &str, kills: u32) {
 
 #[test]
 fn fifty_kills_leave_the_same_tree() {
-    kill_repeatedly("generate --game russian --depth 12", 50);
+    kill_repeatedly("generate --game russian --depth 13", 50);
+}
+
+#[test]
+fn kills_leave_the_same_tree_on_the_general_path() {
+    kill_repeatedly("generate --game connect4 --depth 11", 15);
 }
 
 #[test]
@@ -52,13 +57,14 @@ fn kills_leave_the_same_sample() {
     kill_repeatedly("generate --game russian --depth 13 --width 700k", 15);
 }
 
-const JOB: &str = "generate --game russian --depth 11 --memory 64MiB";
+/// Its last level is made by rows, and does not fit in memory.
+const JOB: &str = "generate --game russian --depth 12 --memory 64MiB";
 
 /// A tree `t` that has stopped halfway through the merge of its last level, with runs in `s`.
 /// Returns the digest that it should end with.
 fn stop_halfway(sandbox: &Sandbox) -> String {
     sandbox.text(&format!("{JOB} --out calm"));
-    sandbox.fails(&format!("{JOB} --out t --scratch s --max-nodes 3M"), 3, "node budget");
+    sandbox.fails(&format!("{JOB} --out t --scratch s --max-nodes 9M"), 3, "node budget");
     sandbox.digest("calm")
 }
 
@@ -147,7 +153,7 @@ fn trim_drops_work_and_then_levels() {
     let expected = stop_halfway(&sandbox);
     assert!(sandbox.json("stats t")["unfinished_bytes"].as_u64() > Some(1 << 20));
     let stats = sandbox.json("trim t");
-    assert_eq!((levels(&stats, "depth").len(), &stats["status"]), (11, &"complete".into()));
+    assert_eq!((levels(&stats, "depth").len(), &stats["status"]), (12, &"complete".into()));
     assert!(sandbox.files("s").is_empty() && !sandbox.path("t/plytree.work").exists());
 
     let stats = sandbox.json("trim t --depth 3");

@@ -16,6 +16,7 @@
 use std::fmt::Debug;
 use std::ops::ControlFlow;
 
+use super::rows::RowRules;
 use super::{Error, Result, Rules};
 
 /// What [`Game::capabilities`](crate::Game::capabilities) hands out. Start from the default, which
@@ -32,6 +33,9 @@ pub struct Capabilities {
     /// Its positions with few pieces, as the roots of an endgame tree.
     #[doc(hidden)]
     pub endings: Option<&'static dyn EndingSource>,
+    /// Its moves a set of positions at a time, by which long rows are generated much faster.
+    #[doc(hidden)]
+    pub rows: Option<&'static dyn RowRules>,
     /// Whether its keys are chess positions, in which [`puzzle`](crate::puzzle) can prove mates.
     #[doc(hidden)]
     pub mate_proofs: bool,

@@ -17,6 +17,7 @@ pub(crate) mod packing;
 pub(crate) mod plain;
 mod record;
 mod route;
+pub(crate) mod rows;
 pub(crate) mod search;
 mod side;
 mod value;

@@ -17,7 +17,7 @@ pub(crate) fn fingerprint(store: &Store, level: &Level, rules: &dyn Rules) -> Re
     let mut reader = Reader::default();
     let mut children = Children::default();
     let mut sum = 0u64;
-    for (seed, span) in level.fingerprint_spans() {
+    for (seed, span) in level.fingerprint_spans(store.levels().get(level.depth() as usize + 1)) {
         let stride = span.clone().count().div_ceil(NODES_PER_SPAN);
         let mut keys = Vec::new();
         reader.level(store, level).select(&Vec::from_iter(span.step_by(stride)), &mut keys)?;

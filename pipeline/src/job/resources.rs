@@ -52,6 +52,8 @@ pub(crate) struct MemoryPlan {
     pub(crate) sort_bytes: usize,
     /// The size of a bucket that sorts in the processor's cache.
     pub(crate) bucket_records: u64,
+    /// A level is made by rows if its parents' rows hold about so many positions, or more.
+    pub(crate) min_row_length: f64,
     /// Smaller tasks would cost more in files than they gain in balance.
     pub(crate) task_records: u64,
     /// With this many, the workers finish a phase at nearly the same time.
@@ -61,6 +63,19 @@ pub(crate) struct MemoryPlan {
 }
 
 impl MemoryPlan {
+    /// The plan for work that needs little in buffers, and gains from keeping its runs in memory.
+    pub(crate) fn favouring_runs(&self) -> MemoryPlan {
+        let shrink = |bytes: usize| (bytes / 4).max(bytes.min(4 * MIB));
+        let mut plan = MemoryPlan {
+            scatter_bytes: shrink(self.scatter_bytes),
+            section_bytes: shrink(self.section_bytes),
+            sort_bytes: shrink(self.sort_bytes),
+            ..*self
+        };
+        plan.run_bytes += self.workers * (self.worker_bytes() - plan.worker_bytes());
+        plan
+    }
+
     /// All of one worker's buffers, for a job that does not sort.
     pub(crate) fn worker_bytes(&self) -> usize {
         self.scatter_bytes + self.section_bytes + self.sort_bytes
@@ -104,6 +119,7 @@ impl Resources {
             section_bytes: 3 * eighth,
             sort_bytes: 2 * eighth,
             bucket_records: 24_000,
+            min_row_length: 4.0,
             task_records: 500_000,
             tasks_per_worker: 16,
             task_seconds: 5.0,

@@ -1,16 +1,16 @@
 //! Says which tasks of a plan are due, and runs them.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use plytree_storage::{LevelFacts, Range};
+use plytree_storage::{LevelFacts, Range, RangeWriter, RowWriter};
 
 use super::expand::expand;
 use super::merge::merge;
 use super::outputs::Outputs;
+use super::rows::{self, RowGame};
 use super::sample::{self, SampleHash};
 use super::table::{NodeCount, Table};
-use super::{Buffers, Context, Plan, TableCheck, Task, TaskKind};
+use super::{Buffers, Context, Method, Plan, TableCheck, Task, TaskKind};
 use crate::job::{Phase, Result, WorkFolder};
 use crate::sort::{self, Records, Run, SequenceWriter};
 
@@ -141,10 +141,16 @@ impl<'a> LevelBuilder<'a> {
     /// Runs a task that is due, on the calling thread, and keeps its output.
     pub(crate) fn run<const W: usize>(&self, task: Task, buffers: &mut Buffers<W>) -> Result<()> {
         let LevelBuilder { context, plan, outputs, .. } = self;
+        buffers.use_for(plan.method, context.memory_plan);
+        let row_game = (plan.method == Method::Rows)
+            .then(|| RowGame::of(context.rules).expect("the plan is for these rules"));
         match task.kind {
-            TaskKind::Expand => {
-                outputs.write_run(task, |run| expand(*context, plan, task.number, buffers, run))
-            }
+            TaskKind::Expand => outputs.write_run(task, |run| match row_game {
+                Some(game) => {
+                    rows::expand(*context, game, plan, task.number, &mut buffers.rows, run)
+                }
+                None => expand(*context, plan, task.number, buffers, run),
+            }),
             TaskKind::Candidates => outputs.write_run(task, |run| {
                 let mut candidates = SequenceWriter::new(run);
                 let children = outputs.children();
@@ -160,15 +166,68 @@ impl<'a> LevelBuilder<'a> {
                 &outputs.candidates(),
             )?),
             TaskKind::Store => {
-                let began = Instant::now();
                 let mut table = Table::new(*context, plan, outputs.work(), task.number);
-                self.new_nodes(task.number, buffers, |new| {
-                    self.nodes.add(new.len() as u64)?;
-                    table.append(new)
-                })?;
-                outputs.keep_receipt(table.finish(context.share_of_time(began))?)
+                let range = match row_game {
+                    Some(game) => self.store_rows(game, task.number, buffers, &mut table)?,
+                    None => self.store_nodes(task.number, buffers, &mut table)?,
+                };
+                outputs.keep_receipt(table.finish(range)?)
             }
         }
+    }
+
+    fn store_nodes<const W: usize>(
+        &self,
+        task: usize,
+        buffers: &mut Buffers<W>,
+        table: &mut Table,
+    ) -> Result<Option<Range>> {
+        /// Nodes are written in slices, so that the file never runs far ahead of its claim on disk.
+        const SLICE_NODES: usize = 8192;
+        let mut writer = RangeWriter::new(table.path(), self.plan.depth, task as u32, W);
+        self.new_nodes(task, buffers, |new| {
+            self.nodes.add(new.len() as u64)?;
+            for (keys, parents) in
+                new.keys.chunks(SLICE_NODES).zip(new.payloads.chunks(SLICE_NODES))
+            {
+                writer.append(keys.as_flattened(), parents)?;
+                table.grow_to(writer.size())?;
+            }
+            Ok(())
+        })?;
+        Ok(writer.finish()?)
+    }
+
+    fn store_rows<const W: usize>(
+        &self,
+        game: RowGame,
+        task: usize,
+        buffers: &mut Buffers<W>,
+        table: &mut Table,
+    ) -> Result<Option<Range>> {
+        /// Nodes are counted in batches, since all threads share the count.
+        const COUNT_NODES: u64 = 8192;
+        let LevelBuilder { context, plan, outputs, nodes } = self;
+        let mut writer = RowWriter::new(table.path(), plan.depth, task as u32, game.shape);
+        let mut uncounted = 0;
+        rows::merge(
+            *context,
+            game,
+            plan,
+            task,
+            &outputs.children(),
+            &mut buffers.rows,
+            &mut |row| {
+                uncounted += row.tails.len() as u64;
+                if uncounted >= COUNT_NODES {
+                    nodes.add(std::mem::take(&mut uncounted))?;
+                }
+                writer.append(row.head, row.tails, row.moves, row.choices)?;
+                table.grow_to(writer.size())
+            },
+        )?;
+        nodes.add(uncounted)?;
+        Ok(writer.finish()?)
     }
 
     /// Runs what [`LevelBuilder::due`] gave on the job's threads, and reports their progress.
@@ -202,7 +261,7 @@ impl<'a> LevelBuilder<'a> {
         self.after(TaskKind::Expand) == After::Kind(TaskKind::Candidates)
     }
 
-    /// Gives `visit` the nodes of a store task, in key order, each with its parent's rank.
+    /// Gives `visit` the nodes of a store task of the general path, in key order, each with its parent's rank.
     pub(crate) fn new_nodes<const W: usize>(
         &self,
         task: usize,

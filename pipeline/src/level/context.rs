@@ -6,7 +6,9 @@ use std::time::Instant;
 use plytree_engine::{Children, Rules, Workers};
 use plytree_storage::{Level, Reader, Sampling, Store};
 
+use super::Method;
 use super::duplicate_filter::DuplicateFilter;
+use super::rows::RowBuffers;
 use crate::job::{MemoryPlan, Monitor};
 use crate::sort::Sorter;
 
@@ -46,6 +48,9 @@ pub(crate) struct Buffers<const W: usize> {
     pub(super) filter: DuplicateFilter<W>,
     /// The places of the children that earlier levels hold.
     pub(super) known: Vec<usize>,
+    pub(super) rows: RowBuffers,
+    /// The method whose buffers may have grown.
+    method: Method,
 }
 
 impl<const W: usize> Buffers<W> {
@@ -56,6 +61,15 @@ impl<const W: usize> Buffers<W> {
             children: Children::default(),
             filter: DuplicateFilter::default(),
             known: Vec::new(),
+            rows: RowBuffers::default(),
+            method: Method::General,
+        }
+    }
+
+    /// Frees the buffers of any other method, since memory is planned for one.
+    pub(super) fn use_for(&mut self, method: Method, memory_plan: &MemoryPlan) {
+        if self.method != method {
+            *self = Buffers { method, ..Buffers::new(memory_plan) };
         }
     }
 

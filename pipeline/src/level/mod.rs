@@ -8,6 +8,9 @@
 //! parents --Expand--> runs of (child, parent), by bucket --Store--> tables of new nodes
 //! ```
 //!
+//! That is the *general path*, on which each child travels alone. Where the game allows, the same
+//! two kinds of task work by [`rows`] instead.
+//!
 //! A level that may be wider than its tree's sample takes two more steps in between:
 //!
 //! ```text
@@ -21,6 +24,7 @@ mod expand;
 mod merge;
 mod outputs;
 mod plan;
+mod rows;
 mod sample;
 mod table;
 mod task;
@@ -28,6 +32,6 @@ mod task;
 pub(crate) use builder::{Due, FinishedLevel, LevelBuilder};
 pub(crate) use context::{Buffers, Context};
 pub(crate) use outputs::damaged_run;
-pub(crate) use plan::Plan;
+pub(crate) use plan::{Method, Plan};
 pub(crate) use table::TableCheck;
 pub(crate) use task::{Task, TaskKind};

@@ -52,7 +52,7 @@ impl<'a> Outputs<'a> {
             threshold: OnceLock::new(),
             receipts: slots(plan.task_count(TaskKind::Store)),
             earlier_seconds: Mutex::default(),
-            quota: MemoryQuota::new(context.memory_plan.run_bytes),
+            quota: MemoryQuota::new(plan.memory(context.memory_plan).run_bytes),
             spills: Mutex::default(),
         }
     }

@@ -7,17 +7,53 @@ use plytree_storage::key::{self, Key};
 use plytree_storage::{Level, Reader, files};
 use serde::{Deserialize, Serialize};
 
+use super::rows::RowGame;
 use super::{Context, TaskKind};
 use crate::job::{MemoryPlan, Result, WorkFolder, fingerprint};
-use crate::sort::{Buckets, Records, Scatter};
+use crate::sort::{Buckets, PacketScatter, Records, Scatter};
 
 const SAMPLES_PER_BUCKET: usize = 32;
+/// The parents of a first sample, which tells how many the real one needs, and the least of those.
+const FIRST_SAMPLE: u64 = 64;
+const LEAST_SAMPLE: u64 = 1024;
+/// A bucket of rows is not sorted whole, so it may be this much larger.
+const ROW_BUCKET_FACTOR: u64 = 8;
+/// About the least that a run of rows takes for each edge. Where it takes more, the rest spills.
+const ROW_RUN_BYTES: u64 = 1;
+/// An edge of a row costs so much less time, so its task needs so many more to be worth a file.
+const ROW_TASK_FACTOR: u64 = 4;
 /// Some seconds of merging.
 const MAX_MERGE_RECORDS: u64 = 64 << 20;
 /// A level that is expected to take longer is worth keeping on disk, task by task.
 const REDO_SECONDS: f64 = 15.0;
 /// A cutoff aims to let this many times the width through.
 const CUTOFF_MARGIN: f64 = 1.3;
+
+/// How a level is made. The result is the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Method {
+    /// Each child is sorted on its own. It suits any game.
+    General,
+    /// A [row](super::rows) at a time.
+    Rows,
+}
+
+impl Method {
+    /// How it divides the job's memory while its runs are not durable.
+    fn transient_memory(self, memory_plan: &MemoryPlan) -> MemoryPlan {
+        if self == Method::Rows { memory_plan.favouring_runs() } else { *memory_plan }
+    }
+
+    /// Rows, if the game declares them and those of `parents` are long enough to pay. A sample
+    /// tears rows apart, and must hash each position anyway.
+    fn choose(context: Context, parents: &Level) -> Result<Method> {
+        let Some(game) = RowGame::of(context.rules).filter(|_| context.sampling().is_none()) else {
+            return Ok(Method::General);
+        };
+        let is_long = game.mean_row_length(context, parents)? >= context.memory_plan.min_row_length;
+        Ok(if is_long { Method::Rows } else { Method::General })
+    }
+}
 
 /// A level's work, cut into tasks that can run in any order, and more than once.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +62,7 @@ pub(crate) struct Plan {
     pub(crate) id: u64,
     /// The level that it makes.
     pub(crate) depth: u32,
+    pub(super) method: Method,
     /// The [`fingerprint`] of the rules that it was made with.
     pub(super) fingerprint: u64,
     /// Whether finished tasks leave files for other processes to take up. Otherwise runs stay in
@@ -36,8 +73,8 @@ pub(crate) struct Plan {
     /// In a sampled tree, children that hash above this are not likely to be kept, and are
     /// dropped before they are sorted.
     pub(super) cutoff: Option<u64>,
-    /// The least key of each bucket.
-    floors: Vec<u64>,
+    /// The least key of each bucket. By rows, only its head counts.
+    pub(super) floors: Vec<u64>,
     /// The ranks of the parents of each expand task.
     pub(super) expansions: Vec<Range<u64>>,
     /// The buckets of each task that merges or stores.
@@ -53,42 +90,71 @@ impl Plan {
         let depth = context.store.manifest().levels;
         if let Some(saved) = work.saved_plan::<Plan>(depth) {
             // Other rules may agree on every stored level, and still differ in this one.
-            if saved.fingerprint
-                == fingerprint(context.store, context.parents_of(depth), context.rules)?
+            let can_run = saved.method == Method::General || RowGame::of(context.rules).is_some();
+            if can_run
+                && saved.fingerprint
+                    == fingerprint(context.store, context.parents_of(depth), context.rules)?
             {
                 return Ok(saved);
             }
         }
-        Plan::new::<W>(context, depth)
+        Plan::new::<W>(context, depth, Method::choose(context, context.parents_of(depth))?)
     }
 
     /// Plans the level at `depth`.
-    pub(crate) fn new<const W: usize>(context: Context, depth: u32) -> Result<Plan> {
+    pub(crate) fn new<const W: usize>(
+        context: Context,
+        depth: u32,
+        method: Method,
+    ) -> Result<Plan> {
         let Context { store, rules, memory_plan, monitor, .. } = context;
         let parents = context.parents_of(depth);
-        let (mut sample, edges) = sample_children::<W>(context, parents)?;
+        let branching = sample_children::<W>(context, parents, FIRST_SAMPLE)?.branching;
+        let buckets_for = |records: u64| match method {
+            Method::General => Scatter::<W>::buckets_for(records, memory_plan),
+            Method::Rows => (records.div_ceil(ROW_BUCKET_FACTOR * memory_plan.bucket_records)
+                as usize)
+                .clamp(1, PacketScatter::max_buckets(memory_plan)),
+        };
+        // The first estimate is rough, so the real sample is made larger than it calls for.
+        let wanted =
+            buckets_for((2.0 * branching * parents.nodes() as f64) as u64) * SAMPLES_PER_BUCKET;
+        let sampled_parents = (wanted as f64 / branching.max(1.0)) as u64;
+        let mut sample = sample_children::<W>(context, parents, sampled_parents.max(LEAST_SAMPLE))?;
+        let edges = (sample.branching * parents.nodes() as f64) as u64;
         let kept_share = share_below_cutoff(parents, edges);
         let records = (edges as f64 * kept_share.unwrap_or(1.0)) as u64;
-        let buckets =
-            Buckets::from_sample(&mut sample, Scatter::<W>::buckets_for(records, memory_plan));
+        let buckets = Buckets::from_sample(&mut sample.children, buckets_for(records));
 
         // Enough tasks to keep the threads evenly busy, and enough that none takes long.
         let seconds = expected_seconds(&store.levels()[..depth as usize]);
         let most_for_balance = memory_plan.tasks_per_worker * memory_plan.workers as u64;
         let for_balance = (edges / memory_plan.task_records).clamp(1, most_for_balance);
         let for_brevity = (seconds * memory_plan.workers as f64 / memory_plan.task_seconds) as u64;
-        let merges = for_balance
-            .max(for_brevity.min(records / memory_plan.task_records))
+        let merge_records = memory_plan.task_records.saturating_mul(if method == Method::Rows {
+            ROW_TASK_FACTOR
+        } else {
+            1
+        });
+        let merges = (edges / merge_records)
+            .clamp(1, most_for_balance)
+            .max(for_brevity.min(records / merge_records))
             .max(records / MAX_MERGE_RECORDS);
 
-        // Packing leaves less than half of a record.
-        let run_bytes = records * Records::<W>::BYTES as u64 / 2;
+        let run_bytes = records
+            * match method {
+                // Packing leaves less than half of a record.
+                Method::General => Records::<W>::BYTES as u64 / 2,
+                Method::Rows => ROW_RUN_BYTES,
+            };
         let is_slow = seconds > REDO_SECONDS.min(monitor.seconds_left() / 2.0);
         Ok(Plan {
             id: files::unique_number(),
             depth,
+            method,
             fingerprint: fingerprint(store, parents, rules)?,
-            is_durable: is_slow || run_bytes > memory_plan.run_bytes as u64,
+            is_durable: is_slow
+                || run_bytes > method.transient_memory(memory_plan).run_bytes as u64,
             run_bytes,
             cutoff: kept_share.map(|share| (share * u64::MAX as f64) as u64),
             floors: buckets.words().to_vec(),
@@ -107,7 +173,8 @@ impl Plan {
 
     /// The plan to fall back on when disk is short, if memory can hold what this one puts there.
     pub(crate) fn in_memory(&self, memory_plan: &MemoryPlan) -> Option<Plan> {
-        let fits = self.is_durable && self.run_bytes <= memory_plan.run_bytes as u64;
+        let fits = self.is_durable
+            && self.run_bytes <= self.method.transient_memory(memory_plan).run_bytes as u64;
         fits.then(|| Plan { id: files::unique_number(), is_durable: false, ..self.clone() })
     }
 
@@ -118,6 +185,11 @@ impl Plan {
             work.save_plan(self.id, self.depth, self)?;
         }
         Ok(())
+    }
+
+    /// How its tasks divide the job's memory.
+    pub(super) fn memory(&self, memory_plan: &MemoryPlan) -> MemoryPlan {
+        if self.is_durable { *memory_plan } else { self.method.transient_memory(memory_plan) }
     }
 
     pub(super) fn task_count(&self, kind: TaskKind) -> usize {
@@ -138,34 +210,41 @@ impl Plan {
     }
 }
 
-/// The children of evenly spaced parents, and an estimate of how many edges leave all parents.
+/// The children of some parents.
+struct Sample<const W: usize> {
+    children: Vec<Key<W>>,
+    /// How many each parent has on average.
+    branching: f64,
+}
+
+/// Expands about `count` evenly spaced parents, but no more than one in a thousand.
 fn sample_children<const W: usize>(
     context: Context,
     parents: &Level,
-) -> Result<(Vec<Key<W>>, u64)> {
+    count: u64,
+) -> Result<Sample<W>> {
+    let count = count.min(parents.nodes().div_ceil(1000));
     let mut reader = Reader::default();
-    let mut children = Children::default();
-    // Returns the children of every so many landmarks, and how many each has on average.
-    let mut expand_every = |stride: u64| -> Result<(Vec<Key<W>>, f64)> {
-        let mut sample = Vec::new();
-        let mut expanded = 0.0;
-        for number in (stride / 2..parents.landmarks()).step_by(stride as usize) {
-            context
-                .rules
-                .expand(reader.level(context.store, parents).landmark(number)?, &mut children)?;
-            sample.extend_from_slice(key::split(&children.keys));
-            expanded += 1.0;
+    let mut reader = reader.level(context.store, parents);
+    let mut keys = Vec::new();
+    if count <= 2 * parents.landmarks() {
+        for range in split_evenly(parents.landmarks(), count) {
+            keys.extend_from_slice(reader.landmark(range.start.midpoint(range.end))?);
+        }
+    } else {
+        for range in split_evenly(parents.nodes(), count) {
+            reader.select(&[range.start], &mut keys)?;
             context.monitor.check_cancelled()?;
         }
-        let branching = sample.len() as f64 / expanded;
-        Ok((sample, branching))
-    };
-    // A first, small sample tells how many parents the real one needs.
-    let (_, branching) = expand_every(parents.landmarks().div_ceil(64))?;
-    let wanted = Scatter::<W>::buckets_for(u64::MAX, context.memory_plan) * SAMPLES_PER_BUCKET;
-    let stride = (parents.landmarks() as f64 * branching.max(1.0) / wanted as f64).ceil() as u64;
-    let (sample, branching) = expand_every(stride.min(parents.landmarks()))?;
-    Ok((sample, (branching * parents.nodes() as f64) as u64))
+    }
+    let mut sample = Vec::new();
+    let mut children = Children::default();
+    for key in keys.chunks(W) {
+        context.rules.expand(key, &mut children)?;
+        sample.extend_from_slice(key::split(&children.keys));
+        context.monitor.check_cancelled()?;
+    }
+    Ok(Sample { branching: (sample.len() * W) as f64 / keys.len() as f64, children: sample })
 }
 
 /// The share of all hashes that a cutoff should let through, if `parents` were sampled. It assumes

@@ -4,18 +4,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
 
 use plytree_storage::files::Draft;
-use plytree_storage::{self as storage, IoContext, Range, RangeWriter};
+use plytree_storage::{self as storage, IoContext, Range};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Context, Plan};
 use crate::job::{Result, Stop, WorkFolder, work_record};
-use crate::sort::Records;
-
-/// Nodes are written in slices, so that a file never runs far ahead of the disk claimed for it.
-const SLICE_NODES: usize = 8192;
 
 /// How a table that another process left is checked before it counts as done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,15 +23,14 @@ pub(crate) enum TableCheck {
     Size,
 }
 
-/// A table that is being written.
+/// The file that a store task is writing, and the disk that it has claimed for it.
 pub(super) struct Table<'a> {
     context: Context<'a>,
     plan: &'a Plan,
     work: &'a WorkFolder,
     task: usize,
-    writer: RangeWriter,
+    began: Instant,
     draft: Draft,
-    /// The bytes of disk that it has claimed.
     claimed: u64,
 }
 
@@ -46,35 +42,40 @@ impl<'a> Table<'a> {
         task: usize,
     ) -> Self {
         let draft = Draft::beside(&table_path(work, plan, task, 0));
-        let writer =
-            RangeWriter::new(draft.path(), plan.depth, task as u32, context.store.key_words());
-        Table { context, plan, work, task, writer, draft, claimed: 0 }
+        Table { context, plan, work, task, began: Instant::now(), draft, claimed: 0 }
     }
 
-    pub(super) fn append<const W: usize>(&mut self, nodes: &Records<W>) -> Result<()> {
-        let Context { store, monitor, .. } = self.context;
-        for (keys, parents) in
-            nodes.keys.chunks(SLICE_NODES).zip(nodes.payloads.chunks(SLICE_NODES))
-        {
-            self.writer.append(keys.as_flattened(), parents)?;
-            if let Some(more @ 1..) = self.writer.size().checked_sub(self.claimed) {
-                monitor.disk.claim(more, store.folder().path())?;
-                self.claimed += more;
-            }
+    /// Where to write.
+    pub(super) fn path(&self) -> &Path {
+        self.draft.path()
+    }
+
+    /// Claims disk for a file of `size`. It claims in steps, because each asks the system for room.
+    #[inline]
+    pub(super) fn grow_to(&mut self, size: u64) -> Result<()> {
+        const STEP_BYTES: u64 = 32 << 10;
+        if size > self.claimed {
+            let Context { store, monitor, .. } = self.context;
+            monitor.disk.claim(size + STEP_BYTES - self.claimed, store.folder().path())?;
+            self.claimed = size + STEP_BYTES;
         }
         Ok(())
     }
 
-    /// Syncs the table, and gives it its name.
-    pub(super) fn finish(self, seconds: f64) -> Result<Receipt> {
-        let Table { context, plan, work, task, writer, draft, claimed } = self;
-        let Some(range) = writer.finish()? else {
-            return Ok(Receipt { task, table: None, seconds });
-        };
-        context.monitor.disk.release(claimed.saturating_sub(range.bytes()));
-        let hash = if plan.is_durable { hash_of(draft.path())? } else { 0 };
-        draft.publish(&table_path(work, plan, task, hash))?;
-        Ok(Receipt { task, table: Some((range, hash)), seconds })
+    /// Gives the file its name, if it holds a `range`.
+    pub(super) fn finish(self, range: Option<Range>) -> Result<Receipt> {
+        let Table { context, plan, work, task, began, draft, claimed } = self;
+        context
+            .monitor
+            .disk
+            .release(claimed.saturating_sub(range.as_ref().map_or(0, Range::bytes)));
+        let mut table = None;
+        if let Some(range) = range {
+            let hash = if plan.is_durable { hash_of(draft.path())? } else { 0 };
+            draft.publish(&table_path(work, plan, task, hash))?;
+            table = Some((range, hash));
+        }
+        Ok(Receipt { task, table, seconds: context.share_of_time(began) })
     }
 }
 

@@ -14,6 +14,7 @@
 mod block;
 mod buckets;
 mod in_cache;
+mod packets;
 #[cfg(target_arch = "x86_64")]
 mod quick;
 mod records;
@@ -25,6 +26,7 @@ mod sequence;
 mod sorter;
 
 pub(crate) use buckets::Buckets;
+pub(crate) use packets::{PacketReader, PacketScatter};
 pub(crate) use records::Records;
 pub(crate) use run::{MemoryQuota, Run, RunSummary, RunWriter, Spill};
 pub(crate) use scatter::Scatter;

@@ -100,7 +100,7 @@ impl<'a> RunReader<'a> {
         records: &mut Records<W>,
         mut after_block: impl FnMut(&mut Records<W>) -> Result<()>,
     ) -> Result<()> {
-        let mut unpack = |run: &Run, mut bytes: &[u8]| -> Result<()> {
+        self.read_bucket(bucket, |run, mut bytes| {
             while !bytes.is_empty() {
                 vectorised(
                     #[inline(always)]
@@ -110,7 +110,15 @@ impl<'a> RunReader<'a> {
                 after_block(records)?;
             }
             Ok(())
-        };
+        })
+    }
+
+    /// Gives `unpack` the bytes of a bucket, some whole blocks at a time, with the run that has them.
+    pub(super) fn read_bucket(
+        &mut self,
+        bucket: usize,
+        mut unpack: impl FnMut(&Run, &[u8]) -> Result<()>,
+    ) -> Result<()> {
         for run in self.runs {
             for section in &run.in_memory {
                 section
@@ -170,7 +178,7 @@ fn cover(span: Option<Range<u64>>, entry: Entry) -> Range<u64> {
     span.map_or(start..end, |span| span.start.min(start)..span.end.max(end))
 }
 
-fn damaged(run: &Run) -> storage::Error {
+pub(super) fn damaged(run: &Run) -> storage::Error {
     storage::Error::damaged(run.path(), "a run does not hold what was written to it")
 }
 

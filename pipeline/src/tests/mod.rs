@@ -5,6 +5,7 @@ mod conformance;
 mod maze;
 mod namesakes;
 mod reference;
+mod rows;
 #[path = "../../../engine/examples/russian/rules.rs"]
 mod russian;
 mod tables;
@@ -35,6 +36,7 @@ fn tiny(workers: usize, run_bytes: usize) -> MemoryPlan {
         section_bytes: 4 << 10,
         sort_bytes: 40 << 10,
         bucket_records: 200,
+        min_row_length: 2.0,
         task_records: 1000,
         tasks_per_worker: 16,
         task_seconds: 5.0,

@@ -49,14 +49,15 @@ fn it_marks_a_tree_that_it_deepens() {
 }
 
 #[test]
-fn the_moves_of_the_roots_give_away_a_tree_of_release_0_1_0() {
+fn the_moves_of_the_roots_give_away_a_tree_that_has_no_mark() {
     let out = tempfile::tempdir().unwrap();
     grow(&Job::new(namesake(true), Depth::Plies(2)), out.path(), &tiny(1, 0));
-    // That release wrote the same manifest, but with an empty version.
+    // The mark follows the name and the empty version.
     let path = out.path().join("plytree.manifest");
     let sealed = std::fs::read(&path).unwrap();
-    let (head, rest) = sealed[..sealed.len() - 8].split_at(b"plytree\0\x01\0\0\0\x05chess".len());
-    let mut unmarked = [head, &[0], rest.strip_prefix(b"\x0e(not built in)").unwrap()].concat();
+    let head = b"plytree\0\x02\0\0\0\x05chess\0";
+    let rest = sealed[..sealed.len() - 8].strip_prefix(head).unwrap().strip_prefix(&[1]).unwrap();
+    let mut unmarked = [head, &[0][..], rest].concat();
     unmarked.extend(xxhash_rust::xxh3::xxh3_64(&unmarked).to_le_bytes());
     std::fs::write(path, unmarked).unwrap();
 

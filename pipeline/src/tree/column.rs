@@ -1,8 +1,7 @@
 //! Columns: a typed value for each node. The store keeps each as a named array of numbers.
 //!
 //! To add one, implement [`Column`] beside [`SolvedValues`]. A job writes it with [`ColumnBuilder`],
-//! and readers get it from [`View::column`]. `verify` reads every column that a tree has. The
-//! manifest of format 1 has room for the solved values alone.
+//! and readers get it from [`View::column`]. `verify` reads every column that a tree has.
 
 use std::fs;
 use std::marker::PhantomData;

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use plytree_engine::{Children, Rules};
-use plytree_storage::Level;
+use plytree_storage::{Level, Parent};
 
 use super::{View, levels_that_may_hold};
 use crate::job::Result;
@@ -122,6 +122,7 @@ impl<'a> EdgeScan<'a> {
         }
         let mut children = Children::default();
         let mut links = Links { ids: self.ids, sources: Vec::new(), targets: Vec::new() };
+        let source_keys = self.keys;
         let mut target_keys = Vec::new();
         while !self.ids.is_empty() && links.sources.len() < self.batch_edges {
             let count = self.ids.len().min(CHUNK_NODES);
@@ -133,28 +134,36 @@ impl<'a> EdgeScan<'a> {
             self.ids = &self.ids[count..];
             self.keys = later_keys;
         }
-        self.find_targets(&target_keys, &mut links)?;
+        self.find_targets(source_keys, &target_keys, &mut links)?;
         Ok(Some(links))
     }
 
-    fn find_targets(&self, target_keys: &[u64], links: &mut Links) -> Result<()> {
+    fn find_targets(
+        &self,
+        source_keys: &[u64],
+        target_keys: &[u64],
+        links: &mut Links,
+    ) -> Result<()> {
         links.targets = vec![NO_TARGET; links.sources.len()];
         let store = &self.view.store;
         let first_source = store.levels()[self.depth as usize].ids().start;
+        let words = store.key_words();
         self.view.find_each(target_keys, &self.target_levels, &mut |reader, level, hits| {
             let first_target = level.ids().start;
-            for (&place, rank) in hits.places.iter().zip(&hits.ranks) {
-                links.targets[place] = (first_target + rank) << 1;
+            let mut found = hits.places.iter().zip(&hits.ranks);
+            if !self.marks_tree_edges || level.depth() != self.depth + 1 {
+                found.for_each(|(&place, rank)| links.targets[place] = (first_target + rank) << 1);
+                return Ok(());
             }
-            if self.marks_tree_edges && level.depth() == self.depth + 1 {
-                let mut parents = Vec::with_capacity(hits.ranks.len());
-                reader.level(store, level).select_parents(&hits.ranks, &mut parents)?;
-                for (&place, parent) in hits.places.iter().zip(parents) {
-                    let source = links.ids[links.sources[place] as usize];
-                    links.targets[place] |= u64::from(source == first_source + parent);
-                }
-            }
-            Ok(())
+            reader.level(store, level).each_parent(&hits.ranks, |parent| {
+                let (&place, rank) = found.next().expect("each hit has one parent");
+                let source = links.sources[place] as usize;
+                let is_tree = match parent {
+                    Parent::Rank(rank) => links.ids[source] == first_source + rank,
+                    Parent::Key(key) => key.iter().eq(&source_keys[source * words..][..words]),
+                };
+                links.targets[place] = (first_target + rank) << 1 | u64::from(is_tree);
+            })
         })
     }
 }

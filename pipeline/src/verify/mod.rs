@@ -72,7 +72,8 @@ pub(crate) fn verify_with(
     scratch: PathBuf,
     control: Control,
 ) -> Result<Verdict> {
-    let store = &Store::open(&Folder::new(path), memory_plan.cache_bytes)?;
+    // Parents that are stored as moves are looked up, in pages that come round again.
+    let store = &Store::open_for_queries(&Folder::new(path), memory_plan.cache_bytes)?;
     check_rules(store, rules)?;
     let depths = depths_within(store, depths)?;
     std::fs::create_dir_all(&scratch).context("create", &scratch)?;
@@ -90,17 +91,24 @@ fn check<const W: usize>(context: Context, depths: std::ops::Range<u32>) -> Resu
     // That nothing follows the last level is a claim too.
     let end = depths.end + u32::from(manifest.exhausted && depths.end == manifest.levels);
     for depth in depths.start..end {
-        if let Some(level) = context.store.levels().get(depth as usize) {
-            let Some(digest) = verdict.note(depth, stored::check_level::<W>(context, level))?
-            else {
-                continue;
+        let level = context.store.levels().get(depth as usize);
+        let replayed = (depth > 0).then(|| replay::check(context, depth, &mut buffers)).transpose();
+        let replayed = match replayed {
+            Err(error) if error.kind() != ErrorKind::Damaged => return Err(error),
+            replayed => replayed,
+        };
+        // A replay reads the level too. Where it has failed, this tells whose damage it met.
+        if let Some(level) = level {
+            let digest = match &replayed {
+                Ok(Some(replayed)) => Ok(replayed.digest),
+                _ => stored::check_level::<W>(context, level),
             };
+            let Some(digest) = verdict.note(depth, digest)? else { continue };
             verdict.levels.push((depth, digest));
         }
-        if depth > 0 {
-            let problems = verdict.note(depth, replay::check(context, depth, &mut buffers))?;
+        if let Some(replayed) = verdict.note(depth, replayed)?.flatten() {
             let at_depth = |problem| format!("level {depth}: {problem}");
-            verdict.problems.extend(problems.into_iter().flatten().map(at_depth));
+            verdict.problems.extend(replayed.problems.into_iter().map(at_depth));
         }
     }
     if let Err(error) = stored::check_columns(context) {

@@ -1,13 +1,14 @@
-//! Makes a level again, and compares it with the stored one.
+//! Makes a level again by the general path, however it was first made, and compares it with the stored one.
 
 use std::cmp::Ordering;
-use std::ops::Range;
 
-use plytree_storage::key::{self, Key};
+use plytree_storage::key::Key;
 use plytree_storage::{Level, Reader, Store};
 
+use super::Digest;
+use super::stored::CheckedScan;
 use crate::job::Result;
-use crate::level::{Buffers, Context, Due, LevelBuilder, Plan, Task, TaskKind};
+use crate::level::{Buffers, Context, Due, LevelBuilder, Method, Plan, Task, TaskKind};
 use crate::sort::Records;
 
 /// The ways in which a stored level can differ from what the rules give.
@@ -24,13 +25,20 @@ const FAULTS: [(Fault, &str); 3] = [
     (Fault::WrongParent, "under the wrong parent"),
 ];
 
-/// Returns what is wrong with the level at `depth`. Just past the last, a level is empty.
+/// What the replay of a level found.
+pub(super) struct Replayed {
+    pub(super) problems: Vec<String>,
+    /// Of the stored nodes.
+    pub(super) digest: Digest,
+}
+
+/// Checks the level at `depth`. Just past the last, a level is empty.
 pub(super) fn check<const W: usize>(
     context: Context,
     depth: u32,
     buffers: &mut [Buffers<W>],
-) -> Result<Vec<String>> {
-    let mut plan = Plan::new::<W>(context, depth)?;
+) -> Result<Replayed> {
+    let mut plan = Plan::new::<W>(context, depth, Method::General)?;
     loop {
         let mut builder = LevelBuilder::for_replay(context, &plan);
         while let Due::Tasks(tasks) = builder.due()? {
@@ -50,11 +58,11 @@ fn compare<const W: usize>(
     builder: &LevelBuilder,
     tasks: &[Task],
     buffers: &mut [Buffers<W>],
-) -> Result<Vec<String>> {
+) -> Result<Replayed> {
     let Context { store, rules, pool, .. } = context;
     let level = store.levels().get(plan.depth as usize);
     builder.begin_progress(tasks)?;
-    let tallies = pool.map(buffers, tasks.len(), |buffers, task| -> Result<_> {
+    let compared = pool.map(buffers, tasks.len(), |buffers, task| -> Result<_> {
         let mut comparison = Comparison::new(store, level, plan, task)?;
         builder.new_nodes(task, buffers, |expected| comparison.expect(expected))?;
         comparison.finish()
@@ -62,7 +70,7 @@ fn compare<const W: usize>(
 
     let mut problems = Vec::new();
     for (fault, what) in FAULTS {
-        let tallies = tallies.iter().map(|tally| tally[fault as usize]);
+        let tallies = compared.iter().map(|(tallies, _)| tallies[fault as usize]);
         if let Some(example) = tallies.clone().find_map(|tally| tally.example) {
             let count: u64 = tallies.map(|tally| tally.count).sum();
             let example = rules.position_text(&example);
@@ -81,7 +89,7 @@ fn compare<const W: usize>(
             problems.push("its record is wrong about which positions were dropped".into());
         }
     }
-    Ok(problems)
+    Ok(Replayed { problems, digest: compared.iter().map(|&(_, digest)| digest).sum() })
 }
 
 #[derive(Clone, Copy, Default)]
@@ -92,11 +100,9 @@ struct Tally<const W: usize> {
 
 /// Walks the stored nodes of one task's key range beside those that should be there.
 struct Comparison<'a, const W: usize> {
-    store: &'a Store,
-    level: Option<&'a Level>,
     reader: Reader,
-    /// The ranks of the stored nodes that are not yet read.
-    unread: Range<u64>,
+    /// None just past the last level.
+    scan: Option<CheckedScan<'a>>,
     /// The stored nodes that were read last, and how many of them have been passed.
     stored: Records<W>,
     passed: usize,
@@ -113,15 +119,8 @@ impl<'a, const W: usize> Comparison<'a, W> {
         };
         let unread = first_rank_of(task)?..first_rank_of(task + 1)?;
         let tallies = Default::default();
-        Ok(Comparison {
-            store,
-            level,
-            reader,
-            unread,
-            stored: Records::default(),
-            passed: 0,
-            tallies,
-        })
+        let scan = level.map(|level| CheckedScan::new(store, level, unread));
+        Ok(Comparison { reader, scan, stored: Records::default(), passed: 0, tallies })
     }
 
     fn expect(&mut self, expected: &Records<W>) -> Result<()> {
@@ -146,34 +145,24 @@ impl<'a, const W: usize> Comparison<'a, W> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<[Tally<W>; FAULTS.len()]> {
+    /// The faults of the range, and the digest of its stored nodes.
+    fn finish(mut self) -> Result<([Tally<W>; FAULTS.len()], Digest)> {
         while self.peek()?.is_some() {
             self.pass_extra();
         }
-        Ok(self.tallies)
+        Ok((self.tallies, self.scan.map(|scan| scan.digest).unwrap_or_default()))
     }
 
     /// The next stored key in range.
     #[inline]
     fn peek(&mut self) -> Result<Option<Key<W>>> {
-        if self.passed == self.stored.len() {
-            let Some(level) = self.level.filter(|_| !self.unread.is_empty()) else {
-                return Ok(None);
-            };
-            self.read_on(level)?;
+        if self.passed == self.stored.len()
+            && let Some(scan) = &mut self.scan
+        {
+            scan.read_on(&mut self.reader, &mut self.stored)?;
+            self.passed = 0;
         }
-        Ok(Some(self.stored.keys[self.passed]))
-    }
-
-    fn read_on(&mut self, level: &Level) -> Result<()> {
-        let mut reader = self.reader.level(self.store, level);
-        let nodes = reader.first_nodes(self.unread.clone())?;
-        self.unread.start += nodes.parents.len() as u64;
-        self.stored.clear();
-        self.stored.keys.extend_from_slice(key::split(nodes.keys));
-        self.stored.payloads.extend_from_slice(nodes.parents);
-        self.passed = 0;
-        Ok(())
+        Ok(self.stored.keys.get(self.passed).copied())
     }
 
     fn pass_extra(&mut self) {

@@ -12,10 +12,6 @@ use crate::db::Checkpoint;
 
 pub(super) const VERSION: u32 = 1;
 
-/// Stands for the version of a user's rules that carry the name of a built-in game. Built-in rules
-/// have an empty version, so no release takes such a tree for theirs.
-const NAMESAKE_VERSION: &str = "(not built in)";
-
 #[derive(Serialize, Deserialize)]
 pub(super) struct ManifestV1 {
     game: String,
@@ -51,7 +47,7 @@ struct SolutionV1 {
     counts: [u64; 3],
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub(super) struct LevelV1 {
     edges_in: u64,
     cut: Option<u64>,
@@ -60,7 +56,7 @@ pub(super) struct LevelV1 {
     ranges: Vec<RangeV1>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct RangeV1 {
     number: u32,
     nodes: u64,
@@ -71,11 +67,10 @@ struct RangeV1 {
 
 impl From<ManifestV1> for Manifest {
     fn from(stored: ManifestV1) -> Manifest {
-        let is_namesake = stored.version == NAMESAKE_VERSION;
         let identity = Identity {
             game: stored.game,
-            version: if is_namesake { String::new() } else { stored.version },
-            is_namesake,
+            version: stored.version,
+            is_namesake: false,
             key_words: stored.key_words as usize,
             dedup: match stored.dedup {
                 DedupV1::Global => Dedup::Global,
@@ -117,7 +112,7 @@ impl From<&Manifest> for ManifestV1 {
         };
         ManifestV1 {
             game: identity.game.clone(),
-            version: if identity.is_namesake { NAMESAKE_VERSION } else { &identity.version }.into(),
+            version: identity.version.clone(),
             key_words: identity.key_words as u64,
             dedup: match identity.dedup {
                 Dedup::Global => DedupV1::Global,
@@ -150,23 +145,8 @@ impl From<LevelV1> for LevelRecord {
             last_key,
         };
         LevelRecord {
+            format: Format::V1,
             facts: LevelFacts { edges_in, cut, fingerprint, seconds },
-            ranges: ranges.into_iter().map(range).collect(),
-        }
-    }
-}
-
-impl From<LevelRecord> for LevelV1 {
-    fn from(LevelRecord { facts, ranges }: LevelRecord) -> LevelV1 {
-        let LevelFacts { edges_in, cut, fingerprint, seconds } = facts;
-        let range = |Range { coding: Coding::Limbs, number, nodes, bytes, fences, last_key }| {
-            RangeV1 { number, nodes, bytes, fences, last_key }
-        };
-        LevelV1 {
-            edges_in,
-            cut,
-            fingerprint,
-            seconds,
             ranges: ranges.into_iter().map(range).collect(),
         }
     }

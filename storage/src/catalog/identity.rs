@@ -59,7 +59,7 @@ pub struct Identity {
     /// Their version.
     pub version: String,
     /// Whether the rules are a user's own, though their name and version are a built-in game's.
-    /// Release 0.1.0 did not record this, so it may be unset for such a tree.
+    /// Format 1 does not record this, so it may be unset for such a tree.
     pub is_namesake: bool,
     /// The words in a key.
     pub key_words: usize,

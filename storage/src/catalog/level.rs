@@ -6,7 +6,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Format;
 use super::format_1::{self, LevelV1};
+use super::format_2::{self, LevelV2};
 use crate::codec::{Coding, key};
 use crate::db::address::{GROUP_PAGES, Place};
 use crate::files::{self, Frame, Result};
@@ -65,18 +67,21 @@ pub struct LevelFacts {
 /// A level as the database records it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct LevelRecord {
+    /// The format that it was read from. New records are all of format 2.
+    pub(crate) format: Format,
     pub(crate) facts: LevelFacts,
     pub(crate) ranges: Vec<Range>,
 }
 
 impl LevelRecord {
     pub(crate) fn seal(&self) -> Vec<u8> {
-        files::seal(format_1::VERSION, &LevelV1::from(self.clone()))
+        files::seal(format_2::VERSION, &LevelV2::from(self.clone()))
     }
 
-    pub(crate) fn unseal(frame: &Frame) -> Result<LevelRecord> {
+    pub(crate) fn unseal(frame: &Frame, key_words: usize) -> Result<LevelRecord> {
         match frame.version {
             format_1::VERSION => Ok(frame.decode::<LevelV1>()?.into()),
+            format_2::VERSION => LevelV2::read(frame, key_words),
             _ => Err(frame.too_new()),
         }
     }
@@ -144,11 +149,23 @@ impl Level {
         self.pages()
     }
 
-    /// The ranks of the nodes that the next level's [fingerprint](LevelFacts::fingerprint) samples,
-    /// in up to four stretches, each with a number to seed its hash. They are part of the format.
-    pub fn fingerprint_spans(&self) -> impl Iterator<Item = (u64, std::ops::Range<u64>)> {
-        let stride = self.pages().div_ceil(4) as usize;
-        (0..self.pages()).step_by(stride).map(|page| (page, self.ranks_of(page)))
+    /// The ranks of the nodes that the [fingerprint](LevelFacts::fingerprint) of the `next` level
+    /// samples, or will once it is made. They lie in up to four stretches, each with a number to
+    /// seed its hash, and are part of the format.
+    pub fn fingerprint_spans(&self, next: Option<&Level>) -> Vec<(u64, std::ops::Range<u64>)> {
+        const SPANS: u64 = 4;
+        const SPAN_NODES: u64 = 1024;
+        if next.is_some_and(|next| next.record.format == Format::V1) {
+            let stride = self.pages().div_ceil(SPANS) as usize;
+            return (0..self.pages())
+                .step_by(stride)
+                .map(|page| (page, self.ranks_of(page)))
+                .collect();
+        }
+        // These do not depend on how the level lies in files, which may differ if it is made again.
+        let stride = self.nodes().div_ceil(SPANS).max(SPAN_NODES) as usize;
+        let span = |first: u64| first..self.nodes().min(first + SPAN_NODES);
+        (0..).zip((0..self.nodes()).step_by(stride).map(span)).collect()
     }
 
     pub(crate) fn coding(&self) -> Coding {
@@ -191,17 +208,16 @@ impl Level {
         (page, place(ranks.start)..place(ranks.end.min(held.end)))
     }
 
-    /// Cuts `ranks` wherever the page changes. Each part comes with its page, and the first rank
-    /// of that page.
+    /// Cuts `ranks` wherever the page changes. Each part comes with its page.
     pub(crate) fn by_page<'a>(
         &'a self,
         mut ranks: &'a [u64],
-    ) -> impl Iterator<Item = (u64, u64, &'a [u64])> {
+    ) -> impl Iterator<Item = (u64, &'a [u64])> {
         std::iter::from_fn(move || {
             let page = self.page_of(*ranks.first()?);
             let held = self.ranks_of(page);
             let count = ranks.iter().take_while(|rank| held.contains(rank)).count();
-            Some((page, held.start, ranks.split_off(..count)?))
+            Some((page, ranks.split_off(..count)?))
         })
     }
 
@@ -264,8 +280,12 @@ mod tests {
                 fences: vec![7],
                 last_key: vec![7],
             };
-            LevelRecord { facts: LevelFacts::default(), ranges: sizes.iter().map(range).collect() }
-                .is_sound(1)
+            LevelRecord {
+                format: Format::V2,
+                facts: LevelFacts::default(),
+                ranges: sizes.iter().map(range).collect(),
+            }
+            .is_sound(1)
         };
         assert_eq!([&[9][..], &[], &[u64::MAX, 9]].map(is_sound), [true, false, false]);
     }

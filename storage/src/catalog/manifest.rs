@@ -2,6 +2,7 @@
 
 use super::Identity;
 use super::format_1::{self, ManifestV1};
+use super::format_2::{self, ManifestV2};
 use crate::codec::MAX_KEY_WORDS;
 use crate::db::Checkpoint;
 use crate::files::{self, Durability, Error, Folder, Frame, Result};
@@ -26,11 +27,13 @@ impl ColumnEntry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     V1,
+    V2,
 }
 
 /// What a tree is, and how much of it the database must hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Manifest {
+    /// A tree stays in format 1 until it gains something that only format 2 can hold.
     pub(crate) format: Format,
     /// Which tree this is.
     pub identity: Identity,
@@ -58,7 +61,7 @@ impl Manifest {
     /// The manifest of a tree with no level yet.
     pub(crate) fn new(identity: Identity) -> Manifest {
         Manifest {
-            format: Format::V1,
+            format: Format::V2,
             identity,
             levels: 0,
             goal: Some(0),
@@ -91,12 +94,14 @@ impl Manifest {
     pub(super) fn seal(&self) -> Vec<u8> {
         match self.format {
             Format::V1 => files::seal(format_1::VERSION, &ManifestV1::from(self)),
+            Format::V2 => files::seal(format_2::VERSION, &ManifestV2::from(self.clone())),
         }
     }
 
     pub(super) fn unseal(frame: &Frame) -> Result<Manifest> {
         let manifest: Manifest = match frame.version {
             format_1::VERSION => frame.decode::<ManifestV1>()?.into(),
+            format_2::VERSION => ManifestV2::read(frame)?,
             _ => return Err(frame.too_new()),
         };
         if !(1..=MAX_KEY_WORDS).contains(&manifest.identity.key_words) {

@@ -4,6 +4,7 @@
 //! Each version of the format has a module of frozen structs, and converts to and from them.
 
 mod format_1;
+mod format_2;
 mod identity;
 mod level;
 mod manifest;

@@ -2,7 +2,7 @@
 
 use plytree_cpu::vectorised;
 
-use super::Malformed;
+use super::{Malformed, in_groups};
 
 /// The most bytes that a number takes.
 pub const MAX_BYTES: usize = 10;
@@ -18,7 +18,7 @@ pub fn write(mut number: u64, bytes: &mut Vec<u8>) {
 }
 
 /// Appends each of `numbers`, and leaves them changed. No branch depends on their sizes.
-pub(super) fn write_all(numbers: &mut [u64], bytes: &mut Vec<u8>) {
+pub fn write_all(numbers: &mut [u64], bytes: &mut Vec<u8>) {
     const MORE: u64 = 0x8080_8080_8080_8080;
     vectorised(
         #[inline(always)]
@@ -35,10 +35,14 @@ pub(super) fn write_all(numbers: &mut [u64], bytes: &mut Vec<u8>) {
             let mut end = bytes.len();
             bytes.resize(end + size_of_val(numbers), 0);
             let room = &mut bytes[..];
-            for code in &*numbers {
-                room[end..][..8].copy_from_slice(&code.to_le_bytes());
-                end += (code & MORE).count_ones() as usize + 1;
-            }
+            in_groups::<8, _, _>(
+                numbers,
+                |code| code,
+                |code| {
+                    room[end..end + 8].copy_from_slice(&code.to_le_bytes());
+                    end += (code & MORE).count_ones() as usize + 1;
+                },
+            );
             bytes.truncate(end);
         },
     );
@@ -58,20 +62,63 @@ pub fn read(bytes: &mut &[u8]) -> Result<u64, Malformed> {
     Err(Malformed)
 }
 
+/// [`write()`] for a number of up to 128 bits.
+#[inline]
+pub fn write_wide(mut number: u128, bytes: &mut Vec<u8>) {
+    while number >> u64::BITS != 0 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    write(number as u64, bytes);
+}
+
+/// The inverse of [`write_wide`].
+#[inline]
+pub fn read_wide(bytes: &mut &[u8]) -> Result<u128, Malformed> {
+    let mut number = 0;
+    for shift in (0..u128::BITS).step_by(7) {
+        let byte = *bytes.split_off_first().ok_or(Malformed)?;
+        number |= u128::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Ok(number);
+        }
+    }
+    Err(Malformed)
+}
+
+/// Fills `numbers` with those in `bytes`, of which there must be as many.
+#[inline]
+pub(super) fn read_all(bytes: &[u8], numbers: &mut [u64]) -> Result<(), Malformed> {
+    read_sums(bytes, numbers)?;
+    let mut before = 0u64;
+    numbers
+        .iter_mut()
+        .for_each(|sum| *sum = sum.wrapping_sub(std::mem::replace(&mut before, *sum)));
+    Ok(())
+}
+
 /// Fills `sums` with the running sums of the numbers in `bytes`, of which there must be as many.
 ///
 /// A sum does not care where one number ends, so no branch depends on the bytes.
-pub(super) fn read_sums(bytes: &[u8], sums: &mut [u64]) -> Result<(), Malformed> {
+#[inline]
+pub fn read_sums(bytes: &[u8], sums: &mut [u64]) -> Result<(), Malformed> {
     let mut sum = 0u64;
     let mut shift = 0u32;
     let mut count = 0;
-    for &byte in bytes {
-        sum = sum.wrapping_add(u64::from(byte & 0x7f).wrapping_shl(shift));
-        *sums.get_mut(count).ok_or(Malformed)? = sum;
-        count += usize::from(byte < 0x80);
-        shift = std::hint::select_unpredictable(byte < 0x80, 0, shift + 7);
-    }
-    if count == sums.len() { Ok(()) } else { Err(Malformed) }
+    let Some(last) = sums.len().checked_sub(1) else {
+        return if bytes.is_empty() { Ok(()) } else { Err(Malformed) };
+    };
+    in_groups::<8, _, _>(
+        bytes,
+        |byte| byte,
+        |byte| {
+            sum = sum.wrapping_add(u64::from(byte & 0x7f).wrapping_shl(shift));
+            sums[count.min(last)] = sum;
+            count += usize::from(byte < 0x80);
+            shift = std::hint::select_unpredictable(byte < 0x80, 0, shift.wrapping_add(7));
+        },
+    );
+    if count == sums.len() && shift == 0 { Ok(()) } else { Err(Malformed) }
 }
 
 /// The step from `from` to `to`, as a number that is small when the step is, in either direction.

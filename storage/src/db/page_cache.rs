@@ -3,7 +3,6 @@ use std::sync::Arc;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 
-use super::Db;
 use super::address::Address;
 use crate::files::Result;
 
@@ -11,7 +10,7 @@ use crate::files::Result;
 const ENTRY_BYTES: u64 = 96;
 const USUAL_PAGE_BYTES: usize = 1024;
 
-/// Pages as they are stored. RocksDB allocates for every read, even one that its own cache answers.
+/// The bytes of pages. RocksDB allocates for every read, even one that its own cache answers.
 pub(crate) struct PageCache(Cache<Address, Arc<[u8]>, BySize>);
 
 #[derive(Clone)]
@@ -32,11 +31,15 @@ impl PageCache {
         ))
     }
 
-    pub(crate) fn get(&self, db: &Db, address: &Address) -> Result<Option<Arc<[u8]>>> {
-        if let Some(page) = self.0.get(address) {
-            return Ok(Some(page));
+    /// The page at `address`. If it is not here, `load` gives it.
+    pub(crate) fn get_or_load(
+        &self,
+        address: &Address,
+        load: impl FnOnce() -> Result<Arc<[u8]>>,
+    ) -> Result<Arc<[u8]>> {
+        match self.0.get(address) {
+            Some(page) => Ok(page),
+            None => load().inspect(|page| self.0.insert(*address, Arc::clone(page))),
         }
-        let page = db.get(address)?.map(|bytes| Arc::from(bytes.as_ref()));
-        Ok(page.inspect(|page| self.0.insert(*address, Arc::clone(page))))
     }
 }

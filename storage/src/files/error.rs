@@ -37,6 +37,14 @@ pub enum Error {
         /// Its format version.
         version: u32,
     },
+    /// A later release wrote the file, with an addition that cannot be passed over.
+    #[error("{path} uses {feature:?}, which needs a newer plytree")]
+    Needs {
+        /// The file.
+        path: PathBuf,
+        /// The name of the addition.
+        feature: String,
+    },
     /// The folder holds a tree, but not the one that was asked for.
     #[error("{path} holds a different tree: {difference}; choose another folder")]
     Different {

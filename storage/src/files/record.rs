@@ -72,6 +72,11 @@ impl Frame {
         Error::Newer { path: self.path.clone(), version: self.version }
     }
 
+    /// The error for a body that relies on a `feature` that this release does not know.
+    pub(crate) fn needs(&self, feature: &str) -> Error {
+        Error::Needs { path: self.path.clone(), feature: feature.into() }
+    }
+
     /// The error for a body that makes no sense.
     pub fn damaged(&self, cause: impl ToString) -> Error {
         Error::damaged(&self.path, cause)

@@ -2,14 +2,19 @@
 
 mod column_reader;
 mod level_reader;
+mod move_reader;
+mod open_rows;
 mod pages;
+mod row_cursor;
 mod store;
 
 pub use column_reader::ColumnReader;
-pub use level_reader::{LevelReader, Nodes};
+pub use level_reader::{LevelReader, Nodes, Parent};
+pub use row_cursor::RowCursor;
 pub use store::Store;
 
 use self::column_reader::ColumnBuffers;
+use self::level_reader::RowBuffers;
 use self::pages::{PageBuffers, Pages};
 use crate::catalog::{ColumnEntry, Level};
 
@@ -17,14 +22,15 @@ use crate::catalog::{ColumnEntry, Level};
 /// last, so reading in ascending order decodes each page once.
 #[derive(Default)]
 pub struct Reader {
-    levels: PageBuffers,
+    pages: PageBuffers,
+    rows: RowBuffers,
     columns: ColumnBuffers,
 }
 
 impl Reader {
     /// Reads `level`, which is one of `store`'s.
     pub fn level<'a>(&'a mut self, store: &'a Store, level: &'a Level) -> LevelReader<'a> {
-        LevelReader::new(Pages { store, level, buffers: &mut self.levels })
+        LevelReader::new(Pages { store, level, buffers: &mut self.pages }, &mut self.rows)
     }
 
     /// Reads `column`, which is one of `store`'s.

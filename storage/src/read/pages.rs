@@ -1,8 +1,13 @@
-//! The pages of a level, fetched and decoded. This is where a level's [`Coding`] picks a decoder.
+//! Fetches the pages of a level, and finds the page of a key. The readers of each coding stand on
+//! this.
+
+use std::sync::Arc;
 
 use super::Store;
 use crate::catalog::Level;
-use crate::codec::{Coding, Malformed, fences, key, limbs, parents};
+use crate::codec::frames::Inflater;
+use crate::codec::rows::{self, RowEncoder, RowPage};
+use crate::codec::{Coding, Malformed, RowShape, fences, key, limbs, parents};
 use crate::db::address::{self, PageKind};
 use crate::files::{Error, Result};
 
@@ -13,7 +18,8 @@ const CACHED_LEVELS: usize = 15;
 #[derive(Default)]
 pub(super) struct PageBuffers {
     limbs: limbs::Decoder,
-    fences: Decoded,
+    pub(super) inflater: Inflater,
+    fences: [Decoded; CACHED_LEVELS],
     keys: [Decoded; CACHED_LEVELS],
     parents: Decoded,
 }
@@ -50,49 +56,92 @@ pub(super) struct Pages<'a> {
 }
 
 impl Pages<'_> {
-    pub(super) fn keys(&mut self, page: u64) -> Result<&[u64]> {
+    /// The pages of the level before.
+    pub(super) fn before(&mut self) -> Pages<'_> {
+        let level = &self.store.levels()[self.level.depth() as usize - 1];
+        Pages { store: self.store, level, buffers: self.buffers }
+    }
+
+    /// The keys of a page that is coded as [`Coding::Limbs`].
+    pub(super) fn limb_keys(&mut self, page: u64) -> Result<&[u64]> {
         let Pages { store, level, .. } = *self;
         let PageBuffers { limbs, keys, .. } = &mut *self.buffers;
         keys[level.depth() as usize % CACHED_LEVELS].load(level, page, |keys| {
-            fetch(store, level, page, PageKind::Keys, |bytes| match level.coding() {
-                Coding::Limbs => limbs.keys(bytes, level.nodes_in(page), store.key_words(), keys),
+            fetch(store, level, page, PageKind::Keys, |bytes| {
+                limbs.keys(bytes, level.nodes_in(page), store.key_words(), keys)
             })
         })
     }
 
-    /// For each node of a page, the rank of its parent in the level before.
-    pub(super) fn parents(&mut self, page: u64) -> Result<&[u64]> {
+    /// For each node of such a page, the rank of its parent in the level before.
+    pub(super) fn parent_ranks(&mut self, page: u64) -> Result<&[u64]> {
         let Pages { store, level, .. } = *self;
         self.buffers.parents.load(level, page, |ranks| {
-            fetch(store, level, page, PageKind::Parents, |bytes| match level.coding() {
-                Coding::Limbs => parents::read(bytes, level.nodes_in(page), ranks),
+            fetch(store, level, page, PageKind::Parents, |bytes| {
+                parents::read(bytes, level.nodes_in(page), ranks)
             })
         })
     }
 
-    /// Both [`Pages::keys`] and [`Pages::parents`].
-    pub(super) fn keys_and_parents(&mut self, page: u64) -> Result<(&[u64], &[u64])> {
-        self.keys(page)?;
-        self.parents(page)?;
+    /// Both [`Pages::limb_keys`] and [`Pages::parent_ranks`].
+    pub(super) fn limb_keys_and_parents(&mut self, page: u64) -> Result<(&[u64], &[u64])> {
+        self.limb_keys(page)?;
+        self.parent_ranks(page)?;
         let keys = &self.buffers.keys[self.level.depth() as usize % CACHED_LEVELS];
         Ok((&keys.words, &self.buffers.parents.words))
     }
 
-    /// Calls `found` with the place in `keys` and the rank of each that `page` has, in order.
-    pub(super) fn find(
+    /// Calls `found` for each of `keys` that such a page has, with its place in both.
+    pub(super) fn find_in_limbs(
         &mut self,
         page: u64,
         keys: &[u64],
-        mut found: impl FnMut(usize, u64),
+        found: impl FnMut(usize, usize),
     ) -> Result<()> {
         let Pages { store, level, .. } = *self;
-        let first_rank = level.ranks_of(page).start;
-        let found = |place, in_page| found(place, first_rank + in_page as u64);
-        fetch(store, level, page, PageKind::Keys, |bytes| match level.coding() {
-            Coding::Limbs => {
-                self.buffers.limbs.find(bytes, level.nodes_in(page), store.key_words(), keys, found)
-            }
+        fetch(store, level, page, PageKind::Keys, |bytes| {
+            self.buffers.limbs.find(bytes, level.nodes_in(page), store.key_words(), keys, found)
         })
+    }
+
+    /// Makes `rows` the keys of a page, in rows of `shape`, whatever their coding.
+    pub(super) fn open_rows(
+        &mut self,
+        page: u64,
+        shape: RowShape,
+        rows: &mut RowPage,
+    ) -> Result<()> {
+        let streams = match self.level.coding() {
+            Coding::Rows(stored) if stored == shape => self.inflated_rows(page)?,
+            Coding::Rows(_) => return Err(self.malformed(page, PageKind::Keys)),
+            Coding::Limbs => into_rows(self.limb_keys(page)?, shape)
+                .ok_or_else(|| self.malformed(page, PageKind::Keys))?,
+        };
+        rows.open(streams, self.level.nodes_in(page))
+            .map_err(|Malformed| self.malformed(page, PageKind::Keys))
+    }
+
+    /// These pages are cached inflated, because that takes far longer than a search in them.
+    fn inflated_rows(&mut self, page: u64) -> Result<Arc<[u8]>> {
+        let Pages { store, level, .. } = *self;
+        let address = address::page(level.place(page), PageKind::Keys);
+        let mut inflate = || {
+            let stored = store.db().get(&address)?;
+            let stored =
+                stored.ok_or_else(|| damage(store, level, page, PageKind::Keys, "missing"))?;
+            let streams = self.buffers.inflater.inflate(stored.as_ref(), rows::MAX_PAGE_BYTES);
+            streams
+                .map(Arc::from)
+                .map_err(|Malformed| damage(store, level, page, PageKind::Keys, "malformed"))
+        };
+        match &store.page_cache {
+            Some(cache) => cache.get_or_load(&address, inflate),
+            None => inflate(),
+        }
+    }
+
+    pub(super) fn malformed(&self, page: u64, kind: PageKind) -> Error {
+        damage(self.store, self.level, page, kind, "malformed")
     }
 
     /// The first key of a page, without reading the page.
@@ -113,30 +162,57 @@ impl Pages<'_> {
         let Pages { store, level, .. } = *self;
         let group = level.group_of(page);
         let words = (group.end - group.start) as usize * store.key_words();
-        self.buffers.fences.load(level, group.start, |keys| {
-            fetch(store, level, group.start, PageKind::Fences, |bytes| {
-                fences::read(bytes, words, keys)
-            })
-        })
+        self.buffers.fences[level.depth() as usize % CACHED_LEVELS].load(
+            level,
+            group.start,
+            |keys| {
+                fetch(store, level, group.start, PageKind::Fences, |bytes| {
+                    fences::read(bytes, words, keys)
+                })
+            },
+        )
     }
 }
 
+/// The inflated page of rows that holds `keys`, if they ascend.
+fn into_rows(keys: &[u64], shape: RowShape) -> Option<Arc<[u8]>> {
+    let mut encoder = RowEncoder::default();
+    let mut row_head = 0;
+    let mut tails = Vec::new();
+    for key in keys.chunks_exact(shape.key_words) {
+        let (head, tail) = shape.split(key);
+        if head < row_head {
+            return None;
+        } else if head > row_head && !tails.is_empty() {
+            encoder.push(row_head, &tails);
+            tails.clear();
+        }
+        row_head = head;
+        tails.push(tail);
+    }
+    encoder.push(row_head, &tails);
+    Some(encoder.finish_inflated())
+}
+
 /// Gives `decode` the stored bytes of a page. A failure names the page.
-fn fetch<T>(
+pub(super) fn fetch<T>(
     store: &Store,
     level: &Level,
     page: u64,
     kind: PageKind,
     decode: impl FnOnce(&[u8]) -> Result<T, Malformed>,
 ) -> Result<T> {
-    let damaged = |state: &str| {
-        let cause = format!("{kind} page {page} of level {} is {state}", level.depth());
-        Error::damaged(store.db().path(), cause)
-    };
     let address = address::page(level.place(page), kind);
+    let stored =
+        || store.db().get(&address)?.ok_or_else(|| damage(store, level, page, kind, "missing"));
     let decoded = match &store.page_cache {
-        Some(cache) => cache.get(store.db(), &address)?.map(|bytes| decode(&bytes)),
-        None => store.db().get(&address)?.map(|bytes| decode(bytes.as_ref())),
+        Some(cache) => decode(&cache.get_or_load(&address, || Ok(stored()?.as_ref().into()))?),
+        None => decode(stored()?.as_ref()),
     };
-    decoded.ok_or_else(|| damaged("missing"))?.map_err(|Malformed| damaged("malformed"))
+    decoded.map_err(|Malformed| damage(store, level, page, kind, "malformed"))
+}
+
+fn damage(store: &Store, level: &Level, page: u64, kind: PageKind, state: &str) -> Error {
+    let cause = format!("{kind} page {page} of level {} is {state}", level.depth());
+    Error::damaged(store.db().path(), cause)
 }

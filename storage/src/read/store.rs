@@ -3,6 +3,7 @@
 use std::fs;
 
 use crate::catalog::{Level, LevelRecord, Manifest};
+use crate::codec::Coding;
 use crate::db::{Access, Db, PageCache, address};
 use crate::files::{self, Error, Folder, Frame, Lock, Result};
 
@@ -67,8 +68,11 @@ impl Store {
     /// The record of a level, if the database has it.
     pub(crate) fn record(&self, depth: u32) -> Result<Option<LevelRecord>> {
         let Some(bytes) = self.db().get(&address::record(depth))? else { return Ok(None) };
-        let record = LevelRecord::unseal(&Frame::open(bytes.as_ref(), self.db().path())?)?;
-        if !record.is_sound(self.key_words()) {
+        let record =
+            LevelRecord::unseal(&Frame::open(bytes.as_ref(), self.db().path())?, self.key_words())?;
+        // A move leads from the level before, which roots do not have.
+        let has_moves = record.ranges.iter().any(|range| range.coding != Coding::Limbs);
+        if !record.is_sound(self.key_words()) || depth == 0 && has_moves {
             let cause = format!("the record of level {depth} contradicts itself");
             return Err(Error::damaged(self.db().path(), cause));
         }

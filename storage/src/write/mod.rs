@@ -6,12 +6,15 @@
 
 mod column_writer;
 mod range_writer;
+mod row_writer;
+mod table;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use column_writer::ColumnWriter;
 pub use range_writer::RangeWriter;
+pub use row_writer::RowWriter;
 
 use crate::catalog::{
     ColumnEntry, Format, Identity, Level, LevelFacts, LevelRecord, Manifest, Pending, Range,
@@ -110,7 +113,7 @@ impl Writer {
     /// are moved, so they must lie on the tree's file system.
     pub fn commit(&mut self, facts: LevelFacts, ranges: Vec<(Range, PathBuf)>) -> Result<()> {
         let (ranges, tables): (Vec<_>, Vec<_>) = ranges.into_iter().unzip();
-        let record = LevelRecord { facts, ranges };
+        let record = LevelRecord { format: Format::V2, facts, ranges };
         let draft = Draft::beside(tables.first().expect("a level has a node"));
         let mut table = TableWriter::create(draft.path())?;
         table.put(&address::record(self.store.manifest.levels), &record.seal())?;
@@ -119,34 +122,37 @@ impl Writer {
         let mut tables: Vec<&Path> = tables.iter().map(PathBuf::as_path).collect();
         tables.push(draft.path());
         self.drop_columns()?;
-        self.ingest(tables)?;
+        self.ingest(tables, Format::V2)?;
         self.publish(record)
     }
 
     /// Adds a column, in place of any with its name.
-    ///
-    /// # Panics
-    /// Before any change, if the format has no room for such a column.
     pub fn commit_column(
         &mut self,
         name: &str,
         summary: Vec<u64>,
         writer: ColumnWriter,
     ) -> Result<()> {
-        assert!(self.store.manifest.format != Format::V1 || name == ColumnEntry::VALUES);
         let column = ColumnEntry { name: name.into(), number: writer.number, summary };
+        let format =
+            if name == ColumnEntry::VALUES { self.store.manifest.format } else { Format::V2 };
         let table = writer.finish()?;
         self.retain_columns(|column| column.name != name)?;
-        self.ingest(vec![table.path()])?;
+        self.ingest(vec![table.path()], format)?;
         self.amend(|manifest| {
             manifest.columns.push(column);
             manifest.pending = None;
         })
     }
 
-    fn ingest(&mut self, tables: Vec<&Path>) -> Result<()> {
+    /// Adds `tables`, which need `format`. The manifest says so first, so that no older release
+    /// meets them.
+    fn ingest(&mut self, tables: Vec<&Path>, format: Format) -> Result<()> {
         let before = Checkpoint::now(self.store.db().path())?;
-        self.amend(|manifest| manifest.pending = Some(Pending::Ingest(before)))?;
+        self.amend(|manifest| {
+            manifest.format = format;
+            manifest.pending = Some(Pending::Ingest(before));
+        })?;
         self.store.db().ingest(tables)
     }
 
@@ -213,7 +219,10 @@ impl Writer {
 
     /// Records that a user's own rules, under a built-in game's name, are adding to the tree.
     pub fn mark_namesake(&mut self) -> Result<()> {
-        self.amend(|manifest| manifest.identity.is_namesake = true)
+        self.amend(|manifest| {
+            manifest.format = Format::V2;
+            manifest.identity.is_namesake = true;
+        })
     }
 
     /// Records the depth that this job is asked for.

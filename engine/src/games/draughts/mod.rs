@@ -13,9 +13,13 @@ mod generator;
 mod notation;
 mod plain_board;
 mod position;
+mod position_set;
+mod rows;
 mod square;
 
 mod variant;
+
+use std::marker::PhantomData;
 
 pub use bitboards::Bitboards;
 pub use plain_board::{KING, MAN};
@@ -46,6 +50,7 @@ impl<V: Variant> Game for Draughts<V> {
         Capabilities {
             pdn: Some(V::LAWS.pdn),
             protocol: Some(EngineProtocol::Hub { variant: V::LAWS.hub_variant }),
+            rows: Some(&rows::Rows::<V>(PhantomData)),
             endings: Some(&V::LAWS.board),
             draughts_board: Some(V::LAWS.board.size()),
             ..Capabilities::default()

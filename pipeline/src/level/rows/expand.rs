@@ -1,0 +1,114 @@
+//! An expand task by rows: the moves of a range of parents, as segments.
+
+use plytree_cpu::vectorised;
+use plytree_engine::{MAX_ROW_PIECE, RowMoves};
+use plytree_storage::Move;
+
+use super::segment::{self, Kind};
+use super::{RowBuffers, RowGame, pick};
+use crate::job::Result;
+use crate::level::{Context, Plan};
+use crate::sort::{PacketScatter, RunWriter};
+
+/// Progress is counted after about so many parents, since a row may have only one.
+const PROGRESS_PARENTS: u64 = 8192;
+
+/// Deals the segments of a task's parents into `run`. Returns how many edges they stand for.
+pub(in crate::level) fn expand(
+    context: Context,
+    game: RowGame,
+    plan: &Plan,
+    task: usize,
+    buffers: &mut RowBuffers,
+    run: &mut RunWriter,
+) -> Result<u64> {
+    let Context { store, memory_plan, monitor, .. } = context;
+    let RowBuffers { reader, moves, scatter, .. } = buffers;
+    let floors = game.floors(plan, store.key_words());
+    scatter.begin(floors.len(), &plan.memory(memory_plan));
+    let mut sender =
+        Sender { floors, scatter, run, tails: Vec::new(), packet: Vec::new(), edges: 0 };
+    let mut uncounted = 0;
+    let mut parents = reader.level(store, context.parents_of(plan.depth));
+    parents.scan_rows(game.shape, plan.expansions[task].clone(), |head, tails| -> Result<()> {
+        for piece in tails.chunks(MAX_ROW_PIECE) {
+            game.rules.expand(head, piece, moves);
+            vectorised(
+                #[inline(always)]
+                || sender.send_moves(head, piece, moves, game.rules.head_after_tail_move(head)),
+            )?;
+        }
+        uncounted += tails.len() as u64;
+        if uncounted >= PROGRESS_PARENTS {
+            monitor.advance(std::mem::take(&mut uncounted))?;
+        }
+        Ok(())
+    })?;
+    sender.scatter.end(sender.run)?;
+    monitor.advance(uncounted)?;
+    Ok(sender.edges)
+}
+
+/// Turns moves into segments, and deals those into buckets.
+struct Sender<'a, 'run> {
+    floors: Vec<u128>,
+    scatter: &'a mut PacketScatter,
+    run: &'a mut RunWriter<'run>,
+    tails: Vec<u64>,
+    packet: Vec<u8>,
+    edges: u64,
+}
+
+impl Sender<'_, '_> {
+    /// Sends a segment for each of the `moves` of a piece of a row. All those that lead to
+    /// `shared_head` go as one, which holds their parents.
+    #[inline(always)]
+    fn send_moves(
+        &mut self,
+        head: u128,
+        tails: &[u64],
+        moves: &RowMoves,
+        shared_head: u128,
+    ) -> Result<()> {
+        let mut shared_parents = [0; MAX_ROW_PIECE / 64];
+        let mut shared_edges = 0;
+        for mv in moves.iter() {
+            let edges: u32 = mv.parents.iter().map(|word| word.count_ones()).sum();
+            if mv.head == shared_head {
+                shared_parents
+                    .iter_mut()
+                    .zip(mv.parents)
+                    .for_each(|(shared, word)| *shared |= word);
+                shared_edges += edges;
+            } else {
+                pick(tails, mv.parents, mv.tail_change, &mut self.tails);
+                self.send(
+                    mv.head,
+                    Kind::Children,
+                    Move { head: head ^ mv.head, tail: mv.tail_change },
+                    edges,
+                )?;
+            }
+        }
+        if shared_edges == 0 {
+            return Ok(());
+        }
+        pick(tails, &shared_parents, 0, &mut self.tails);
+        self.send(
+            shared_head,
+            Kind::Parents,
+            Move { head: head ^ shared_head, tail: 0 },
+            shared_edges,
+        )
+    }
+
+    /// Sends the tails that were picked to the row of `head`.
+    #[inline(always)]
+    fn send(&mut self, head: u128, kind: Kind, mv: Move, edges: u32) -> Result<()> {
+        let bucket = self.floors.partition_point(|&floor| floor <= head) - 1;
+        segment::write(head - self.floors[bucket], kind, mv, &mut self.tails, &mut self.packet);
+        self.tails.clear();
+        self.edges += u64::from(edges);
+        self.scatter.push(bucket, &self.packet, edges, self.run)
+    }
+}

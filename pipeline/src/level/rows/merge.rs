@@ -1,0 +1,203 @@
+//! A store task by rows: unites the segments of each head into a row of new nodes.
+
+use plytree_cpu::vectorised;
+use plytree_engine::RowMoves;
+use plytree_storage::codec::Malformed;
+use plytree_storage::{self as storage, Move, RowCursor};
+
+use super::bucket::{Bucket, Entry};
+use super::segment::Kind;
+use super::union::{KNOWN, Union};
+use super::{RowBuffers, RowGame, pick};
+use crate::job::Result;
+use crate::level::{Context, Plan};
+use crate::sort::{PacketReader, Run};
+use crate::tree::levels_that_may_hold;
+
+/// The new nodes under one head.
+pub(in crate::level) struct NewRow<'a> {
+    pub(in crate::level) head: u128,
+    pub(in crate::level) tails: &'a [u64],
+    /// For each tail, the place in `moves` of the move from its lowest parent.
+    pub(in crate::level) choices: &'a [u32],
+    pub(in crate::level) moves: &'a [Move],
+}
+
+/// Gives `visit` the new rows of a task's buckets, in order.
+pub(in crate::level) fn merge(
+    context: Context,
+    game: RowGame,
+    plan: &Plan,
+    task: usize,
+    runs: &[&Run],
+    buffers: &mut RowBuffers,
+    visit: &mut dyn FnMut(NewRow) -> Result<()>,
+) -> Result<()> {
+    let Context { store, rules, memory_plan, monitor, scratch, .. } = context;
+    let RowBuffers { reader, moves, bucket, merger, .. } = buffers;
+    let memory_plan = &plan.memory(memory_plan);
+    let earlier = levels_that_may_hold(store, rules, Some(plan.depth));
+    let mut cursors = Vec::from_iter(earlier.map(|level| RowCursor::new(store, level, game.shape)));
+    let floors = game.floors(plan, store.key_words());
+    let mut packets = PacketReader::new(runs, plan.bucket_ranges[task].clone(), memory_plan)?;
+    let mut known = Vec::new();
+    merger.union.set_up(game.rules.tail_bits(), memory_plan.sort_bytes / 2);
+    for number in plan.bucket_ranges[task].clone() {
+        let mut first_head = Some(0);
+        while let Some(first) = first_head {
+            first_head = bucket.load(&mut packets, number, first, memory_plan.sort_bytes / 2)?;
+            for entries in bucket.rows() {
+                let head = floors[number] + entries[0].head;
+                merger.union.clear();
+                for cursor in &mut cursors {
+                    known.clear();
+                    cursor.read(reader, head, &mut known)?;
+                    known.chunks(Union::MAX_LIST).for_each(|tails| merger.union.add(tails, KNOWN));
+                }
+                vectorised(
+                    #[inline(always)]
+                    || merger.add_segments(game, head, bucket, entries, moves),
+                )
+                .map_err(|Malformed| {
+                    storage::Error::damaged(scratch, "a run holds a malformed segment")
+                })?;
+                let (tails, choices) = merger.union.finish();
+                visit(NewRow { head, tails, choices, moves: &merger.moves })?;
+            }
+            monitor.check_cancelled()?;
+        }
+        monitor.advance(packets.records(number))?;
+    }
+    Ok(())
+}
+
+/// Feeds the segments of a row to a [`Union`], in the order of their parents.
+#[derive(Default)]
+pub(super) struct RowMerger {
+    union: Union,
+    lists: Vec<List>,
+    /// The different moves of the row.
+    moves: Vec<Move>,
+    /// The tails of the row's segments of parents, and which of them have each move.
+    parents: Vec<u64>,
+    sets: Vec<u64>,
+    tails: Vec<u64>,
+}
+
+/// Children that one move makes from one piece of a row.
+#[derive(Clone, Copy)]
+struct List {
+    parent_head: u128,
+    /// A parent's tail less its child's. It is the same for all, because the move flips the same
+    /// bits in the same direction. So of two lists, the one that is lower by this and the head has
+    /// the lower parent for every child that they share.
+    parent_offset: i64,
+    first_tail: u64,
+    tail_change: u64,
+    source: Source,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    /// One of the row's segments.
+    Segment(u32),
+    /// Where its candidate parents, and the set of those that have the move, start.
+    Parents { first: u32, set: u32, words: u16 },
+}
+
+impl List {
+    fn new(parent_head: u128, first_tail: u64, tail_change: u64, source: Source) -> List {
+        let parent_offset = (first_tail ^ tail_change).wrapping_sub(first_tail).cast_signed();
+        List { parent_head, parent_offset, first_tail, tail_change, source }
+    }
+}
+
+impl RowMerger {
+    #[inline(always)]
+    fn add_segments(
+        &mut self,
+        game: RowGame,
+        head: u128,
+        bucket: &Bucket,
+        entries: &[Entry],
+        row_moves: &mut RowMoves,
+    ) -> Result<(), Malformed> {
+        self.list_children(game, head, bucket, entries, row_moves)?;
+        let RowMerger { union, lists, moves, parents, sets, tails } = self;
+        lists.sort_unstable_by_key(|list| (list.parent_head, list.parent_offset, list.first_tail));
+        moves.clear();
+        for list in &*lists {
+            let mv = Move { head: head ^ list.parent_head, tail: list.tail_change };
+            if moves.last() != Some(&mv) {
+                moves.push(mv);
+            }
+            tails.clear();
+            match list.source {
+                Source::Segment(place) => {
+                    bucket.segment(&entries[place as usize])?.decode(tails)?
+                }
+                Source::Parents { first, set, words } => {
+                    pick(
+                        &parents[first as usize..],
+                        &sets[set as usize..][..words.into()],
+                        mv.tail,
+                        tails,
+                    );
+                }
+            }
+            union.add(tails, moves.len() as u32 - 1);
+        }
+        Ok(())
+    }
+
+    /// Finds the lists of the row, and expands its segments of parents to do so.
+    #[inline(always)]
+    fn list_children(
+        &mut self,
+        game: RowGame,
+        head: u128,
+        bucket: &Bucket,
+        entries: &[Entry],
+        row_moves: &mut RowMoves,
+    ) -> Result<(), Malformed> {
+        let RowMerger { lists, parents, sets, .. } = self;
+        lists.clear();
+        parents.clear();
+        sets.clear();
+        for (place, entry) in (0..).zip(entries) {
+            let segment = bucket.segment(entry)?;
+            let parent_head = head ^ segment.mv.head;
+            if segment.kind == Kind::Children {
+                lists.push(List::new(
+                    parent_head,
+                    segment.first_tail()?,
+                    segment.mv.tail,
+                    Source::Segment(place),
+                ));
+                continue;
+            }
+            let first = parents.len();
+            segment.decode(parents)?;
+            game.rules.expand(parent_head, &parents[first..], row_moves);
+            for mv in row_moves.iter().filter(|mv| mv.head == head) {
+                let word =
+                    mv.parents.iter().position(|&word| word != 0).expect("a move has a parent");
+                let first_parent =
+                    parents[first + 64 * word + mv.parents[word].trailing_zeros() as usize];
+                let source = Source::Parents {
+                    first: first as u32,
+                    set: sets.len() as u32,
+                    words: mv.parents.len() as u16,
+                };
+                lists.push(List::new(
+                    parent_head,
+                    first_parent ^ mv.tail_change,
+                    mv.tail_change,
+                    source,
+                ));
+                sets.extend_from_slice(mv.parents);
+            }
+        }
+        Ok(())
+    }
+}
