@@ -237,6 +237,12 @@ impl<'a> LevelBuilder<'a> {
         buffers: &mut [Buffers<W>],
     ) -> Result<()> {
         self.begin_progress(tasks)?;
+        // The highest heads, with kings, have the shortest rows and so the slowest tasks. Those go
+        // first, so that the threads finish together.
+        let mut tasks = tasks.to_vec();
+        if self.plan.method == Method::Rows {
+            tasks.reverse();
+        }
         let run = |buffers: &mut _, place: usize| self.run(tasks[place], buffers);
         self.context.pool.map(buffers, tasks.len(), run).map(drop)
     }

@@ -32,6 +32,7 @@ mod task;
 pub(crate) use builder::{Due, FinishedLevel, LevelBuilder};
 pub(crate) use context::{Buffers, Context};
 pub(crate) use outputs::damaged_run;
-pub(crate) use plan::{Method, Plan};
+use plan::Method;
+pub(crate) use plan::Plan;
 pub(crate) use table::TableCheck;
 pub(crate) use task::{Task, TaskKind};

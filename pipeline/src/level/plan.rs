@@ -16,8 +16,10 @@ const SAMPLES_PER_BUCKET: usize = 32;
 /// The parents of a first sample, which tells how many the real one needs, and the least of those.
 const FIRST_SAMPLE: u64 = 64;
 const LEAST_SAMPLE: u64 = 1024;
-/// A bucket of rows is not sorted whole, so it may be this much larger.
-const ROW_BUCKET_FACTOR: u64 = 8;
+/// A bucket of rows is grouped by segment and not by child. So it may be larger by one time for
+/// each so many positions in a row, up to a limit.
+const ROW_LENGTH_PER_FACTOR: f64 = 4.0;
+const MAX_ROW_BUCKET_FACTOR: f64 = 8.0;
 /// About the least that a run of rows takes for each edge. Where it takes more, the rest spills.
 const ROW_RUN_BYTES: u64 = 1;
 /// An edge of a row costs so much less time, so its task needs so many more to be worth a file.
@@ -31,7 +33,7 @@ const CUTOFF_MARGIN: f64 = 1.3;
 
 /// How a level is made. The result is the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Method {
+pub(super) enum Method {
     /// Each child is sorted on its own. It suits any game.
     General,
     /// A [row](super::rows) at a time.
@@ -42,16 +44,6 @@ impl Method {
     /// How it divides the job's memory while its runs are not durable.
     fn transient_memory(self, memory_plan: &MemoryPlan) -> MemoryPlan {
         if self == Method::Rows { memory_plan.favouring_runs() } else { *memory_plan }
-    }
-
-    /// Rows, if the game declares them and those of `parents` are long enough to pay. A sample
-    /// tears rows apart, and must hash each position anyway.
-    fn choose(context: Context, parents: &Level) -> Result<Method> {
-        let Some(game) = RowGame::of(context.rules).filter(|_| context.sampling().is_none()) else {
-            return Ok(Method::General);
-        };
-        let is_long = game.mean_row_length(context, parents)? >= context.memory_plan.min_row_length;
-        Ok(if is_long { Method::Rows } else { Method::General })
     }
 }
 
@@ -98,29 +90,39 @@ impl Plan {
                 return Ok(saved);
             }
         }
-        Plan::new::<W>(context, depth, Method::choose(context, context.parents_of(depth))?)
+        Plan::new::<W>(context, depth, long_rows(context, context.parents_of(depth))?)
     }
 
-    /// Plans the level at `depth`.
-    pub(crate) fn new<const W: usize>(
-        context: Context,
-        depth: u32,
-        method: Method,
-    ) -> Result<Plan> {
+    /// Plans the level at `depth` on the general path.
+    pub(crate) fn general<const W: usize>(context: Context, depth: u32) -> Result<Plan> {
+        Plan::new::<W>(context, depth, None)
+    }
+
+    /// Plans the level at `depth`, by rows if its parents have a mean `row_length`.
+    fn new<const W: usize>(context: Context, depth: u32, row_length: Option<f64>) -> Result<Plan> {
         let Context { store, rules, memory_plan, monitor, .. } = context;
         let parents = context.parents_of(depth);
-        let branching = sample_children::<W>(context, parents, FIRST_SAMPLE)?.branching;
-        let buckets_for = |records: u64| match method {
-            Method::General => Scatter::<W>::buckets_for(records, memory_plan),
-            Method::Rows => (records.div_ceil(ROW_BUCKET_FACTOR * memory_plan.bucket_records)
-                as usize)
-                .clamp(1, PacketScatter::max_buckets(memory_plan)),
+        let method = if row_length.is_some() { Method::Rows } else { Method::General };
+        let buckets_for = |records: u64| match row_length {
+            None => Scatter::<W>::buckets_for(records, memory_plan),
+            Some(length) => {
+                let factor = (length / ROW_LENGTH_PER_FACTOR).clamp(1.0, MAX_ROW_BUCKET_FACTOR);
+                let buckets = records.div_ceil(factor as u64 * memory_plan.bucket_records);
+                (buckets as usize).clamp(1, PacketScatter::max_buckets(memory_plan))
+            }
         };
-        // The first estimate is rough, so the real sample is made larger than it calls for.
-        let wanted =
-            buckets_for((2.0 * branching * parents.nodes() as f64) as u64) * SAMPLES_PER_BUCKET;
-        let sampled_parents = (wanted as f64 / branching.max(1.0)) as u64;
-        let mut sample = sample_children::<W>(context, parents, sampled_parents.max(LEAST_SAMPLE))?;
+        let sampled_parents = match method {
+            Method::General => {
+                // The first estimate is rough, so the real sample is made larger than it calls for.
+                let branching = sample_children::<W>(context, parents, FIRST_SAMPLE)?.branching;
+                let buckets = buckets_for((2.0 * branching * parents.nodes() as f64) as u64);
+                let wanted = (buckets * SAMPLES_PER_BUCKET) as f64 / branching.max(1.0);
+                LEAST_SAMPLE.max(wanted as u64)
+            }
+            // Uneven buckets cost little here, and any key but a landmark costs a large page.
+            Method::Rows => parents.landmarks().max(FIRST_SAMPLE),
+        };
+        let mut sample = sample_children::<W>(context, parents, sampled_parents)?;
         let edges = (sample.branching * parents.nodes() as f64) as u64;
         let kept_share = share_below_cutoff(parents, edges);
         let records = (edges as f64 * kept_share.unwrap_or(1.0)) as u64;
@@ -137,7 +139,7 @@ impl Plan {
             1
         });
         let merges = (edges / merge_records)
-            .clamp(1, most_for_balance)
+            .clamp(for_balance.min(2 * memory_plan.workers as u64), most_for_balance)
             .max(for_brevity.min(records / merge_records))
             .max(records / MAX_MERGE_RECORDS);
 
@@ -208,6 +210,14 @@ impl Plan {
     pub(crate) fn floor_of<const W: usize>(&self, task: usize) -> Option<Key<W>> {
         Some(key::split(&self.floors)[self.bucket_ranges.get(task)?.start])
     }
+}
+
+/// The mean length of the rows of `parents`, if the game declares rows and these are long enough to
+/// pay. A sample tears rows apart, and must hash each position anyway.
+fn long_rows(context: Context, parents: &Level) -> Result<Option<f64>> {
+    let game = RowGame::of(context.rules).filter(|_| context.sampling().is_none());
+    let length = game.map(|game| game.mean_row_length(context, parents)).transpose()?;
+    Ok(length.filter(|&length| length >= context.memory_plan.min_row_length))
 }
 
 /// The children of some parents.

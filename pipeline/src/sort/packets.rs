@@ -3,7 +3,6 @@
 
 use std::ops::Range;
 
-use nix::sys::resource::{Resource, getrlimit};
 use plytree_storage::codec::Malformed;
 
 use super::run_reader::{RunReader, damaged};
@@ -125,7 +124,7 @@ impl<'a> PacketReader<'a> {
         buckets: Range<usize>,
         memory_plan: &MemoryPlan,
     ) -> Result<Self> {
-        RunReader::new(runs, buckets, max_open_runs() / memory_plan.workers).map(PacketReader)
+        RunReader::new(runs, buckets, memory_plan.workers).map(PacketReader)
     }
 
     /// How many records the packets of a bucket stand for.
@@ -141,9 +140,4 @@ impl<'a> PacketReader<'a> {
     ) -> Result<()> {
         self.0.read_bucket(bucket, |run, bytes| Ok(visit(bytes).map_err(|Malformed| damaged(run))?))
     }
-}
-
-/// The run files that all workers together keep open. Any others are opened for each read.
-fn max_open_runs() -> usize {
-    getrlimit(Resource::RLIMIT_NOFILE).map_or(256, |(soft, _)| (soft / 4) as usize)
 }

@@ -7,6 +7,7 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
+use nix::sys::resource::{Resource, getrlimit};
 use plytree_cpu::vectorised;
 use plytree_storage::codec::Malformed;
 use plytree_storage::{self as storage, IoContext};
@@ -42,17 +43,14 @@ pub(super) struct RunReader<'a> {
 }
 
 impl<'a> RunReader<'a> {
-    pub(super) fn new(
-        runs: &'a [&'a Run],
-        buckets: Range<usize>,
-        max_files: usize,
-    ) -> Result<Self> {
+    /// It is one of up to `readers` at once, which share the limit on open files.
+    pub(super) fn new(runs: &'a [&'a Run], buckets: Range<usize>, readers: usize) -> Result<Self> {
         let mut reader = RunReader {
             runs,
             first_bucket: buckets.start,
             parts: vec![Vec::new(); buckets.len()],
             files: runs.iter().map(|run| run.anonymous.clone()).collect(),
-            files_left: max_files,
+            files_left: max_open_runs() / readers,
             zstd: Decompressor::default(),
             frames: Vec::new(),
             raw: Vec::with_capacity(FRAME_BYTES),
@@ -169,6 +167,11 @@ impl<'a> RunReader<'a> {
         self.frames.resize(len, 0);
         file.read_exact_at(&mut self.frames, start).map(|()| file).or_else(lost)
     }
+}
+
+/// The run files that all readers together keep open. Any others are opened for each read.
+fn max_open_runs() -> usize {
+    getrlimit(Resource::RLIMIT_NOFILE).map_or(256, |(soft, _)| (soft / 4) as usize)
 }
 
 /// The least range that covers `span` and `entry`. A file may list its entries in any order.

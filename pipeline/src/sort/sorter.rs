@@ -4,7 +4,6 @@
 use std::ops::Range;
 use std::path::Path;
 
-use nix::sys::resource::{Resource, getrlimit};
 use plytree_storage::key::Key;
 
 use super::in_cache::{Distinct, InCache};
@@ -15,11 +14,6 @@ use crate::job::{MemoryPlan, Monitor, Result};
 const SAMPLES_PER_BUCKET: u64 = 32;
 /// Keys of at least this many words lose their duplicates before they are sorted.
 const HASHED_WORDS: usize = 6;
-
-/// The run files that all workers together keep open. Any others are opened for each read.
-fn max_open_runs() -> usize {
-    getrlimit(Resource::RLIMIT_NOFILE).map_or(256, |(soft, _)| (soft / 4) as usize)
-}
 
 /// Sorts buckets. It keeps its buffers from task to task.
 pub(crate) struct Sorter<const W: usize> {
@@ -67,8 +61,7 @@ impl<const W: usize> Sorter<W> {
         let table_bytes = if W >= HASHED_WORDS { Distinct::BYTES } else { 0 };
         let record_bytes = 2 * Records::<W>::BYTES + InCache::BYTES + table_bytes;
         let capacity = self.memory_plan.sort_bytes / record_bytes;
-        let mut reader =
-            RunReader::new(runs, buckets.clone(), max_open_runs() / self.memory_plan.workers)?;
+        let mut reader = RunReader::new(runs, buckets.clone(), self.memory_plan.workers)?;
         for bucket in buckets {
             let count = reader.count(bucket);
             self.loaded.clear();

@@ -8,7 +8,7 @@ use plytree_storage::{Level, Reader, Store};
 use super::Digest;
 use super::stored::CheckedScan;
 use crate::job::Result;
-use crate::level::{Buffers, Context, Due, LevelBuilder, Method, Plan, Task, TaskKind};
+use crate::level::{Buffers, Context, Due, LevelBuilder, Plan, Task, TaskKind};
 use crate::sort::Records;
 
 /// The ways in which a stored level can differ from what the rules give.
@@ -38,7 +38,7 @@ pub(super) fn check<const W: usize>(
     depth: u32,
     buffers: &mut [Buffers<W>],
 ) -> Result<Replayed> {
-    let mut plan = Plan::new::<W>(context, depth, Method::General)?;
+    let mut plan = Plan::general::<W>(context, depth)?;
     loop {
         let mut builder = LevelBuilder::for_replay(context, &plan);
         while let Due::Tasks(tasks) = builder.due()? {

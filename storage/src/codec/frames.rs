@@ -11,6 +11,10 @@ const ZSTD_LEVEL: i32 = 1;
 /// Shorter matches save 3%, and take a fifth as long again.
 const MIN_MATCH: u32 = 7;
 
+/// With the smallest table zstd finds few matches, and so soon takes long strides.
+const DEFAULT_HASH_LOG: u32 = 0;
+const LEAST_HASH_LOG: u32 = 6;
+
 pub(crate) struct Deflater {
     zstd: CCtx<'static>,
     frame: Vec<u8>,
@@ -30,6 +34,16 @@ impl Default for Deflater {
 impl Deflater {
     /// Appends `stream` to `page`, as one frame.
     pub(crate) fn append(&mut self, stream: &[u8], page: &mut Vec<u8>) {
+        self.compress(stream, DEFAULT_HASH_LOG, page);
+    }
+
+    /// The same for a stream in which repeats are hardly worth seeking.
+    pub(crate) fn append_literals(&mut self, stream: &[u8], page: &mut Vec<u8>) {
+        self.compress(stream, LEAST_HASH_LOG, page);
+    }
+
+    fn compress(&mut self, stream: &[u8], hash_log: u32, page: &mut Vec<u8>) {
+        self.zstd.set_parameter(CParameter::HashLog(hash_log)).expect("zstd has this setting");
         self.frame.clear();
         self.frame.reserve(compress_bound(stream.len()));
         self.zstd.compress2(&mut self.frame, stream).expect("the frame has room");

@@ -56,7 +56,7 @@ impl Encoder {
                     before = std::mem::replace(limb, code);
                 }
             }
-            varint::write_all(&mut self.limb, &mut self.raw);
+            varint::write_all(&self.limb, &mut self.raw);
         }
         self.compress(
             if self.raw.len() < HUFFMAN_BYTES { QUICK_LEVEL } else { HUFFMAN_LEVEL },

@@ -45,14 +45,16 @@ impl Move {
     }
 
     /// Takes a move off the front of `bytes`.
-    #[inline]
+    #[inline(always)]
     pub fn read(bytes: &mut &[u8]) -> Result<Move, Malformed> {
         let count = *bytes.split_off_first().ok_or(Malformed)?;
-        let mut words = [0u64; 4];
+        let mut mv = Move::default();
         for &bit in bytes.split_off(..usize::from(count)).ok_or(Malformed)? {
-            words[usize::from(bit / 64)] |= 1 << (bit % 64);
+            let bit = u32::from(bit);
+            mv.tail |= 1u64.unbounded_shl(bit);
+            mv.head |= 1u128.unbounded_shl(bit.wrapping_sub(u64::BITS));
         }
-        Ok(Move { head: u128::from(words[2]) << 64 | u128::from(words[1]), tail: words[0] })
+        Ok(mv)
     }
 }
 
@@ -103,7 +105,7 @@ impl MoveEncoder {
                 pairs.map(|(&before, &number)| if number == before { 0 } else { byte(number) }),
             );
         }
-        deflater.append(stream, page);
+        deflater.append_literals(stream, page);
         numbers.clear();
         nodes.clear();
     }

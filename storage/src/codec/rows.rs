@@ -124,7 +124,7 @@ impl RowEncoder {
             },
         );
         let first_high = self.highs.len();
-        varint::write_all(&mut self.high_parts[..high_count], &mut self.highs);
+        varint::write_all(&self.high_parts[..high_count], &mut self.highs);
 
         varint::write_wide(head - self.last_head, &mut self.directory);
         varint::write(tails.len() as u64, &mut self.directory);

@@ -1,6 +1,7 @@
 //! Numbers in LEB128: seven bits to a byte, lowest first.
 
-use plytree_cpu::vectorised;
+#[cfg(target_arch = "x86_64")]
+use plytree_cpu::Cpu;
 
 use super::{Malformed, in_groups};
 
@@ -17,35 +18,41 @@ pub fn write(mut number: u64, bytes: &mut Vec<u8>) {
     bytes.push(number as u8);
 }
 
-/// Appends each of `numbers`, and leaves them changed. No branch depends on their sizes.
-pub fn write_all(numbers: &mut [u64], bytes: &mut Vec<u8>) {
+/// Appends each of `numbers`. Where the processor has `pdep`, no branch depends on their sizes.
+#[inline]
+pub fn write_all(numbers: &[u64], bytes: &mut Vec<u8>) {
+    #[cfg(target_arch = "x86_64")]
+    if Cpu::chosen().has_bmi2() && Cpu::chosen().has_avx2() {
+        // SAFETY: the processor has these instructions.
+        return unsafe { deposit_all(numbers, bytes) };
+    }
+    numbers.iter().for_each(|&number| write(number, bytes));
+}
+
+/// [`write_all`], with each number spread over a word at once.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+fn deposit_all(numbers: &[u64], bytes: &mut Vec<u8>) {
     const MORE: u64 = 0x8080_8080_8080_8080;
-    vectorised(
-        #[inline(always)]
-        || {
-            if numbers.iter().fold(0, |all, number| all | number) >> 56 != 0 {
-                return numbers.iter().for_each(|&number| write(number, bytes));
-            }
-            for number in &mut *numbers {
-                let halves = *number & 0x0fff_ffff | *number << 4 & 0x0fff_ffff_0000_0000;
-                let quarters = halves & 0x3fff_0000_3fff | halves << 2 & 0x3fff_0000_3fff_0000;
-                let spread = quarters & 0x7f_007f_007f_007f | quarters << 1 & 0x7f00_7f00_7f00_7f00;
-                *number = spread | MORE & u64::MAX >> 1 >> (spread | 1).leading_zeros();
-            }
-            let mut end = bytes.len();
-            bytes.resize(end + size_of_val(numbers), 0);
-            let room = &mut bytes[..];
-            in_groups::<8, _, _>(
-                numbers,
-                |code| code,
-                |code| {
-                    room[end..end + 8].copy_from_slice(&code.to_le_bytes());
-                    end += (code & MORE).count_ones() as usize + 1;
-                },
-            );
-            bytes.truncate(end);
+    if numbers.iter().fold(0, |all, number| all | number) >> 56 != 0 {
+        return numbers.iter().for_each(|&number| write(number, bytes));
+    }
+    bytes.reserve(size_of_val(numbers));
+    let mut end = bytes.len();
+    let buffer = bytes.as_mut_ptr();
+    in_groups::<8, _, _>(
+        numbers,
+        |number| std::arch::x86_64::_pdep_u64(number, !MORE),
+        |spread| {
+            let top_bit = (spread | 1).ilog2();
+            let code = spread | MORE & ((1 << top_bit) - 1);
+            // SAFETY: eight bytes were reserved for each number, and none has taken more.
+            unsafe { buffer.add(end).cast::<u64>().write_unaligned(code.to_le()) };
+            end += top_bit as usize / 8 + 1;
         },
     );
+    // SAFETY: every byte below `end` was written.
+    unsafe { bytes.set_len(end) };
 }
 
 /// Takes a number off the front of `bytes`.
@@ -145,11 +152,11 @@ mod tests {
 
         #[test]
         fn many_are_written_as_each_is(pairs in prop::collection::vec((any::<u64>(), 7..=64u32), 0..9)) {
-            let mut numbers = Vec::from_iter(pairs.iter().map(|(bits, shift)| bits.unbounded_shr(*shift)));
+            let numbers = Vec::from_iter(pairs.iter().map(|(bits, shift)| bits.unbounded_shr(*shift)));
             let mut each = vec![9];
             let mut all = vec![9];
             numbers.iter().for_each(|&number| write(number, &mut each));
-            write_all(&mut numbers, &mut all);
+            write_all(&numbers, &mut all);
             prop_assert_eq!(all, each);
         }
     }

@@ -1,24 +1,37 @@
 //! The segments of one bucket, in the order of their heads, within a limit on memory.
 
-use plytree_storage::codec::Malformed;
+use foldhash::HashMap;
 
-use super::segment::{self, Segment};
+use super::segment;
 use crate::job::Result;
 use crate::sort::PacketReader;
 
+/// About what a row takes in [`Bucket::numbers`] and [`Bucket::rows`].
+const ROW_BYTES: usize = 112;
+
 /// The segments of a bucket, or of as many of its rows as fit. Heads are offsets from its floor.
+///
+/// A row has many segments, so they are counted by row, and only the rows are sorted.
 #[derive(Default)]
 pub(super) struct Bucket {
     bytes: Vec<u8>,
+    /// The segments as they came, and then by row.
+    arrivals: Vec<Entry>,
     entries: Vec<Entry>,
+    /// The rows, numbered as they came.
+    numbers: HashMap<u128, u32>,
+    /// The head and the number of each. They ascend once the bucket is loaded.
+    rows: Vec<(u128, u32)>,
+    /// By number: how many segments a row has, and then where they end among `entries`.
+    ends: Vec<u32>,
 }
 
 /// Where a segment lies in the bucket's bytes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Entry {
-    pub(super) head: u128,
+    row_number: u32,
+    len: u32,
     start: usize,
-    end: usize,
 }
 
 impl Bucket {
@@ -31,17 +44,14 @@ impl Bucket {
         first_head: u128,
         memory: usize,
     ) -> Result<Option<u128>> {
-        self.bytes.clear();
-        self.entries.clear();
+        self.clear();
         let mut ceiling = None;
         let mut limit = memory;
         reader.read(bucket, |mut packets| {
             while !packets.is_empty() {
                 let (head, body) = segment::split_off(&mut packets)?;
                 if head >= first_head && ceiling.is_none_or(|ceiling| head < ceiling) {
-                    let start = self.bytes.len();
-                    self.bytes.extend_from_slice(body);
-                    self.entries.push(Entry { head, start, end: self.bytes.len() });
+                    self.add(head, body);
                 }
             }
             if self.memory() > limit {
@@ -51,40 +61,91 @@ impl Bucket {
             }
             Ok(())
         })?;
-        self.entries.sort_unstable_by_key(|entry| entry.head);
+        self.group_by_row();
         Ok(ceiling)
     }
 
-    fn memory(&self) -> usize {
-        self.bytes.len() + size_of_val(&*self.entries)
+    fn clear(&mut self) {
+        self.bytes.clear();
+        self.arrivals.clear();
+        self.numbers.clear();
+        self.rows.clear();
     }
 
-    /// Drops the rows from about the middle on, unless there is only one. Returns the first of them.
-    fn drop_upper_half(&mut self) -> Option<u128> {
-        let middle = self.entries.len() / 2;
-        let median = self.entries.select_nth_unstable_by_key(middle, |entry| entry.head).1.head;
-        let least = self.entries.iter().map(|entry| entry.head).min()?;
-        let heads = self.entries.iter().map(|entry| entry.head);
-        let ceiling = heads.filter(|&head| head >= median && head > least).min()?;
-        self.entries.retain(|entry| entry.head < ceiling);
-        self.entries.sort_unstable_by_key(|entry| entry.start);
-        let mut end = 0;
-        for entry in &mut self.entries {
-            self.bytes.copy_within(entry.start..entry.end, end);
-            *entry = Entry { head: entry.head, start: end, end: end + entry.end - entry.start };
-            end = entry.end;
+    #[inline(always)]
+    fn add(&mut self, head: u128, body: &[u8]) {
+        let row_number = self.number_of(head);
+        self.arrivals.push(Entry { row_number, len: body.len() as u32, start: self.bytes.len() });
+        self.bytes.extend_from_slice(body);
+    }
+
+    #[inline(always)]
+    fn number_of(&mut self, head: u128) -> u32 {
+        if let Some(&number) = self.numbers.get(&head) {
+            return number;
         }
-        self.bytes.truncate(end);
+        let number = self.rows.len() as u32;
+        self.numbers.insert(head, number);
+        self.rows.push((head, number));
+        number
+    }
+
+    fn memory(&self) -> usize {
+        self.bytes.len() + 2 * size_of_val(&*self.arrivals) + ROW_BYTES * self.rows.len()
+    }
+
+    /// Drops the upper half of the rows, unless there is only one. Returns the first of them.
+    fn drop_upper_half(&mut self) -> Option<u128> {
+        let by_number = Vec::from_iter(self.rows.iter().map(|&(head, _)| head));
+        let middle = Some(self.rows.len() / 2).filter(|&middle| middle > 0)?;
+        let ceiling = self.rows.select_nth_unstable(middle).1.0;
+        self.numbers.clear();
+        self.rows.clear();
+        let mut arrivals = std::mem::take(&mut self.arrivals);
+        arrivals.retain(|entry| by_number[entry.row_number as usize] < ceiling);
+        let mut start = 0;
+        for entry in &mut arrivals {
+            self.bytes.copy_within(entry.start..entry.start + entry.len as usize, start);
+            let row_number = self.number_of(by_number[entry.row_number as usize]);
+            *entry = Entry { row_number, start, len: entry.len };
+            start += entry.len as usize;
+        }
+        self.arrivals = arrivals;
+        self.bytes.truncate(start);
         Some(ceiling)
     }
 
-    /// The segments of each row.
-    pub(super) fn rows(&self) -> impl Iterator<Item = &[Entry]> {
-        self.entries.chunk_by(|a, b| a.head == b.head)
+    /// A counting sort of `arrivals` into `entries`.
+    fn group_by_row(&mut self) {
+        let Bucket { arrivals, entries, rows, ends, .. } = self;
+        rows.sort_unstable_by_key(|&(head, _)| head);
+        ends.clear();
+        ends.resize(rows.len(), 0);
+        arrivals.iter().for_each(|entry| ends[entry.row_number as usize] += 1);
+        let mut start = 0;
+        for &(_, number) in &*rows {
+            start += std::mem::replace(&mut ends[number as usize], start);
+        }
+        entries.resize(arrivals.len(), Entry::default());
+        for &entry in &*arrivals {
+            let end = &mut ends[entry.row_number as usize];
+            entries[*end as usize] = entry;
+            *end += 1;
+        }
     }
 
+    /// The head and the segments of each row.
+    pub(super) fn rows(&self) -> impl Iterator<Item = (u128, &[Entry])> {
+        let mut start = 0;
+        self.rows.iter().map(move |&(head, number)| {
+            let end = self.ends[number as usize] as usize;
+            (head, &self.entries[std::mem::replace(&mut start, end)..end])
+        })
+    }
+
+    /// The bytes for [`Segment::read`](segment::Segment::read).
     #[inline]
-    pub(super) fn segment(&self, entry: &Entry) -> Result<Segment<'_>, Malformed> {
-        Segment::read(&self.bytes[entry.start..entry.end])
+    pub(super) fn body(&self, entry: &Entry) -> &[u8] {
+        &self.bytes[entry.start..][..entry.len as usize]
     }
 }

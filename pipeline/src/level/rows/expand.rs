@@ -2,16 +2,18 @@
 
 use plytree_cpu::vectorised;
 use plytree_engine::{MAX_ROW_PIECE, RowMoves};
-use plytree_storage::Move;
+use plytree_storage::{Move, key};
 
+use super::pick::pick;
 use super::segment::{self, Kind};
-use super::{RowBuffers, RowGame, pick};
+use super::{RowBuffers, RowGame};
 use crate::job::Result;
 use crate::level::{Context, Plan};
 use crate::sort::{PacketScatter, RunWriter};
 
 /// Progress is counted after about so many parents, since a row may have only one.
 const PROGRESS_PARENTS: u64 = 8192;
+const GUESS_BITS: u32 = 12;
 
 /// Deals the segments of a task's parents into `run`. Returns how many edges they stand for.
 pub(in crate::level) fn expand(
@@ -26,8 +28,15 @@ pub(in crate::level) fn expand(
     let RowBuffers { reader, moves, scatter, .. } = buffers;
     let floors = game.floors(plan, store.key_words());
     scatter.begin(floors.len(), &plan.memory(memory_plan));
-    let mut sender =
-        Sender { floors, scatter, run, tails: Vec::new(), packet: Vec::new(), edges: 0 };
+    let mut sender = Sender {
+        floors,
+        guesses: Box::new([0; _]),
+        scatter,
+        run,
+        tails: Vec::new(),
+        packet: Vec::new(),
+        edges: 0,
+    };
     let mut uncounted = 0;
     let mut parents = reader.level(store, context.parents_of(plan.depth));
     parents.scan_rows(game.shape, plan.expansions[task].clone(), |head, tails| -> Result<()> {
@@ -52,6 +61,8 @@ pub(in crate::level) fn expand(
 /// Turns moves into segments, and deals those into buckets.
 struct Sender<'a, 'run> {
     floors: Vec<u128>,
+    /// The bucket that each move last led to, by its hash.
+    guesses: Box<[u16; 1 << GUESS_BITS]>,
     scatter: &'a mut PacketScatter,
     run: &'a mut RunWriter<'run>,
     tails: Vec<u64>,
@@ -81,7 +92,7 @@ impl Sender<'_, '_> {
                     .for_each(|(shared, word)| *shared |= word);
                 shared_edges += edges;
             } else {
-                pick(tails, mv.parents, mv.tail_change, &mut self.tails);
+                pick(tails, mv.parents, 0, mv.tail_change, &mut self.tails);
                 self.send(
                     mv.head,
                     Kind::Children,
@@ -93,7 +104,7 @@ impl Sender<'_, '_> {
         if shared_edges == 0 {
             return Ok(());
         }
-        pick(tails, &shared_parents, 0, &mut self.tails);
+        pick(tails, &shared_parents, 0, 0, &mut self.tails);
         self.send(
             shared_head,
             Kind::Parents,
@@ -102,10 +113,24 @@ impl Sender<'_, '_> {
         )
     }
 
+    /// From ascending heads one move makes ascending heads, so its last bucket is tried first.
+    #[inline(always)]
+    fn bucket_of(&mut self, head: u128, mv: Move) -> usize {
+        let hash = key::hash(&[(mv.head >> 64) as u64, mv.head as u64]);
+        let guess = &mut self.guesses[(hash >> (u64::BITS - GUESS_BITS)) as usize];
+        let bucket = usize::from(*guess);
+        if head < self.floors[bucket]
+            || self.floors.get(bucket + 1).is_some_and(|&next| next <= head)
+        {
+            *guess = (self.floors.partition_point(|&floor| floor <= head) - 1) as u16;
+        }
+        usize::from(*guess)
+    }
+
     /// Sends the tails that were picked to the row of `head`.
     #[inline(always)]
     fn send(&mut self, head: u128, kind: Kind, mv: Move, edges: u32) -> Result<()> {
-        let bucket = self.floors.partition_point(|&floor| floor <= head) - 1;
+        let bucket = self.bucket_of(head, mv);
         segment::write(head - self.floors[bucket], kind, mv, &mut self.tails, &mut self.packet);
         self.tails.clear();
         self.edges += u64::from(edges);

@@ -1,14 +1,16 @@
 //! A store task by rows: unites the segments of each head into a row of new nodes.
 
+use std::cmp::Ordering::{Greater, Less};
+
 use plytree_cpu::vectorised;
 use plytree_engine::RowMoves;
 use plytree_storage::codec::Malformed;
-use plytree_storage::{self as storage, Move, RowCursor};
+use plytree_storage::{self as storage, Move, RowCursor, key};
 
 use super::bucket::{Bucket, Entry};
-use super::segment::Kind;
+use super::segment::{Kind, PackedTails, Segment};
 use super::union::{KNOWN, Union};
-use super::{RowBuffers, RowGame, pick};
+use super::{RowBuffers, RowGame};
 use crate::job::Result;
 use crate::level::{Context, Plan};
 use crate::sort::{PacketReader, Run};
@@ -46,8 +48,8 @@ pub(in crate::level) fn merge(
         let mut first_head = Some(0);
         while let Some(first) = first_head {
             first_head = bucket.load(&mut packets, number, first, memory_plan.sort_bytes / 2)?;
-            for entries in bucket.rows() {
-                let head = floors[number] + entries[0].head;
+            for (head_offset, entries) in bucket.rows() {
+                let head = floors[number] + head_offset;
                 merger.union.clear();
                 for cursor in &mut cursors {
                     known.clear();
@@ -76,6 +78,8 @@ pub(in crate::level) fn merge(
 pub(super) struct RowMerger {
     union: Union,
     lists: Vec<List>,
+    /// Their places, by their parents.
+    order: Vec<u32>,
     /// The different moves of the row.
     moves: Vec<Move>,
     /// The tails of the row's segments of parents, and which of them have each move.
@@ -99,8 +103,8 @@ struct List {
 
 #[derive(Clone, Copy)]
 enum Source {
-    /// One of the row's segments.
-    Segment(u32),
+    /// One of the row's segments, and where its tails lie in it.
+    Segment { place: u32, tails: PackedTails },
     /// Where its candidate parents, and the set of those that have the move, start.
     Parents { first: u32, set: u32, words: u16 },
 }
@@ -109,6 +113,17 @@ impl List {
     fn new(parent_head: u128, first_tail: u64, tail_change: u64, source: Source) -> List {
         let parent_offset = (first_tail ^ tail_change).wrapping_sub(first_tail).cast_signed();
         List { parent_head, parent_offset, first_tail, tail_change, source }
+    }
+
+    /// Orders lists by their parents, and the pieces of one move by their tails. It has no branch
+    /// to mispredict.
+    #[inline(always)]
+    fn precedes(&self, other: &List) -> bool {
+        let key = |list: &List| {
+            let offset = list.parent_offset.cast_unsigned() ^ 1 << 63;
+            [(list.parent_head >> 64) as u64, list.parent_head as u64, offset, list.first_tail]
+        };
+        key::less(&key(self), &key(other))
     }
 }
 
@@ -123,29 +138,32 @@ impl RowMerger {
         row_moves: &mut RowMoves,
     ) -> Result<(), Malformed> {
         self.list_children(game, head, bucket, entries, row_moves)?;
-        let RowMerger { union, lists, moves, parents, sets, tails } = self;
-        lists.sort_unstable_by_key(|list| (list.parent_head, list.parent_offset, list.first_tail));
+        let RowMerger { union, lists, order, moves, parents, sets, tails } = self;
+        order.clear();
+        order.extend(0..lists.len() as u32);
+        order.sort_unstable_by(|&a, &b| {
+            // No two lists are equal, since a child has one move from each parent.
+            if lists[a as usize].precedes(&lists[b as usize]) { Less } else { Greater }
+        });
         moves.clear();
-        for list in &*lists {
+        for list in order.iter().map(|&place| &lists[place as usize]) {
             let mv = Move { head: head ^ list.parent_head, tail: list.tail_change };
             if moves.last() != Some(&mv) {
                 moves.push(mv);
             }
-            tails.clear();
+            let choice = moves.len() as u32 - 1;
             match list.source {
-                Source::Segment(place) => {
-                    bucket.segment(&entries[place as usize])?.decode(tails)?
+                Source::Segment { place, tails: packed } => {
+                    tails.clear();
+                    packed.decode(bucket.body(&entries[place as usize]), tails)?;
+                    union.add(tails, choice);
                 }
                 Source::Parents { first, set, words } => {
-                    pick(
-                        &parents[first as usize..],
-                        &sets[set as usize..][..words.into()],
-                        mv.tail,
-                        tails,
-                    );
+                    let parents = &parents[first as usize..];
+                    let set = &sets[set as usize..][..words.into()];
+                    union.add_children(parents, set, mv.tail, list.first_tail, choice);
                 }
             }
-            union.add(tails, moves.len() as u32 - 1);
         }
         Ok(())
     }
@@ -165,19 +183,20 @@ impl RowMerger {
         parents.clear();
         sets.clear();
         for (place, entry) in (0..).zip(entries) {
-            let segment = bucket.segment(entry)?;
+            let body = bucket.body(entry);
+            let segment = Segment::read(body)?;
             let parent_head = head ^ segment.mv.head;
             if segment.kind == Kind::Children {
                 lists.push(List::new(
                     parent_head,
-                    segment.first_tail()?,
+                    segment.tails.first(body)?,
                     segment.mv.tail,
-                    Source::Segment(place),
+                    Source::Segment { place, tails: segment.tails },
                 ));
                 continue;
             }
             let first = parents.len();
-            segment.decode(parents)?;
+            segment.tails.decode(body, parents)?;
             game.rules.expand(parent_head, &parents[first..], row_moves);
             for mv in row_moves.iter().filter(|mv| mv.head == head) {
                 let word =

@@ -16,6 +16,7 @@ mod bucket;
 mod expand;
 mod merge;
 mod merge_tree;
+mod pick;
 mod segment;
 mod union;
 
@@ -80,21 +81,4 @@ pub(super) struct RowBuffers {
     scatter: PacketScatter,
     bucket: Bucket,
     merger: RowMerger,
-}
-
-/// Appends to `picked` each of `tails` whose bit is set in `set`, with the bits of `change` flipped.
-#[inline(always)]
-fn pick(tails: &[u64], set: &[u64], change: u64, picked: &mut Vec<u64>) {
-    for (tails, &(mut word)) in tails.chunks(64).zip(set) {
-        // Eight at a time and then cut back, which mispredicts far less than a loop for each.
-        let end = picked.len() + word.count_ones() as usize;
-        while word != 0 {
-            picked.extend_from_slice(&[(); 8].map(|()| {
-                let tail = tails[(word.trailing_zeros() as usize).min(tails.len() - 1)];
-                word &= word.wrapping_sub(1);
-                tail ^ change
-            }));
-        }
-        picked.truncate(end);
-    }
 }

@@ -1,8 +1,17 @@
 //! Segments: what an expand task sends to the task that merges a row.
 //!
-//! A segment is a packet of its length, its head as an offset from its bucket's floor, its count
-//! and kind, its move, and the gaps between its tails.
+//! A segment is a packet of these. The fields before the gaps are read without a loop, since short
+//! rows make segments of only a few tails.
+//!
+//! | Bytes | Field |
+//! |---|---|
+//! | 2 | The length of the rest |
+//! | 1 + n | Its head, as an offset from its bucket's floor: a count of bytes, and those |
+//! | 2 | Its count of tails, above a bit for its kind |
+//! | 1 + n | Its move, as the numbers of the bits that it flips |
+//! | n | The gaps between its tails, as varints |
 
+use plytree_engine::MAX_ROW_PIECE;
 use plytree_storage::Move;
 use plytree_storage::codec::{Malformed, varint};
 
@@ -17,12 +26,18 @@ pub(super) enum Kind {
 }
 
 /// A segment without its length and head.
-pub(super) struct Segment<'a> {
+pub(super) struct Segment {
     pub(super) kind: Kind,
     /// For [`Kind::Parents`], only the change of the head.
     pub(super) mv: Move,
-    pub(super) count: usize,
-    gaps: &'a [u8],
+    pub(super) tails: PackedTails,
+}
+
+/// Where a segment's tails lie in its body.
+#[derive(Clone, Copy)]
+pub(super) struct PackedTails {
+    start: u16,
+    count: u16,
 }
 
 /// Two bytes hold the length of any segment of a piece of a row.
@@ -39,8 +54,11 @@ pub(super) fn write(
 ) {
     packet.clear();
     packet.extend([0; LENGTH_BYTES]);
-    varint::write_wide(head_offset, packet);
-    varint::write((tails.len() as u64) << 1 | u64::from(kind == Kind::Parents), packet);
+    let head_bytes = (u128::BITS - head_offset.leading_zeros()).div_ceil(8);
+    packet.push(head_bytes as u8);
+    packet.extend(head_offset.to_le_bytes());
+    packet.truncate(LENGTH_BYTES + 1 + head_bytes as usize);
+    packet.extend(((tails.len() as u16) << 1 | u16::from(kind == Kind::Parents)).to_le_bytes());
     mv.write(packet);
     let mut before = 0;
     tails.iter_mut().for_each(|tail| *tail -= std::mem::replace(&mut before, *tail));
@@ -53,43 +71,52 @@ pub(super) fn write(
 /// [`Segment::read`].
 #[inline]
 pub(super) fn split_off<'a>(packets: &mut &'a [u8]) -> Result<(u128, &'a [u8]), Malformed> {
-    let (length, rest) = packets.split_first_chunk::<LENGTH_BYTES>().ok_or(Malformed)?;
-    let (mut body, rest) =
-        rest.split_at_checked(u16::from_le_bytes(*length).into()).ok_or(Malformed)?;
-    *packets = rest;
-    Ok((varint::read_wide(&mut body)?, body))
+    let (&[low, high, head_bytes], rest) = packets.split_first_chunk().ok_or(Malformed)?;
+    let length = usize::from(u16::from_le_bytes([low, high])).checked_sub(1).ok_or(Malformed)?;
+    let body = rest.get(head_bytes.into()..length).filter(|_| head_bytes <= 16).ok_or(Malformed)?;
+    // Sixteen bytes are read wherever there are so many, and those past the head are cleared.
+    let bytes = rest
+        .first_chunk()
+        .copied()
+        .unwrap_or_else(|| std::array::from_fn(|place| rest.get(place).copied().unwrap_or(0)));
+    let head = u128::from_le_bytes(bytes) & !u128::MAX.unbounded_shl(8 * u32::from(head_bytes));
+    *packets = &rest[length..];
+    Ok((head, body))
 }
 
-impl<'a> Segment<'a> {
-    #[inline]
-    pub(super) fn read(mut body: &'a [u8]) -> Result<Segment<'a>, Malformed> {
-        let count_and_kind = varint::read(&mut body)?;
+impl Segment {
+    #[inline(always)]
+    pub(super) fn read(body: &[u8]) -> Result<Segment, Malformed> {
+        let (count_and_kind, mut rest) = body.split_first_chunk().ok_or(Malformed)?;
+        let count_and_kind = u16::from_le_bytes(*count_and_kind);
         let kind = if count_and_kind & 1 == 1 { Kind::Parents } else { Kind::Children };
-        let mv = Move::read(&mut body)?;
-        // Each tail takes a byte at least.
-        let count = usize::try_from(count_and_kind >> 1)
-            .ok()
-            .filter(|count| (1..=body.len()).contains(count));
-        Ok(Segment { kind, mv, count: count.ok_or(Malformed)?, gaps: body })
+        let mv = Move::read(&mut rest)?;
+        let tails =
+            PackedTails { start: (body.len() - rest.len()) as u16, count: count_and_kind >> 1 };
+        if !(1..=MAX_ROW_PIECE).contains(&tails.count.into()) {
+            return Err(Malformed);
+        }
+        Ok(Segment { kind, mv, tails })
+    }
+}
+
+impl PackedTails {
+    #[inline(always)]
+    pub(super) fn first(self, body: &[u8]) -> Result<u64, Malformed> {
+        varint::read(&mut &body[self.start.into()..])
     }
 
-    #[inline]
-    pub(super) fn first_tail(&self) -> Result<u64, Malformed> {
-        varint::read(&mut { self.gaps })
-    }
-
-    /// Appends its tails to `tails`.
-    #[inline]
-    pub(super) fn decode(&self, tails: &mut Vec<u64>) -> Result<(), Malformed> {
+    /// Appends them to `tails`.
+    #[inline(always)]
+    pub(super) fn decode(self, body: &[u8], tails: &mut Vec<u64>) -> Result<(), Malformed> {
         let start = tails.len();
-        tails.resize(start + self.count, 0);
-        varint::read_sums(self.gaps, &mut tails[start..])
+        tails.resize(start + usize::from(self.count), 0);
+        varint::read_sums(&body[self.start.into()..], &mut tails[start..])
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use plytree_engine::MAX_ROW_PIECE;
     use proptest::collection::btree_set;
     use proptest::prelude::*;
 
@@ -100,7 +127,7 @@ mod tests {
 
         #[test]
         fn segments_round_trip(
-            offset: u128,
+            offset in prop_oneof![0..999u128, any::<u128>()],
             head: u128,
             tail: u64,
             kind in prop_oneof![Just(Kind::Children), Just(Kind::Parents)],
@@ -114,9 +141,9 @@ mod tests {
             let (read_offset, body) = split_off(&mut &packet[..]).unwrap();
             let segment = Segment::read(body).unwrap();
             let mut decoded = Vec::new();
-            segment.decode(&mut decoded).unwrap();
+            segment.tails.decode(body, &mut decoded).unwrap();
             prop_assert_eq!((read_offset, segment.kind, segment.mv), (offset, kind, Move { head, tail }));
-            prop_assert_eq!(segment.first_tail(), Ok(tails[0]));
+            prop_assert_eq!(segment.tails.first(body), Ok(tails[0]));
             prop_assert_eq!(decoded, tails);
         }
     }

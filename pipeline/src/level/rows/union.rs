@@ -10,6 +10,7 @@
 use plytree_storage::codec::in_groups;
 
 use super::merge_tree::{AFTER, BEFORE, merge_all};
+use super::pick::pick;
 
 /// The choice of tails that an earlier level holds. They win, and are then left out.
 pub(super) const KNOWN: u32 = u32::MAX;
@@ -77,6 +78,31 @@ impl Union {
     /// Adds at least one of `tails`, which ascend. Those that win get `choice`.
     #[inline(always)]
     pub(super) fn add(&mut self, tails: &[u64], choice: u32) {
+        let tag = self.begin_list(tails[0], choice);
+        let tag_bits = self.tag_bits;
+        self.words.extend(tails.iter().map(|tail| tail << tag_bits | tag));
+        self.words.push(AFTER);
+    }
+
+    /// [`Union::add`] for the children of those `parents` whose bit is in `set`. A child is its
+    /// parent with the bits of `change` flipped, and `first` is the least.
+    #[inline(always)]
+    pub(super) fn add_children(
+        &mut self,
+        parents: &[u64],
+        set: &[u64],
+        change: u64,
+        first: u64,
+        choice: u32,
+    ) {
+        let tag = self.begin_list(first, choice);
+        pick(parents, set, self.tag_bits, change << self.tag_bits | tag, &mut self.words);
+        self.words.push(AFTER);
+    }
+
+    /// Returns the tag of a list that begins with `first`. Its words and [`AFTER`] must follow.
+    #[inline(always)]
+    fn begin_list(&mut self, first: u64, choice: u32) -> u64 {
         if self.words.len() >= self.max_words || self.choice_of_tag.len() + 1 >= 1 << self.tag_bits
         {
             self.fold_into_earlier();
@@ -85,18 +111,15 @@ impl Union {
             self.choice_of_tag.push(choice);
         }
         let tag = self.choice_of_tag.len() as u64 - 1;
-        let tag_bits = self.tag_bits;
-        let word_of = |tail: &u64| tail << tag_bits | tag;
         match self.words[..] {
             // The pieces of one move follow each other, and need no merge.
-            [.., last, AFTER] if last < word_of(&tails[0]) => drop(self.words.pop()),
+            [.., last, AFTER] if last < first << self.tag_bits | tag => drop(self.words.pop()),
             _ => {
                 self.starts.push(self.words.len());
                 self.words.push(BEFORE);
             }
         }
-        self.words.extend(tails.iter().map(word_of));
-        self.words.push(AFTER);
+        tag
     }
 
     /// The tails of the row that are not [`KNOWN`], in order, and the choice of each.
@@ -128,7 +151,7 @@ impl Union {
         }
         starts.push(words.len());
         spare.resize(spare.len().max(words.len()), 0);
-        // SAFETY: `add` gave each list its sentinels. No word equals one, as no tag is all zeros or
+        // SAFETY: each list was given its sentinels. No word equals one, as no tag is all zeros or
         // all ones.
         let count = unsafe { merge_all(starts, words, spare, false) };
         latest.make_room(count);

@@ -101,8 +101,13 @@ fn read_limbs<const W: usize>(
 
 #[inline(always)]
 fn write_planes(column: &[u64], planes: u32, bytes: &mut Vec<u8>) {
-    for plane in 0..planes {
-        bytes.extend(column.iter().map(|number| (number >> (8 * plane)) as u8));
+    // Not `extend`, whose loop would be compiled apart, without the caller's vectors.
+    let start = bytes.len();
+    bytes.resize(start + planes as usize * column.len(), 0);
+    for (plane, target) in bytes[start..].chunks_exact_mut(column.len().max(1)).enumerate() {
+        for (byte, number) in target.iter_mut().zip(column) {
+            *byte = (number >> (8 * plane)) as u8;
+        }
     }
 }
 

@@ -10,6 +10,8 @@ use crate::subject::{baseline, plytree, script};
 
 /// The published count of distinct chess positions after seven plies.
 const CHESS_PLY_7: u64 = 96_400_068;
+/// A king on each side keeps rows short: they hold about 8 positions.
+const MIDDLE_GAME: &str = "W:WKc1,a3,c3,e3,g3,b2,d2,f2,h2:BKf8,b6,d6,f6,h6,a7,c7,e7,g7";
 
 pub(super) fn generate(bench: &mut Bench, report: &mut Report) -> Result {
     let [deep, verify, plain, tuned, alone, tight, shallow, rocksdb] = bench.alternate([
@@ -32,25 +34,56 @@ pub(super) fn generate(bench: &mut Bench, report: &mut Report) -> Result {
     describe(report, "plain search, depth 14", &plain);
     describe(report, "tuned search, depth 14", &tuned);
     describe(report, "RocksDB get and put, depth 12", &rocksdb);
-    report.show("seconds to verify", verify.seconds());
 
-    let against = |other: &Measured| other.seconds() / deep.seconds();
-    report.judge("speed against the plain search", against(&plain), AtLeast(4.0));
-    report.judge("speed against the tuned search", against(&tuned), AtLeast(1.25));
-    let by_user_time = tuned.user_seconds() / deep.user_seconds();
+    let against = |other: &Measured| other.seconds() / tight.seconds();
+    let speed = tight.million_positions_a_second();
+    report.judge("256 MiB: speed against the earlier commit", speed, RatioAtLeast(2.5));
+    report.judge("256 MiB: speed against the plain search", against(&plain), AtLeast(4.0));
+    report.judge("256 MiB: speed against the tuned search", against(&tuned), AtLeast(1.25));
+    let by_user_time = tuned.user_seconds() / tight.user_seconds();
     report.show("the same by processor time outside the kernel", by_user_time);
     report.judge("speed against RocksDB", rocksdb.seconds() / shallow.seconds(), AtLeast(35.0));
-    report.judge("speed against one thread", against(&alone), AtLeast(1.8));
-    report.judge("time of verify against generate", against(&verify), AtMost(1.5));
+    report.judge("speed against one thread", alone.seconds() / deep.seconds(), AtLeast(1.8));
+    report.judge("seconds to verify", verify.seconds(), RatioAtMost(1.1));
     let peak_mib = deep.peak_mib().max(verify.peak_mib());
     report.judge("peak MiB under --memory 512MiB", peak_mib, AtMost(512.0));
     report.judge("peak MiB under --memory 256MiB", tight.peak_mib(), AtMost(256.0));
+    report.judge("bytes a position, parents included", tight.bytes_a_position()?, AtMost(1.15));
+    Ok(())
+}
 
-    let bytes = deep.bytes_a_position()?;
-    report.judge("bytes a position, parents included", bytes, AtMost(2.1));
-    report.judge("the same, against the earlier commit", bytes, RatioAtMost(1.05));
-    let speed = deep.million_positions_a_second();
-    report.judge("depth 14: speed against the earlier commit", speed, RatioAtLeast(0.95));
+pub(super) fn deep(bench: &mut Bench, report: &mut Report) -> Result {
+    for depth in [15, 16] {
+        let job = format!("generate --game russian --depth {depth} --memory 1GiB --out tree");
+        let [run] = bench.alternate([plytree(&job)])?;
+        let name = format!("depth {depth}");
+        compare_speed(report, &name, &run, 2.5)?;
+        report.judge(&format!("{name}: peak MiB on disk"), run.peak_disk_mib(), RatioAtMost(0.6));
+        report.judge(&format!("{name}: peak MiB"), run.peak_mib(), AtMost(1024.0));
+        if depth == 16 {
+            report.judge("depth 16: bytes a position", run.bytes_a_position()?, AtMost(1.05));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn games(bench: &mut Bench, report: &mut Report) -> Result {
+    const NO_SLOWER: f64 = 1.0 / 1.1;
+    let middle_game = format!("--game russian --position {MIDDLE_GAME} --depth 12");
+    for (name, tree, least_gain) in [
+        ("English", "--game english --depth 14", 2.0),
+        ("Brazilian", "--game brazilian --depth 14", 2.0),
+        ("International", "--game international --depth 12", 2.0),
+        ("Russian, with kings", &middle_game, 1.3),
+        ("Connect Four", "--game connect4 --depth 14", NO_SLOWER),
+        ("Othello", "--game othello --depth 11", NO_SLOWER),
+        ("Go", "--game go --depth 4", NO_SLOWER),
+        ("Legions", "--game legions --depth 3 --width 1M", NO_SLOWER),
+    ] {
+        let job = format!("generate {tree} --memory 512MiB --out tree");
+        let [run] = bench.alternate([plytree(&job)])?;
+        compare_speed(report, name, &run, least_gain)?;
+    }
     Ok(())
 }
 
@@ -115,7 +148,7 @@ pub(super) fn chess(bench: &mut Bench, report: &mut Report) -> Result {
     if chess.runs().any(|run| run.levels().last() != Some(&CHESS_PLY_7)) {
         return Err("the last level does not have its published count".into());
     }
-    report.show("seconds to ply 7", chess.seconds());
+    compare_speed(report, "ply 7", &chess, 2.0)?;
     report.judge("million positions a second", chess.million_positions_a_second(), AtLeast(5.0));
     report.judge("bytes a position, parents included", chess.bytes_a_position()?, AtMost(8.0));
     report.judge("peak MiB under --memory 512MiB", chess.peak_mib(), AtMost(512.0));
@@ -145,6 +178,17 @@ pub(super) fn cluster(bench: &mut Bench, report: &mut Report) -> Result {
     report.show("workers' nanoseconds for each position", workers * 1e9 / dask.positions());
     let traffic = dask.field("traffic")?;
     report.show("bytes that they read and write for each", traffic / dask.positions());
+    Ok(())
+}
+
+/// Judges a job that must be so many times as fast as in the earlier commit, with the same counts.
+fn compare_speed(report: &mut Report, name: &str, job: &Measured, least_gain: f64) -> Result {
+    require_same_levels(&[job])?;
+    report.show(&format!("{name}: millions of positions"), job.positions() / 1e6);
+    report.show(&format!("{name}: bytes for each"), job.bytes_a_position()?);
+    report.show(&format!("{name}: seconds"), job.seconds());
+    let speed = job.million_positions_a_second();
+    report.judge(&format!("{name}: million positions a second"), speed, RatioAtLeast(least_gain));
     Ok(())
 }
 

@@ -20,12 +20,18 @@ const SAMPLED_TREE: &str =
 pub(crate) enum Section {
     /// Russian draughts to depth 14, beside the baselines.
     Generate,
+    /// The same to depths 15 and 16.
+    Deep,
+    /// The other kinds of draughts, a middle game with kings, and the other games.
+    Games,
     /// Counting move sequences on one thread.
     Perft,
     /// Depth 100 at width 1M, beside the complete tree.
     Sampled,
-    /// Reading from C, in the trees of depth 14 and depth 100.
+    /// Reading from C, in the tree of depth 14.
     Lookup,
+    /// The same in the sampled tree of depth 100.
+    Sparse,
     /// The answers of `serve` on the depth-14 tree.
     Serve,
     /// Depth 16 in 1 GiB, interrupted once, beside depth 14.
@@ -51,9 +57,12 @@ impl Section {
         report.heading(&format!("{self:?}").to_lowercase());
         match self {
             Section::Generate => generating::generate(bench, report),
+            Section::Deep => generating::deep(bench, report),
+            Section::Games => generating::games(bench, report),
             Section::Perft => playing::perft(bench, report),
             Section::Sampled => generating::sampled(bench, report),
             Section::Lookup => reading::lookups(bench, report),
+            Section::Sparse => reading::sparse_lookups(bench, report),
             Section::Serve => reading::serve(bench, report),
             Section::Overnight => generating::overnight(bench, report),
             Section::Walk => generating::walk(bench, report),

@@ -4,28 +4,35 @@ use super::{COMPLETE_TREE, SAMPLED_TREE};
 use crate::Result;
 use crate::bench::Bench;
 use crate::report::Report;
-use crate::report::Target::{AtLeast, AtMost};
+use crate::report::Target::{self, AtLeast, AtMost, RatioAtLeast, RatioAtMost};
 use crate::subject::{lookup, plytree, script};
+
+/// Each field that `lookup.c` prints, its meaning, and its targets in the complete tree.
+const LOOKUPS: [(&str, &str, &[Target]); 7] = [
+    ("open", "milliseconds to open", &[AtMost(100.0)]),
+    ("single_hit", "microseconds for a hit", &[AtMost(50.0), RatioAtMost(2.0)]),
+    ("single_miss", "microseconds for a miss", &[AtMost(50.0), RatioAtMost(2.0)]),
+    ("batch_hit", "million hits a second, in a batch", &[AtLeast(1.0)]),
+    ("batch_miss", "million misses a second, in a batch", &[AtLeast(1.0)]),
+    ("node", "microseconds for a node by its id", &[RatioAtMost(2.0)]),
+    ("level", "million nodes a second, reading a level", &[RatioAtLeast(0.5)]),
+];
 
 pub(super) fn lookups(bench: &mut Bench, report: &mut Report) -> Result {
     bench.once(plytree(COMPLETE_TREE))?;
-    bench.once(plytree(SAMPLED_TREE))?;
     let complete = bench.repeat(lookup("complete"))?;
-    let sampled = bench.repeat(lookup("sampled"))?;
-    for (field, what, target) in [
-        ("open", "milliseconds to open", Some(AtMost(100.0))),
-        ("single_hit", "microseconds for a hit", Some(AtMost(50.0))),
-        ("single_miss", "microseconds for a miss", Some(AtMost(50.0))),
-        ("batch_hit", "million hits a second, in a batch", Some(AtLeast(1.0))),
-        ("batch_miss", "million misses a second, in a batch", Some(AtLeast(1.0))),
-        ("node", "microseconds for a node by its id", None),
-        ("level", "million nodes a second, reading a level", None),
-    ] {
-        let label = format!("depth 14: {what}");
-        match target {
-            Some(target) => report.judge(&label, complete.field(field)?, target),
-            None => report.show(&label, complete.field(field)?),
+    for (field, what, targets) in LOOKUPS {
+        for &target in targets {
+            report.judge(&format!("depth 14: {what}"), complete.field(field)?, target);
         }
+    }
+    Ok(())
+}
+
+pub(super) fn sparse_lookups(bench: &mut Bench, report: &mut Report) -> Result {
+    bench.once(plytree(SAMPLED_TREE))?;
+    let sampled = bench.repeat(lookup("sampled"))?;
+    for (field, what, _) in LOOKUPS {
         report.show(&format!("depth 100: {what}"), sampled.field(field)?);
     }
     Ok(())
@@ -50,6 +57,7 @@ pub(super) fn export(bench: &mut Bench, report: &mut Report) -> Result {
         let rows = export.field("nodes")? + export.field("edges")?;
         let speed = rows / export.seconds() / 1e6;
         report.judge(&format!("{format}: million rows a second"), speed, AtLeast(3.0));
+        report.judge(&format!("{format}: seconds"), export.seconds(), RatioAtMost(1.1));
         report.judge(&format!("{format}: peak MiB"), export.peak_mib(), AtMost(512.0));
         report.show(&format!("{format}: bytes a row"), export.field("bytes")? / rows);
     }
@@ -68,7 +76,7 @@ pub(super) fn solve(bench: &mut Bench, report: &mut Report) -> Result {
     }
     report.show("millions of positions", generated.positions() / 1e6);
     report.show("seconds to generate", generated.seconds());
-    report.show("seconds to solve", solved.seconds());
+    report.judge("seconds to solve", solved.seconds(), RatioAtMost(1.1));
     report.judge("seconds for both", generated.seconds() + solved.seconds(), AtMost(60.0));
     report.show("peak MiB of solve", solved.peak_mib());
     report.show("seconds to solve under --memory 64MiB", cramped.seconds());
