@@ -117,6 +117,9 @@ fn a_level_by_rows_survives_a_failure_at_each_call() {
     sandbox.text(&format!("level plan {job} --depth 9 --out base"));
     let deepen = format!("generate {job} --depth 9 --out TREE");
     fail_each_call(&sandbox, &deepen, &["-run-", "-receipt-", "link"]);
+    // Only pages of rows are so small.
+    let stats = sandbox.json("stats t");
+    assert!(2 * levels(&stats, "bytes")[9] < 3 * levels(&stats, "nodes")[9]);
 }
 
 #[test]

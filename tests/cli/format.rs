@@ -54,7 +54,7 @@ fn a_tree_of_format_1_becomes_format_2_only_when_it_is_deepened() {
 }
 
 #[test]
-fn a_job_that_release_0_1_0_left_inside_a_level_is_resumed() {
+fn a_level_that_release_0_1_0_left_unfinished_is_made_again() {
     let sandbox = copy_of("stopped");
     assert!(sandbox.json("stats t")["unfinished_bytes"].as_u64() > Some(0));
     sandbox.text("generate --game russian --depth 9 --out t");

@@ -128,8 +128,8 @@ impl<'a> Coordinator<'a> {
         };
         let mut plan =
             with_width!(job.rules.key_words(), W => Plan::resume_or_new::<W>(context, work))?;
-        plan.is_durable = true;
         loop {
+            plan.is_durable = true;
             plan.prepare(work)?;
             monitor.disk.set(context.store.bytes()? + work.bytes()?);
             let mut builder = LevelBuilder::new(context, &plan, work, TableCheck::Size);
@@ -146,7 +146,9 @@ impl<'a> Coordinator<'a> {
                         tasks: tasks.iter().map(name).collect(),
                     });
                 }
-                Due::NewPlan => plan = plan.without_cutoff(),
+                Due::NewPlan => {
+                    plan = with_width!(job.rules.key_words(), W => plan.fallback::<W>(context))?;
+                }
                 Due::Nothing => {
                     let mut level = builder.finish();
                     // Each task timed itself as if it were the only worker.

@@ -92,7 +92,7 @@ fn make_level<const W: usize>(
                 level.facts.seconds = earlier + began.elapsed().as_secs_f64();
                 return Ok(level);
             }
-            Ok(Ending::CutoffTooLow) => plan = plan.without_cutoff(),
+            Ok(Ending::NewPlan) => plan = plan.fallback::<W>(context)?,
             Err(error @ Error::Stopped(Stop::Disk | Stop::NearlyFull(_))) => {
                 plan = plan.in_memory(context.memory_plan).ok_or(error)?;
             }
@@ -110,7 +110,7 @@ fn make_level<const W: usize>(
 
 enum Ending {
     Finished(FinishedLevel),
-    CutoffTooLow,
+    NewPlan,
 }
 
 /// Runs what is due until nothing is.
@@ -126,7 +126,7 @@ fn run_plan<const W: usize>(
     loop {
         match builder.due()? {
             Due::Tasks(tasks) => builder.run_all(&tasks, buffers)?,
-            Due::NewPlan => return Ok(Ending::CutoffTooLow),
+            Due::NewPlan => return Ok(Ending::NewPlan),
             Due::Nothing => return Ok(Ending::Finished(builder.finish())),
         }
     }

@@ -25,6 +25,10 @@ pub enum Error {
         "the tree has not ended at depth {MAX_DEPTH}, the limit; under level dedup a game with cycles never ends"
     )]
     TooDeep,
+    /// A row does not fit in memory. The level builder takes the general path, so no caller sees it.
+    #[doc(hidden)]
+    #[error("a row is too long to merge in memory")]
+    RowTooLong,
     /// The rules refused or failed.
     #[error(transparent)]
     Engine(#[from] engine::Error),
@@ -71,7 +75,9 @@ impl Error {
             Error::Stopped(_) => ErrorKind::Stopped,
             Error::Storage(Busy(_)) => ErrorKind::Busy,
             Error::Storage(Damaged { .. }) => ErrorKind::Damaged,
-            Error::TooDeep | Error::Engine(_) | Error::Storage(_) => ErrorKind::Failed,
+            Error::TooDeep | Error::RowTooLong | Error::Engine(_) | Error::Storage(_) => {
+                ErrorKind::Failed
+            }
         }
     }
 }

@@ -50,6 +50,8 @@ pub(crate) struct MemoryPlan {
     pub(crate) section_bytes: usize,
     /// Each worker's bucket as it is sorted.
     pub(crate) sort_bytes: usize,
+    /// The one row that each worker is merging. It has what `scatter_bytes` had until then.
+    pub(crate) row_bytes: usize,
     /// The size of a bucket that sorts in the processor's cache.
     pub(crate) bucket_records: u64,
     /// A level is made by rows if its parents' rows hold about so many positions, or more.
@@ -70,6 +72,7 @@ impl MemoryPlan {
             scatter_bytes: shrink(self.scatter_bytes),
             section_bytes: shrink(self.section_bytes),
             sort_bytes: shrink(self.sort_bytes),
+            row_bytes: shrink(self.row_bytes),
             ..*self
         };
         plan.run_bytes += self.workers * (self.worker_bytes() - plan.worker_bytes());
@@ -118,6 +121,7 @@ impl Resources {
             scatter_bytes: 3 * eighth,
             section_bytes: 3 * eighth,
             sort_bytes: 2 * eighth,
+            row_bytes: 3 * eighth,
             bucket_records: 24_000,
             min_row_length: 4.0,
             task_records: 500_000,

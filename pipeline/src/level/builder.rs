@@ -11,14 +11,14 @@ use super::rows::{self, RowGame};
 use super::sample::{self, SampleHash};
 use super::table::{NodeCount, Table};
 use super::{Buffers, Context, Method, Plan, TableCheck, Task, TaskKind};
-use crate::job::{Phase, Result, WorkFolder};
+use crate::job::{Error, Phase, Result, WorkFolder};
 use crate::sort::{self, Records, Run, SequenceWriter};
 
 /// What a plan needs next.
 pub(crate) enum Due {
     /// At least one task, all of one kind. They may run in any order, and at once.
     Tasks(Vec<Task>),
-    /// Its cutoff has left too few positions: see [`Plan::without_cutoff`].
+    /// It cannot make the level: see [`Plan::fallback`].
     NewPlan,
     /// Nothing: [`LevelBuilder::finish`] gives the level.
     Nothing,
@@ -74,6 +74,9 @@ impl<'a> LevelBuilder<'a> {
     /// The unfinished tasks of the first kind that has any. It fails if the tables so far pass the
     /// job's budget of nodes.
     pub(crate) fn due(&mut self) -> Result<Due> {
+        if self.outputs.load_row_too_long() {
+            return Ok(Due::NewPlan);
+        }
         let mut kind = TaskKind::Expand;
         loop {
             let tasks = self.unfinished(kind)?;
@@ -141,9 +144,8 @@ impl<'a> LevelBuilder<'a> {
     /// Runs a task that is due, on the calling thread, and keeps its output.
     pub(crate) fn run<const W: usize>(&self, task: Task, buffers: &mut Buffers<W>) -> Result<()> {
         let LevelBuilder { context, plan, outputs, .. } = self;
-        buffers.use_for(plan.method, context.memory_plan);
-        let row_game = (plan.method == Method::Rows)
-            .then(|| RowGame::of(context.rules).expect("the plan is for these rules"));
+        buffers.use_for(plan, context.memory_plan);
+        let row_game = plan.row_game(context.rules)?;
         match task.kind {
             TaskKind::Expand => outputs.write_run(task, |run| match row_game {
                 Some(game) => {
@@ -165,13 +167,17 @@ impl<'a> LevelBuilder<'a> {
                 plan,
                 &outputs.candidates(),
             )?),
+            TaskKind::Store if outputs.is_row_too_long() => Ok(()),
             TaskKind::Store => {
                 let mut table = Table::new(*context, plan, outputs.work(), task.number);
                 let range = match row_game {
-                    Some(game) => self.store_rows(game, task.number, buffers, &mut table)?,
-                    None => self.store_nodes(task.number, buffers, &mut table)?,
+                    Some(game) => self.store_rows(game, task.number, buffers, &mut table),
+                    None => self.store_nodes(task.number, buffers, &mut table),
                 };
-                outputs.keep_receipt(table.finish(range)?)
+                match range {
+                    Err(Error::RowTooLong) => outputs.keep_row_too_long(),
+                    range => outputs.keep_receipt(table.finish(range?)?),
+                }
             }
         }
     }

@@ -6,9 +6,9 @@ use std::time::Instant;
 use plytree_engine::{Children, Rules, Workers};
 use plytree_storage::{Level, Reader, Sampling, Store};
 
-use super::Method;
 use super::duplicate_filter::DuplicateFilter;
 use super::rows::RowBuffers;
+use super::{Method, Plan};
 use crate::job::{MemoryPlan, Monitor};
 use crate::sort::Sorter;
 
@@ -49,8 +49,8 @@ pub(crate) struct Buffers<const W: usize> {
     /// The places of the children that earlier levels hold.
     pub(super) known: Vec<usize>,
     pub(super) rows: RowBuffers,
-    /// The method whose buffers may have grown.
-    method: Method,
+    /// The method of the plans that the buffers have grown for, and whether those were durable.
+    grown_for: (Method, bool),
 }
 
 impl<const W: usize> Buffers<W> {
@@ -62,14 +62,15 @@ impl<const W: usize> Buffers<W> {
             filter: DuplicateFilter::default(),
             known: Vec::new(),
             rows: RowBuffers::default(),
-            method: Method::General,
+            grown_for: (Method::General, false),
         }
     }
 
-    /// Frees the buffers of any other method, since memory is planned for one.
-    pub(super) fn use_for(&mut self, method: Method, memory_plan: &MemoryPlan) {
-        if self.method != method {
-            *self = Buffers { method, ..Buffers::new(memory_plan) };
+    /// Frees the buffers of any plan that divides memory in another way.
+    pub(super) fn use_for(&mut self, plan: &Plan, memory_plan: &MemoryPlan) {
+        let grown_for = (plan.method, plan.method == Method::Rows && plan.is_durable);
+        if self.grown_for != grown_for {
+            *self = Buffers { grown_for, ..Buffers::new(memory_plan) };
         }
     }
 

@@ -5,6 +5,7 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
@@ -16,6 +17,8 @@ use super::{Context, Plan, TableCheck, Task, TaskKind};
 use crate::job::{Error, Result, WorkFolder, work_record};
 use crate::sort::{MemoryQuota, Run, RunSummary, RunWriter, Spill};
 
+const LONG_ROW: &str = "long-row";
+
 pub(super) struct Outputs<'a> {
     context: Context<'a>,
     plan: &'a Plan,
@@ -25,6 +28,8 @@ pub(super) struct Outputs<'a> {
     candidates: Vec<OnceLock<Run>>,
     threshold: OnceLock<Threshold>,
     receipts: Vec<OnceLock<Receipt>>,
+    /// Whether a store task has met a row that it could not hold.
+    is_row_too_long: AtomicBool,
     /// The time that went into the outputs that were found on disk.
     earlier_seconds: Mutex<f64>,
     /// What runs that are not durable may take, and the files of those that no task is spilling to.
@@ -51,6 +56,7 @@ impl<'a> Outputs<'a> {
             candidates: slots(plan.task_count(TaskKind::Candidates)),
             threshold: OnceLock::new(),
             receipts: slots(plan.task_count(TaskKind::Store)),
+            is_row_too_long: AtomicBool::new(false),
             earlier_seconds: Mutex::default(),
             quota: MemoryQuota::new(plan.memory(context.memory_plan).run_bytes),
             spills: Mutex::default(),
@@ -127,6 +133,23 @@ impl<'a> Outputs<'a> {
         }
         self.receipts[receipt.task].get_or_init(|| receipt);
         Ok(())
+    }
+
+    pub(super) fn keep_row_too_long(&self) -> Result<()> {
+        self.is_row_too_long.store(true, Relaxed);
+        let note = |work: &WorkFolder| work_record::write(&work.file(self.plan.id, LONG_ROW), &());
+        Ok(self.durable_work().map_or(Ok(()), note)?)
+    }
+
+    /// Whether a task of this process has met such a row.
+    pub(super) fn is_row_too_long(&self) -> bool {
+        self.is_row_too_long.load(Relaxed)
+    }
+
+    /// Whether a task of any process has.
+    pub(super) fn load_row_too_long(&self) -> bool {
+        let is_noted = |work: &WorkFolder| work.file(self.plan.id, LONG_ROW).exists();
+        self.is_row_too_long() || self.durable_work().is_some_and(is_noted)
     }
 
     /// Lets later runs spill to new files, so that the present ones go when their runs do.

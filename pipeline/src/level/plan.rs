@@ -2,22 +2,24 @@
 
 use std::ops::Range;
 
-use plytree_engine::Children;
+use plytree_engine::{Children, Rules};
 use plytree_storage::key::{self, Key};
 use plytree_storage::{Level, Reader, files};
 use serde::{Deserialize, Serialize};
 
 use super::rows::RowGame;
 use super::{Context, TaskKind};
-use crate::job::{MemoryPlan, Result, WorkFolder, fingerprint};
+use crate::job::{Error, MemoryPlan, Result, WorkFolder, fingerprint};
 use crate::sort::{Buckets, PacketScatter, Records, Scatter};
 
 const SAMPLES_PER_BUCKET: usize = 32;
 /// The parents of a first sample, which tells how many the real one needs, and the least of those.
 const FIRST_SAMPLE: u64 = 64;
 const LEAST_SAMPLE: u64 = 1024;
-/// A bucket of rows is grouped by segment and not by child. So it may be larger by one time for
-/// each so many positions in a row, up to a limit.
+/// The most parents that are sampled for each bucket of rows.
+const PARENTS_PER_ROW_BUCKET: u64 = 4;
+/// A bucket of rows costs by the segment, and not by the child. So it is larger than others, by a
+/// factor of the mean row length over the first of these, up to the second.
 const ROW_LENGTH_PER_FACTOR: f64 = 4.0;
 const MAX_ROW_BUCKET_FACTOR: f64 = 8.0;
 /// About the least that a run of rows takes for each edge. Where it takes more, the rest spills.
@@ -82,8 +84,7 @@ impl Plan {
         let depth = context.store.manifest().levels;
         if let Some(saved) = work.saved_plan::<Plan>(depth) {
             // Other rules may agree on every stored level, and still differ in this one.
-            let can_run = saved.method == Method::General || RowGame::of(context.rules).is_some();
-            if can_run
+            if saved.row_game(context.rules).is_ok()
                 && saved.fingerprint
                     == fingerprint(context.store, context.parents_of(depth), context.rules)?
             {
@@ -120,7 +121,10 @@ impl Plan {
                 LEAST_SAMPLE.max(wanted as u64)
             }
             // Uneven buckets cost little here, and any key but a landmark costs a large page.
-            Method::Rows => parents.landmarks().max(FIRST_SAMPLE),
+            Method::Rows => {
+                let most = PARENTS_PER_ROW_BUCKET * PacketScatter::max_buckets(memory_plan) as u64;
+                parents.landmarks().min(most).max(FIRST_SAMPLE)
+            }
         };
         let mut sample = sample_children::<W>(context, parents, sampled_parents)?;
         let edges = (sample.branching * parents.nodes() as f64) as u64;
@@ -167,10 +171,29 @@ impl Plan {
         })
     }
 
-    /// The plan to fall back on when the cutoff lets no more than the width through, so that
-    /// what it dropped may have been needed.
-    pub(crate) fn without_cutoff(&self) -> Plan {
-        Plan { id: files::unique_number(), cutoff: None, ..self.clone() }
+    /// The plan to go on with when this one cannot make the level. By rows, one of them was too long
+    /// for memory. Otherwise the cutoff let no more than the width through, so that what it dropped
+    /// may have been needed.
+    pub(crate) fn fallback<const W: usize>(&self, context: Context) -> Result<Plan> {
+        match self.method {
+            Method::Rows => Plan::general::<W>(context, self.depth),
+            Method::General => {
+                Ok(Plan { id: files::unique_number(), cutoff: None, ..self.clone() })
+            }
+        }
+    }
+
+    /// The rows of `rules`, if this plan works by them.
+    pub(super) fn row_game(&self, rules: &dyn Rules) -> Result<Option<RowGame>> {
+        match (self.method, RowGame::of(rules)) {
+            (Method::General, _) => Ok(None),
+            (Method::Rows, None) => Err(Error::Input(format!(
+                "level {} is planned for the built-in {}, and not for other rules",
+                self.depth,
+                rules.name()
+            ))),
+            (Method::Rows, game) => Ok(game),
+        }
     }
 
     /// The plan to fall back on when disk is short, if memory can hold what this one puts there.

@@ -35,6 +35,7 @@ fn tiny(workers: usize, run_bytes: usize) -> MemoryPlan {
         scatter_bytes: 24 << 10,
         section_bytes: 4 << 10,
         sort_bytes: 40 << 10,
+        row_bytes: 1 << 20,
         bucket_records: 200,
         min_row_length: 2.0,
         task_records: 1000,

@@ -77,15 +77,32 @@ proptest! {
     }
 }
 
+/// White has one short-stepping king, so nearly all that varies is Black's men.
+fn job_of_long_rows(plies: u32) -> Job {
+    let rules = games::by_name("english").unwrap();
+    let roots = rules.parse_position("B:WK29:B1-12").unwrap().into();
+    Job { roots, ..Job::new(rules, Depth::Plies(plies)) }
+}
+
+#[test]
+fn a_row_that_is_too_long_for_memory_takes_the_general_path() {
+    let job = job_of_long_rows(13);
+    let grown = |row_bytes| {
+        let out = tempfile::tempdir().unwrap();
+        let memory_plan = MemoryPlan { row_bytes, min_row_length: 0.0, ..tiny(2, 0) };
+        grow(&job, out.path(), &memory_plan);
+        (levels_by_rows(out.path()), judge(&job, out.path(), &memory_plan))
+    };
+    let (roomy_by_rows, roomy) = grown(1 << 20);
+    let (cramped_by_rows, cramped) = grown(8 << 10);
+    assert_eq!([roomy_by_rows[13], cramped_by_rows[3], cramped_by_rows[13]], [true, true, false]);
+    assert_eq!(cramped, roomy);
+    assert_eq!(cramped.problems, [""; 0]);
+}
+
 #[test]
 fn rows_that_span_pages_make_the_same_tree() {
-    let rules = games::by_name("russian").unwrap();
-    // White's king can only shuffle, so nearly all that varies is Black's men.
-    let position = rules.parse_position("B:WKa1:Bb8,d8,f8,h8,a7,c7,e7,g7,b6,d6,f6,h6").unwrap();
-    let job = Job {
-        roots: position.into(),
-        ..Job::new(games::by_name("english").unwrap(), Depth::Plies(21))
-    };
+    let job = job_of_long_rows(21);
     let memory_plan = Resources::default().plan_memory(&*job.rules).unwrap();
     let out = assert_same_by_both(&job, MemoryPlan { sort_bytes: 256 << 10, ..memory_plan });
 

@@ -47,7 +47,7 @@ pub(super) fn check<const W: usize>(
             }
             builder.run_all(&tasks, buffers)?;
         }
-        plan = plan.without_cutoff();
+        plan = plan.fallback::<W>(context)?;
     }
 }
 

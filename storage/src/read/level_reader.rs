@@ -16,12 +16,12 @@ use crate::files::{Error, Result};
 /// Each method picks its way by the level's [`Coding`].
 pub struct LevelReader<'a> {
     pages: Pages<'a>,
-    rows: &'a mut RowBuffers,
+    rows: &'a mut RowPages,
 }
 
 /// What reading by rows needs.
 #[derive(Default)]
-pub(super) struct RowBuffers {
+pub(super) struct RowPages {
     open: OpenPages,
     moves: MoveReader,
     keys: Vec<u64>,
@@ -47,7 +47,7 @@ pub enum Parent<'a> {
 }
 
 impl<'a> LevelReader<'a> {
-    pub(super) fn new(pages: Pages<'a>, rows: &'a mut RowBuffers) -> Self {
+    pub(super) fn new(pages: Pages<'a>, rows: &'a mut RowPages) -> Self {
         LevelReader { pages, rows }
     }
 
@@ -60,7 +60,7 @@ impl<'a> LevelReader<'a> {
                 Ok(&self.pages.limb_keys(page)?[places.start * words..places.end * words])
             }
             Coding::Rows(shape) => {
-                let RowBuffers { open, keys, .. } = &mut *self.rows;
+                let RowPages { open, keys, .. } = &mut *self.rows;
                 keys.clear();
                 open.get(&mut self.pages, shape, page)?.each_row(
                     &self.pages,
@@ -89,7 +89,7 @@ impl<'a> LevelReader<'a> {
             }
             Coding::Rows(shape) => {
                 self.first_keys(ranks)?;
-                let RowBuffers { open, moves, keys, parents } = &mut *self.rows;
+                let RowPages { open, moves, keys, parents } = &mut *self.rows;
                 parents.clear();
                 moves.parent_ranks(&mut self.pages, open, shape, page, places, parents)?;
                 Ok(Nodes { keys, parents })
@@ -238,7 +238,7 @@ impl<'a> LevelReader<'a> {
             let stored = match self.pages.level.coding() {
                 Coding::Limbs => &self.pages.parent_ranks(page)?[places],
                 Coding::Rows(shape) => {
-                    let RowBuffers { open, moves, parents, .. } = &mut *self.rows;
+                    let RowPages { open, moves, parents, .. } = &mut *self.rows;
                     parents.clear();
                     moves.parent_ranks(&mut self.pages, open, shape, page, places, parents)?;
                     parents
@@ -260,7 +260,7 @@ impl<'a> LevelReader<'a> {
                     wanted.for_each(|place| visit(Parent::Rank(stored[place])));
                 }
                 Coding::Rows(shape) => {
-                    let RowBuffers { open, moves, keys, .. } = &mut *self.rows;
+                    let RowPages { open, moves, keys, .. } = &mut *self.rows;
                     let move_at = moves.moves(&mut self.pages, page, places.clone())?;
                     let children = open.get(&mut self.pages, shape, page)?;
                     let mut row = children.rows.row_of(places.start);

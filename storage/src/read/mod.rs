@@ -14,7 +14,7 @@ pub use row_cursor::RowCursor;
 pub use store::Store;
 
 use self::column_reader::ColumnBuffers;
-use self::level_reader::RowBuffers;
+use self::level_reader::RowPages;
 use self::pages::{PageBuffers, Pages};
 use crate::catalog::{ColumnEntry, Level};
 
@@ -23,7 +23,7 @@ use crate::catalog::{ColumnEntry, Level};
 #[derive(Default)]
 pub struct Reader {
     pages: PageBuffers,
-    rows: RowBuffers,
+    rows: RowPages,
     columns: ColumnBuffers,
 }
 

@@ -93,8 +93,10 @@ impl MoveReader {
                     ParentRow { shape, head: head ^ mv.head, tails, tail_change: mv.tail };
                 let nodes = &mut by_move[usize::from(choice)];
                 if !parents.rank(&mut pages.before(), open, nodes, &mut ranks[first..])? {
-                    let cause =
-                        format!("in page {page}, a node's parent is not in the level before");
+                    let cause = format!(
+                        "a parent in page {page} of level {} is not in the level before",
+                        pages.level.depth()
+                    );
                     return Err(Error::damaged(pages.store.folder().path(), cause));
                 }
             }

@@ -36,14 +36,27 @@ impl<'a> RowCursor<'a> {
     }
 
     /// Appends the tails that the level has under `head`, which is above any that was asked for.
+    /// It stops early once `tails` are more than `limit`.
     #[inline]
-    pub fn read(&mut self, reader: &mut Reader, head: u128, tails: &mut Vec<u64>) -> Result<()> {
-        if head < self.least_head { Ok(()) } else { self.seek(reader, head, tails) }
+    pub fn read(
+        &mut self,
+        reader: &mut Reader,
+        head: u128,
+        limit: usize,
+        tails: &mut Vec<u64>,
+    ) -> Result<()> {
+        if head < self.least_head { Ok(()) } else { self.seek(reader, head, limit, tails) }
     }
 
-    fn seek(&mut self, reader: &mut Reader, head: u128, tails: &mut Vec<u64>) -> Result<()> {
+    fn seek(
+        &mut self,
+        reader: &mut Reader,
+        head: u128,
+        limit: usize,
+        tails: &mut Vec<u64>,
+    ) -> Result<()> {
         let mut pages = Pages { store: self.store, level: self.level, buffers: &mut reader.pages };
-        loop {
+        while tails.len() <= limit {
             match self.rows.heads().get(self.next_row) {
                 Some(&stored) if stored > head => {
                     self.least_head = stored;
@@ -72,5 +85,6 @@ impl<'a> RowCursor<'a> {
                 }
             }
         }
+        Ok(())
     }
 }

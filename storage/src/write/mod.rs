@@ -266,3 +266,42 @@ fn holds_tree(folder: &Folder, identity: &Identity) -> Result<bool> {
         Err(error) => Err(error),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Dedup, Reader};
+
+    #[test]
+    fn replacing_a_column_keeps_the_others() {
+        let temporary = tempfile::tempdir().unwrap();
+        let folder = Folder::new(temporary.path());
+        let identity = Identity {
+            game: "nim".into(),
+            version: String::new(),
+            is_namesake: false,
+            key_words: 1,
+            dedup: Dedup::Global,
+            sampling: None,
+            roots: 0,
+        };
+        let mut writer = Writer::open(&folder, &identity, 0).unwrap();
+        let path = temporary.path().join("table");
+        let mut roots = RangeWriter::new(&path, 0, 0, 1);
+        roots.append(&[7], &[0]).unwrap();
+        let range = roots.finish().unwrap().unwrap();
+        writer.commit(LevelFacts::default(), vec![(range, path.clone())]).unwrap();
+        for (name, number) in [("a", 1), ("b", 2), ("c", 3), ("b", 4)] {
+            let mut column = ColumnWriter::new(&path).unwrap();
+            column.append([number]).unwrap();
+            writer.commit_column(name, Vec::new(), column).unwrap();
+        }
+
+        let store = Store::open(&folder, 0).unwrap();
+        let first = |name| {
+            let column = store.manifest().column(name).unwrap();
+            Reader::default().column(&store, column).get(0).unwrap()
+        };
+        assert_eq!(["a", "b", "c"].map(first), [Some(1), Some(4), Some(3)]);
+    }
+}

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::segment;
-use crate::job::Result;
+use crate::job::{Error, MemoryPlan, Result};
 use crate::sort::PacketReader;
 
 /// About what a row takes in [`Bucket::numbers`] and [`Bucket::rows`].
@@ -35,32 +35,35 @@ pub(super) struct Entry {
 }
 
 impl Bucket {
-    /// Loads the rows from `first_head` on, as far as they fit in about `memory`, and one at least.
-    /// Returns the first head that it left out, if any.
+    /// Loads the rows from `first_head` on, as far as they fit in memory. Returns the first head
+    /// that it left out, if any. It fails if the first row alone does not fit.
     pub(super) fn load(
         &mut self,
         reader: &mut PacketReader,
         bucket: usize,
         first_head: u128,
-        memory: usize,
+        memory_plan: &MemoryPlan,
     ) -> Result<Option<u128>> {
         self.clear();
         let mut ceiling = None;
-        let mut limit = memory;
+        let memory = memory_plan.sort_bytes / 2;
+        let mut is_too_long = false;
         reader.read(bucket, |mut packets| {
-            while !packets.is_empty() {
+            while !packets.is_empty() && !is_too_long {
                 let (head, body) = segment::split_off(&mut packets)?;
                 if head >= first_head && ceiling.is_none_or(|ceiling| head < ceiling) {
                     self.add(head, body);
                 }
             }
-            if self.memory() > limit {
-                ceiling = self.drop_upper_half().or(ceiling);
-                // One row alone may pass the limit, and must not be halved again and again.
-                limit = memory.max(self.memory() / 2 * 3);
+            while self.memory() > memory && self.rows.len() > 1 {
+                ceiling = Some(self.drop_upper_half());
             }
+            is_too_long = self.memory() > memory + memory_plan.row_bytes / 4;
             Ok(())
         })?;
+        if is_too_long {
+            return Err(Error::RowTooLong);
+        }
         self.group_by_row();
         Ok(ceiling)
     }
@@ -94,10 +97,10 @@ impl Bucket {
         self.bytes.len() + 2 * size_of_val(&*self.arrivals) + ROW_BYTES * self.rows.len()
     }
 
-    /// Drops the upper half of the rows, unless there is only one. Returns the first of them.
-    fn drop_upper_half(&mut self) -> Option<u128> {
+    /// Drops the upper half of the rows, of which there are two or more. Returns the first of them.
+    fn drop_upper_half(&mut self) -> u128 {
         let by_number = Vec::from_iter(self.rows.iter().map(|&(head, _)| head));
-        let middle = Some(self.rows.len() / 2).filter(|&middle| middle > 0)?;
+        let middle = self.rows.len() / 2;
         let ceiling = self.rows.select_nth_unstable(middle).1.0;
         self.numbers.clear();
         self.rows.clear();
@@ -112,7 +115,7 @@ impl Bucket {
         }
         self.arrivals = arrivals;
         self.bytes.truncate(start);
-        Some(ceiling)
+        ceiling
     }
 
     /// A counting sort of `arrivals` into `entries`.

@@ -107,7 +107,7 @@ impl Sender<'_, '_> {
         pick(tails, &shared_parents, 0, 0, &mut self.tails);
         self.send(
             shared_head,
-            Kind::Parents,
+            Kind::Unexpanded,
             Move { head: head ^ shared_head, tail: 0 },
             shared_edges,
         )

@@ -11,10 +11,14 @@ use super::bucket::{Bucket, Entry};
 use super::segment::{Kind, PackedTails, Segment};
 use super::union::{KNOWN, Union};
 use super::{RowBuffers, RowGame};
-use crate::job::Result;
+use crate::job::{Error, Result};
 use crate::level::{Context, Plan};
-use crate::sort::{PacketReader, Run};
+use crate::sort::{PacketReader, PacketScatter, Run};
 use crate::tree::levels_that_may_hold;
+
+/// The memory for each tail of a row: twice in its union, once as a known or an unexpanded
+/// position, and a third more for its segments.
+const TAIL_BYTES: usize = 44;
 
 /// The new nodes under one head.
 pub(in crate::level) struct NewRow<'a> {
@@ -25,7 +29,8 @@ pub(in crate::level) struct NewRow<'a> {
     pub(in crate::level) moves: &'a [Move],
 }
 
-/// Gives `visit` the new rows of a task's buckets, in order.
+/// Gives `visit` the new rows of a task's buckets, in order. It fails with
+/// [`Error::RowTooLong`] if one of them does not fit in memory.
 pub(in crate::level) fn merge(
     context: Context,
     game: RowGame,
@@ -36,32 +41,41 @@ pub(in crate::level) fn merge(
     visit: &mut dyn FnMut(NewRow) -> Result<()>,
 ) -> Result<()> {
     let Context { store, rules, memory_plan, monitor, scratch, .. } = context;
-    let RowBuffers { reader, moves, bucket, merger, .. } = buffers;
+    let RowBuffers { reader, moves, bucket, merger, scatter } = buffers;
+    *scatter = PacketScatter::default();
     let memory_plan = &plan.memory(memory_plan);
     let earlier = levels_that_may_hold(store, rules, Some(plan.depth));
     let mut cursors = Vec::from_iter(earlier.map(|level| RowCursor::new(store, level, game.shape)));
     let floors = game.floors(plan, store.key_words());
     let mut packets = PacketReader::new(runs, plan.bucket_ranges[task].clone(), memory_plan)?;
     let mut known = Vec::new();
+    let max_tails = memory_plan.row_bytes / TAIL_BYTES;
+    merger.max_tails = max_tails;
     merger.union.set_up(game.rules.tail_bits(), memory_plan.sort_bytes / 2);
     for number in plan.bucket_ranges[task].clone() {
         let mut first_head = Some(0);
         while let Some(first) = first_head {
-            first_head = bucket.load(&mut packets, number, first, memory_plan.sort_bytes / 2)?;
+            first_head = bucket.load(&mut packets, number, first, memory_plan)?;
             for (head_offset, entries) in bucket.rows() {
                 let head = floors[number] + head_offset;
                 merger.union.clear();
                 for cursor in &mut cursors {
                     known.clear();
-                    cursor.read(reader, head, &mut known)?;
+                    cursor.read(reader, head, max_tails, &mut known)?;
+                    if known.len() + merger.union.least_len() > max_tails {
+                        return Err(Error::RowTooLong);
+                    }
                     known.chunks(Union::MAX_LIST).for_each(|tails| merger.union.add(tails, KNOWN));
                 }
                 vectorised(
                     #[inline(always)]
                     || merger.add_segments(game, head, bucket, entries, moves),
                 )
-                .map_err(|Malformed| {
-                    storage::Error::damaged(scratch, "a run holds a malformed segment")
+                .map_err(|fault| match fault {
+                    RowFault::TooLong => Error::RowTooLong,
+                    RowFault::Malformed => {
+                        storage::Error::damaged(scratch, "a run holds a malformed segment").into()
+                    }
                 })?;
                 let (tails, choices) = merger.union.finish();
                 visit(NewRow { head, tails, choices, moves: &merger.moves })?;
@@ -73,9 +87,22 @@ pub(in crate::level) fn merge(
     Ok(())
 }
 
+/// Why the segments of a row could not be united.
+enum RowFault {
+    Malformed,
+    TooLong,
+}
+
+impl From<Malformed> for RowFault {
+    fn from(Malformed: Malformed) -> RowFault {
+        RowFault::Malformed
+    }
+}
+
 /// Feeds the segments of a row to a [`Union`], in the order of their parents.
 #[derive(Default)]
 pub(super) struct RowMerger {
+    max_tails: usize,
     union: Union,
     lists: Vec<List>,
     /// Their places, by their parents.
@@ -105,8 +132,9 @@ struct List {
 enum Source {
     /// One of the row's segments, and where its tails lie in it.
     Segment { place: u32, tails: PackedTails },
-    /// Where its candidate parents, and the set of those that have the move, start.
-    Parents { first: u32, set: u32, words: u16 },
+    /// Some of the tails of an unexpanded segment, which begin at `first` in [`RowMerger::parents`].
+    /// So many `words` from `set` in [`RowMerger::sets`] have a bit for each that has the move.
+    Unexpanded { first: u32, set: u32, words: u16 },
 }
 
 impl List {
@@ -136,9 +164,9 @@ impl RowMerger {
         bucket: &Bucket,
         entries: &[Entry],
         row_moves: &mut RowMoves,
-    ) -> Result<(), Malformed> {
+    ) -> Result<(), RowFault> {
         self.list_children(game, head, bucket, entries, row_moves)?;
-        let RowMerger { union, lists, order, moves, parents, sets, tails } = self;
+        let RowMerger { union, lists, order, moves, parents, sets, tails, max_tails } = self;
         order.clear();
         order.extend(0..lists.len() as u32);
         order.sort_unstable_by(|&a, &b| {
@@ -158,11 +186,14 @@ impl RowMerger {
                     packed.decode(bucket.body(&entries[place as usize]), tails)?;
                     union.add(tails, choice);
                 }
-                Source::Parents { first, set, words } => {
+                Source::Unexpanded { first, set, words } => {
                     let parents = &parents[first as usize..];
                     let set = &sets[set as usize..][..words.into()];
                     union.add_children(parents, set, mv.tail, list.first_tail, choice);
                 }
+            }
+            if union.least_len() > *max_tails {
+                return Err(RowFault::TooLong);
             }
         }
         Ok(())
@@ -177,8 +208,8 @@ impl RowMerger {
         bucket: &Bucket,
         entries: &[Entry],
         row_moves: &mut RowMoves,
-    ) -> Result<(), Malformed> {
-        let RowMerger { lists, parents, sets, .. } = self;
+    ) -> Result<(), RowFault> {
+        let RowMerger { lists, parents, sets, max_tails, .. } = self;
         lists.clear();
         parents.clear();
         sets.clear();
@@ -196,6 +227,9 @@ impl RowMerger {
                 continue;
             }
             let first = parents.len();
+            if first > *max_tails {
+                return Err(RowFault::TooLong);
+            }
             segment.tails.decode(body, parents)?;
             game.rules.expand(parent_head, &parents[first..], row_moves);
             for mv in row_moves.iter().filter(|mv| mv.head == head) {
@@ -203,7 +237,7 @@ impl RowMerger {
                     mv.parents.iter().position(|&word| word != 0).expect("a move has a parent");
                 let first_parent =
                     parents[first + 64 * word + mv.parents[word].trailing_zeros() as usize];
-                let source = Source::Parents {
+                let source = Source::Unexpanded {
                     first: first as u32,
                     set: sets.len() as u32,
                     words: mv.parents.len() as u16,

@@ -41,7 +41,8 @@ pub(super) struct RowGame {
 
 impl RowGame {
     pub(super) fn of(rules: &dyn Rules) -> Option<RowGame> {
-        let row_rules = rules.capabilities().rows?;
+        // A user's game may pass on the capabilities of one that it wraps, and yet move otherwise.
+        let row_rules = rules.capabilities().rows.filter(|_| rules.is_built_in())?;
         Some(RowGame {
             rules: row_rules,
             shape: RowShape::new(rules.key_words(), row_rules.tail_span())?,

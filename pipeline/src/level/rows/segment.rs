@@ -22,13 +22,13 @@ pub(super) enum Kind {
     Children,
     /// Parents, from which the merge makes all children that land in this row. The steps of the
     /// side whose pieces are the tail all do, so one list stands for about eight.
-    Parents,
+    Unexpanded,
 }
 
 /// A segment without its length and head.
 pub(super) struct Segment {
     pub(super) kind: Kind,
-    /// For [`Kind::Parents`], only the change of the head.
+    /// For [`Kind::Unexpanded`], only the change of the head.
     pub(super) mv: Move,
     pub(super) tails: PackedTails,
 }
@@ -58,7 +58,7 @@ pub(super) fn write(
     packet.push(head_bytes as u8);
     packet.extend(head_offset.to_le_bytes());
     packet.truncate(LENGTH_BYTES + 1 + head_bytes as usize);
-    packet.extend(((tails.len() as u16) << 1 | u16::from(kind == Kind::Parents)).to_le_bytes());
+    packet.extend(((tails.len() as u16) << 1 | u16::from(kind == Kind::Unexpanded)).to_le_bytes());
     mv.write(packet);
     let mut before = 0;
     tails.iter_mut().for_each(|tail| *tail -= std::mem::replace(&mut before, *tail));
@@ -89,7 +89,7 @@ impl Segment {
     pub(super) fn read(body: &[u8]) -> Result<Segment, Malformed> {
         let (count_and_kind, mut rest) = body.split_first_chunk().ok_or(Malformed)?;
         let count_and_kind = u16::from_le_bytes(*count_and_kind);
-        let kind = if count_and_kind & 1 == 1 { Kind::Parents } else { Kind::Children };
+        let kind = if count_and_kind & 1 == 1 { Kind::Unexpanded } else { Kind::Children };
         let mv = Move::read(&mut rest)?;
         let tails =
             PackedTails { start: (body.len() - rest.len()) as u16, count: count_and_kind >> 1 };
@@ -130,7 +130,7 @@ mod tests {
             offset in prop_oneof![0..999u128, any::<u128>()],
             head: u128,
             tail: u64,
-            kind in prop_oneof![Just(Kind::Children), Just(Kind::Parents)],
+            kind in prop_oneof![Just(Kind::Children), Just(Kind::Unexpanded)],
             tails in btree_set(any::<u64>(), 1..=MAX_ROW_PIECE),
         ) {
             let tails = Vec::from_iter(tails);

@@ -62,6 +62,11 @@ impl Union {
         self.max_words = memory / (3 * size_of::<u64>() + size_of::<u32>());
     }
 
+    /// How many different tails the row is known to have so far.
+    pub(super) fn least_len(&self) -> usize {
+        self.earlier.len
+    }
+
     /// Begins a row.
     pub(super) fn clear(&mut self) {
         self.earlier.len = 0;
