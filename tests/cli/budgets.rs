@@ -32,7 +32,8 @@ fn the_node_budget_keeps_whole_levels_and_the_advice_goes_on() {
 #[test]
 fn the_disk_budget_counts_scratch_files() {
     let sandbox = Sandbox::new();
-    stops(&sandbox, &format!("plytree {ENDLESS} --scratch s --max-disk 20M"), "disk budget");
+    let cramped = "plytree generate --game russian --depth 12 --threads 2 --memory 64MiB --out t";
+    stops(&sandbox, &format!("{cramped} --scratch s --max-disk 20M"), "disk budget");
     let size = |folder| sandbox.files(folder).values().map(Vec::len).sum::<usize>();
     assert!(size("s") > 1_000_000 && size("") <= 20_000_000, "{} of {}", size("s"), size(""));
     let with_memory = "generate --game russian --depth 12 --out t --memory 1G --max-disk 20M";

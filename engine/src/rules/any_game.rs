@@ -56,6 +56,12 @@ impl Game for AnyGame {
         self.0.is_built_in()
     }
 
+    fn expand_key(&self, key: &[u64], children: &mut Vec<u64>, _: Internal) -> bool {
+        let mut expanded = super::Children::default();
+        // After a failure the moves are played one by one, which reports it.
+        self.0.expand(key, &mut expanded).map(|()| children.extend(expanded.keys)).is_ok()
+    }
+
     fn is_parallel(&self) -> bool {
         self.0.default_threads() > 1
     }
