@@ -16,6 +16,7 @@ const SAMPLES_PER_BUCKET: usize = 32;
 /// The parents of a first sample, which tells how many the real one needs, and the least of those.
 const FIRST_SAMPLE: u64 = 64;
 const LEAST_SAMPLE: u64 = 1024;
+const SAMPLE_TASK_PARENTS: usize = 256;
 /// The most parents that are sampled for each bucket of rows.
 const PARENTS_PER_ROW_BUCKET: u64 = 4;
 /// A bucket of rows costs by the segment, and not by the child. So it is larger than others, by a
@@ -257,27 +258,33 @@ fn sample_children<const W: usize>(
     count: u64,
 ) -> Result<Sample<W>> {
     let count = count.min(parents.nodes().div_ceil(1000));
-    let mut reader = Reader::default();
-    let mut reader = reader.level(context.store, parents);
-    let mut keys = Vec::new();
-    if count <= 2 * parents.landmarks() {
-        for range in split_evenly(parents.landmarks(), count) {
-            keys.extend_from_slice(reader.landmark(range.start.midpoint(range.end))?);
+    let Context { store, rules, pool, monitor, .. } = context;
+    let are_landmarks = count <= 2 * parents.landmarks();
+    let strata =
+        split_evenly(if are_landmarks { parents.landmarks() } else { parents.nodes() }, count);
+    let strata = Vec::from_iter(strata);
+    let tasks = Vec::from_iter(strata.chunks(SAMPLE_TASK_PARENTS));
+    let mut readers = Vec::from_iter((0..pool.count().min(tasks.len())).map(|_| Reader::default()));
+    let samples = pool.map(&mut readers, tasks.len(), |reader, task| -> Result<_> {
+        let mut reader = reader.level(store, parents);
+        let mut key = Vec::new();
+        let mut children = Children::default();
+        let mut sample = Vec::new();
+        for stratum in tasks[task] {
+            key.clear();
+            if are_landmarks {
+                key.extend_from_slice(reader.landmark(stratum.start.midpoint(stratum.end))?);
+            } else {
+                reader.select(&[stratum.start], &mut key)?;
+            }
+            rules.expand(&key, &mut children)?;
+            sample.extend_from_slice(key::split(&children.keys));
+            monitor.check_cancelled()?;
         }
-    } else {
-        for range in split_evenly(parents.nodes(), count) {
-            reader.select(&[range.start], &mut keys)?;
-            context.monitor.check_cancelled()?;
-        }
-    }
-    let mut sample = Vec::new();
-    let mut children = Children::default();
-    for key in keys.chunks(W) {
-        context.rules.expand(key, &mut children)?;
-        sample.extend_from_slice(key::split(&children.keys));
-        context.monitor.check_cancelled()?;
-    }
-    Ok(Sample { branching: (sample.len() * W) as f64 / keys.len() as f64, children: sample })
+        Ok(sample)
+    })?;
+    let children = samples.concat();
+    Ok(Sample { branching: children.len() as f64 / strata.len() as f64, children })
 }
 
 /// The share of all hashes that a cutoff should let through, if `parents` were sampled. It assumes

@@ -1,7 +1,5 @@
 //! Keys of a width known when compiling, for the loops that compare and copy them.
 
-use std::hint::select_unpredictable;
-
 /// A key of `W` words.
 pub type Key<const W: usize> = [u64; W];
 
@@ -19,6 +17,20 @@ fn borrows(a: u64, b: u64, borrow: bool) -> bool {
     return std::arch::x86_64::_subborrow_u64(borrow.into(), a, b, &mut 0) != 0;
     #[cfg(not(target_arch = "x86_64"))]
     return a.borrowing_sub(b, borrow).1;
+}
+
+/// All ones if `holds`, and otherwise zero. On x86 the compiler turns any plainer choice in a
+/// binary search back into a branch, even `select_unpredictable`.
+#[inline(always)]
+fn ones_if(holds: bool) -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let mut ones = 0;
+        std::arch::x86_64::_subborrow_u64(holds.into(), 0, 0, &mut ones);
+        ones as u32
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    u32::from(holds).wrapping_neg()
 }
 
 /// `a == b`, without a branch to mispredict.
@@ -73,11 +85,7 @@ pub fn search_all<const W: usize>(
         let half = span / 2;
         let keys = &keys[half..];
         for (probe, place) in probes.iter().zip(&mut *places) {
-            *place = select_unpredictable(
-                less(probe, &keys[*place as usize]),
-                *place,
-                *place + half as u32,
-            );
+            *place += half as u32 & !ones_if(less(probe, &keys[*place as usize]));
         }
         span -= half;
     }

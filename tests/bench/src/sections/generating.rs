@@ -14,41 +14,50 @@ const CHESS_PLY_7: u64 = 96_400_068;
 const MIDDLE_GAME: &str = "W:WKc1,a3,c3,e3,g3,b2,d2,f2,h2:BKf8,b6,d6,f6,h6,a7,c7,e7,g7";
 
 pub(super) fn generate(bench: &mut Bench, report: &mut Report) -> Result {
-    let [deep, verify, plain, tuned, alone, tight, shallow, rocksdb] = bench.alternate([
+    let [deep, verify, tuned, alone, tight] = bench.alternate([
         plytree("generate --game russian --depth 14 --memory 512MiB --out deep"),
         plytree("verify deep --memory 512MiB"),
-        baseline("plain --depth 14 --out plain"),
         baseline("tuned --depth 14 --out tuned"),
         plytree("generate --game russian --depth 14 --memory 512MiB --threads 1 --out alone"),
         plytree("generate --game russian --depth 14 --memory 256MiB --out tight"),
-        plytree("generate --game russian --depth 12 --memory 512MiB --out shallow"),
-        baseline("rocksdb --depth 12 --out rocksdb"),
     ])?;
-    require_same_levels(&[&deep, &plain, &tuned, &alone, &tight])?;
-    require_same_levels(&[&shallow, &rocksdb])?;
+    require_same_levels(&[&deep, &tuned, &alone, &tight])?;
 
     describe(report, "depth 14", &deep);
     describe(report, "depth 14, one thread", &alone);
     describe(report, "depth 14, 256 MiB", &tight);
-    describe(report, "depth 12", &shallow);
-    describe(report, "plain search, depth 14", &plain);
     describe(report, "tuned search, depth 14", &tuned);
-    describe(report, "RocksDB get and put, depth 12", &rocksdb);
 
-    let against = |other: &Measured| other.seconds() / tight.seconds();
     let speed = tight.million_positions_a_second();
     report.judge("256 MiB: speed against the earlier commit", speed, RatioAtLeast(2.5));
-    report.judge("256 MiB: speed against the plain search", against(&plain), AtLeast(4.0));
-    report.judge("256 MiB: speed against the tuned search", against(&tuned), AtLeast(1.25));
+    let against_tuned = tuned.seconds() / tight.seconds();
+    report.judge("256 MiB: speed against the tuned search", against_tuned, AtLeast(1.25));
     let by_user_time = tuned.user_seconds() / tight.user_seconds();
     report.show("the same by processor time outside the kernel", by_user_time);
-    report.judge("speed against RocksDB", rocksdb.seconds() / shallow.seconds(), AtLeast(35.0));
     report.judge("speed against one thread", alone.seconds() / deep.seconds(), AtLeast(1.8));
     report.judge("seconds to verify", verify.seconds(), RatioAtMost(1.1));
     let peak_mib = deep.peak_mib().max(verify.peak_mib());
     report.judge("peak MiB under --memory 512MiB", peak_mib, AtMost(512.0));
     report.judge("peak MiB under --memory 256MiB", tight.peak_mib(), AtMost(256.0));
     report.judge("bytes a position, parents included", tight.bytes_a_position()?, AtMost(1.15));
+    Ok(())
+}
+
+pub(super) fn simple_searches(bench: &mut Bench, report: &mut Report) -> Result {
+    let [deep, plain, shallow, rocksdb] = bench.alternate([
+        plytree("generate --game russian --depth 14 --memory 512MiB --out deep"),
+        baseline("plain --depth 14 --out plain"),
+        plytree("generate --game russian --depth 12 --memory 512MiB --out shallow"),
+        baseline("rocksdb --depth 12 --out rocksdb"),
+    ])?;
+    require_same_levels(&[&deep, &plain])?;
+    require_same_levels(&[&shallow, &rocksdb])?;
+
+    describe(report, "plain search, depth 14", &plain);
+    describe(report, "depth 12", &shallow);
+    describe(report, "RocksDB get and put, depth 12", &rocksdb);
+    report.judge("speed against the plain search", plain.seconds() / deep.seconds(), AtLeast(4.0));
+    report.judge("speed against RocksDB", rocksdb.seconds() / shallow.seconds(), AtLeast(35.0));
     Ok(())
 }
 

@@ -18,9 +18,11 @@ const SAMPLED_TREE: &str =
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub(crate) enum Section {
-    /// Russian draughts to depth 14, beside the baselines.
+    /// Russian draughts to depth 14, beside a tuned table.
     Generate,
-    /// The same to depths 15 and 16.
+    /// The same beside plain hash sets, and beside a get and a put in RocksDB for each position.
+    Simple,
+    /// Russian draughts to depths 15 and 16.
     Deep,
     /// The other kinds of draughts, a middle game with kings, and the other games.
     Games,
@@ -57,6 +59,7 @@ impl Section {
         report.heading(&format!("{self:?}").to_lowercase());
         match self {
             Section::Generate => generating::generate(bench, report),
+            Section::Simple => generating::simple_searches(bench, report),
             Section::Deep => generating::deep(bench, report),
             Section::Games => generating::games(bench, report),
             Section::Perft => playing::perft(bench, report),
