@@ -136,7 +136,9 @@ impl Plan {
         // Enough tasks to keep the threads evenly busy, and enough that none takes long.
         let seconds = expected_seconds(&store.levels()[..depth as usize]);
         let most_for_balance = memory_plan.tasks_per_worker * memory_plan.workers as u64;
-        let for_balance = (edges / memory_plan.task_records).clamp(1, most_for_balance);
+        let one_each =
+            (edges / (memory_plan.task_records / 8)).clamp(1, memory_plan.workers as u64);
+        let for_balance = (edges / memory_plan.task_records).clamp(one_each, most_for_balance);
         let for_brevity = (seconds * memory_plan.workers as f64 / memory_plan.task_seconds) as u64;
         let merge_records = memory_plan.task_records.saturating_mul(if method == Method::Rows {
             ROW_TASK_FACTOR

@@ -180,6 +180,19 @@ struct RowStart {
     high_byte: u32,
 }
 
+/// How much of a row has been decoded.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Decoded {
+    nodes: u32,
+    high_bytes: u32,
+}
+
+impl Decoded {
+    pub(crate) fn nodes(self) -> usize {
+        self.nodes as usize
+    }
+}
+
 impl RowPage {
     /// Becomes the page of `count` nodes that inflated to `streams`. If that fails, it has no row.
     pub(crate) fn open(&mut self, streams: Arc<[u8]>, count: usize) -> Result<(), Malformed> {
@@ -231,10 +244,23 @@ impl RowPage {
 
     /// Fills `tails`, which is as long as the row.
     pub(crate) fn decode(&self, row: usize, tails: &mut [u64]) -> Result<(), Malformed> {
-        let lows = &self.streams[self.lows_start..][self.places(row)];
-        let high_bytes =
-            self.starts[row].high_byte as usize..self.starts[row + 1].high_byte as usize;
-        let highs = &self.streams[self.highs_start..][high_bytes];
+        self.decode_more(row, &mut Decoded::default(), tails)
+    }
+
+    /// Fills the rest of `tails`, which is as long as the row or shorter, and has what was `decoded`.
+    pub(crate) fn decode_more(
+        &self,
+        row: usize,
+        decoded: &mut Decoded,
+        tails: &mut [u64],
+    ) -> Result<(), Malformed> {
+        let is_to_end = tails.len() == self.places(row).len();
+        let (earlier, tails) = tails.split_at_mut(decoded.nodes());
+        let lows = &self.streams[self.lows_start + self.places(row).start + earlier.len()..]
+            [..tails.len()];
+        let high_bytes = (self.starts[row].high_byte + decoded.high_bytes) as usize
+            ..self.starts[row + 1].high_byte as usize;
+        let mut highs = &self.streams[self.highs_start..][high_bytes];
         vectorised(
             #[inline(always)]
             || {
@@ -242,8 +268,13 @@ impl RowPage {
                 // overwrites it.
                 let high_count = lows.iter().filter(|&&low| low & HAS_HIGH != 0).count();
                 let mut next_high = tails.len() - high_count;
+                if !is_to_end {
+                    highs = varint::first(highs, high_count);
+                }
                 varint::read_all(highs, &mut tails[next_high..])?;
-                let mut tail = 0;
+                decoded.nodes += tails.len() as u32;
+                decoded.high_bytes += highs.len() as u32;
+                let mut tail = earlier.last().copied().unwrap_or(0);
                 for (place, &low) in lows.iter().enumerate() {
                     let has_high = low & HAS_HIGH != 0;
                     let high =
@@ -299,6 +330,12 @@ mod tests {
                 let mut tails = vec![0; page.places(row).len()];
                 page.decode(row, &mut tails).unwrap();
                 prop_assert!(tails.iter().eq(expected));
+                let mut in_steps = vec![0; tails.len()];
+                let mut decoded = Decoded::default();
+                for end in [tails.len() / 3, tails.len() / 2, tails.len()] {
+                    page.decode_more(row, &mut decoded, &mut in_steps[..end]).unwrap();
+                }
+                prop_assert_eq!(in_steps, tails);
             }
         }
 

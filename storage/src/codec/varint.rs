@@ -93,6 +93,19 @@ pub fn read_wide(bytes: &mut &[u8]) -> Result<u128, Malformed> {
     Err(Malformed)
 }
 
+/// The bytes of the first `count` numbers, or all if there are fewer.
+#[inline(always)]
+pub(super) fn first(bytes: &[u8], mut count: usize) -> &[u8] {
+    let mut end = 0;
+    // A number has a byte at least, so this never passes the last that is wanted.
+    while count > 0 && end < bytes.len() {
+        let next = &bytes[end..bytes.len().min(end + count)];
+        count -= next.iter().filter(|&&byte| byte < 0x80).count();
+        end += next.len();
+    }
+    &bytes[..end]
+}
+
 /// Fills `numbers` with those in `bytes`, of which there must be as many.
 #[inline]
 pub(super) fn read_all(bytes: &[u8], numbers: &mut [u64]) -> Result<(), Malformed> {

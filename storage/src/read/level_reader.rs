@@ -270,7 +270,7 @@ impl<'a> LevelReader<'a> {
                         }
                         let head = children.rows.heads()[row];
                         let in_row = place - children.rows.places(row).start;
-                        let tail = children.tails(&self.pages, row)?[in_row];
+                        let tail = children.tails(&self.pages, row, in_row + 1)?[in_row];
                         let mv = move_at(place);
                         keys.clear();
                         shape.join(head ^ mv.head, &[tail ^ mv.tail], keys);

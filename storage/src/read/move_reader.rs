@@ -72,7 +72,8 @@ impl MoveReader {
             let head = children.rows.heads()[row];
             let held = children.rows.places(row);
             let count = held.end.min(places.end) - places.start;
-            children.tails(pages, row)?[places.start - held.start..][..count].clone_into(tails);
+            let start = places.start - held.start;
+            children.tails(pages, row, start + count)?[start..][..count].clone_into(tails);
             places.start += count;
 
             used_moves.drain(..).for_each(|choice| by_move[usize::from(choice)].clear());
@@ -134,7 +135,8 @@ impl ParentRow<'_> {
             let Ok(row) = page.rows.heads().binary_search(&self.head) else { return Ok(false) };
             let first_rank = page.first_rank + page.rows.places(row).start as u64;
             let is_whole = row > 0 && row + 1 < page.rows.heads().len();
-            let stored = page.tails(pages, row)?;
+            let greatest = nodes.iter().map(tail_of).fold(0, u64::max);
+            let stored = page.tails_through(pages, row, greatest)?;
             if !is_whole {
                 let held = stored[0]..=stored[stored.len() - 1];
                 elsewhere.extend(nodes.extract_if(1.., |node| !held.contains(&tail_of(node))));

@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use super::pages::Pages;
-use crate::codec::rows::RowPage;
+use crate::codec::rows::{Decoded, RowPage};
 use crate::codec::{Malformed, RowShape, key};
 use crate::db::address::PageKind;
 use crate::files::Result;
 
 /// The parents of one page lie in a few dozen, and those of the next mostly in the same.
 const OPEN_PAGES: usize = 32;
+/// A row is decoded from its start, so many tails at a time, and only as far as is needed.
+const DECODE_STEP: usize = 256;
 
 /// The pages that were used last.
 #[derive(Default)]
@@ -27,9 +29,9 @@ pub(super) struct OpenPage {
     /// The head and tail of its first key.
     floor: (u128, u64),
     pub(super) rows: RowPage,
-    /// By place. Only those of the rows that are decoded mean anything.
+    /// By place. Only as many of each row as are `decoded` mean anything.
     tails: Vec<u64>,
-    is_decoded: Vec<bool>,
+    decoded: Vec<Decoded>,
 }
 
 impl OpenPages {
@@ -97,22 +99,36 @@ impl OpenPage {
         self.floor = shape.split(pages.fence(page)?);
         self.first_rank = pages.level.ranks_of(page).start;
         self.tails.resize(self.tails.len().max(pages.level.nodes_in(page)), 0);
-        self.is_decoded.clear();
-        self.is_decoded.resize(self.rows.heads().len(), false);
+        self.decoded.clear();
+        self.decoded.resize(self.rows.heads().len(), Decoded::default());
         self.depth_and_page = Some((pages.level.depth(), page));
         Ok(())
     }
 
-    /// The tails of a row. `pages` are those of its level.
-    pub(super) fn tails(&mut self, pages: &Pages, row: usize) -> Result<&[u64]> {
+    /// At least the first `count` tails of a row, or all. `pages` are those of its level.
+    pub(super) fn tails(&mut self, pages: &Pages, row: usize, count: usize) -> Result<&[u64]> {
         let tails = &mut self.tails[self.rows.places(row)];
-        if !self.is_decoded[row] {
+        let decoded = &mut self.decoded[row];
+        if decoded.nodes() < count.min(tails.len()) {
             let malformed =
                 |Malformed| pages.malformed(pages.level.page_of(self.first_rank), PageKind::Keys);
-            self.rows.decode(row, tails).map_err(malformed)?;
-            self.is_decoded[row] = true;
+            let end = count.next_multiple_of(DECODE_STEP).min(tails.len());
+            self.rows.decode_more(row, decoded, &mut tails[..end]).map_err(malformed)?;
         }
-        Ok(tails)
+        Ok(&tails[..decoded.nodes()])
+    }
+
+    /// The tails of a row, at least as far as the first that is not below `tail`.
+    pub(super) fn tails_through(&mut self, pages: &Pages, row: usize, tail: u64) -> Result<&[u64]> {
+        let length = self.rows.places(row).len();
+        let mut count = 1;
+        loop {
+            let tails = self.tails(pages, row, count)?;
+            if tails.len() == length || tails[tails.len() - 1] >= tail {
+                return self.tails(pages, row, count);
+            }
+            count = tails.len() + 1;
+        }
     }
 
     /// Gives `visit` each row that reaches into `places`: its head, and those of its tails.
@@ -127,7 +143,8 @@ impl OpenPage {
             let head = self.rows.heads()[row];
             let held = self.rows.places(row);
             let end = held.end.min(places.end);
-            visit(head, &self.tails(pages, row)?[places.start - held.start..end - held.start])?;
+            let wanted = places.start - held.start..end - held.start;
+            visit(head, &self.tails(pages, row, wanted.end)?[wanted])?;
             places.start = end;
             row += 1;
         }
@@ -158,7 +175,8 @@ impl OpenPage {
             let end = end_of(head);
             let first = self.rows.places(row).start;
             let wanted = (place..end).map(|place| key_at(place).1);
-            search(self.tails(pages, row)?, wanted, |at, stored| found(place + at, first + stored));
+            let tails = self.tails_through(pages, row, key_at(end - 1).1)?;
+            search(tails, wanted, |at, stored| found(place + at, first + stored));
             place = end;
         }
         Ok(())
@@ -188,13 +206,23 @@ pub(super) fn search(
 ) {
     /// So many binary searches go in step.
     const BATCH: usize = 16;
+    const LONG_ROW: usize = 512;
     for first in (0..).step_by(BATCH) {
         let mut probes = [0; BATCH];
         let count = probes.iter_mut().zip(&mut wanted).map(|(probe, tail)| *probe = tail).count();
-        let mut places = [0; BATCH];
+        let mut span = 0..tails.len();
+        if count == BATCH && tails.len() > LONG_ROW {
+            // Neighbouring probes lie close together, so two searches shorten all the others.
+            let bounds = [probes.iter().min(), probes.iter().max()]
+                .map(|bound| [*bound.expect("there are probes")]);
+            let mut places = [0; 2];
+            key::search_all(key::split(tails), tails.len(), &bounds, &mut places);
+            span = places[0] as usize..places[1].max(places[0]) as usize + 1;
+        }
+        let mut places = [span.start as u32; BATCH];
         key::search_all::<1>(
             key::split(tails),
-            tails.len(),
+            span.len(),
             key::split(&probes[..count]),
             &mut places,
         );

@@ -77,7 +77,8 @@ pub(super) fn deep(bench: &mut Bench, report: &mut Report) -> Result {
 }
 
 pub(super) fn games(bench: &mut Bench, report: &mut Report) -> Result {
-    const NO_SLOWER: f64 = 1.0 / 1.1;
+    /// A tenth more time.
+    const NO_SLOWER: f64 = 0.91;
     let middle_game = format!("--game russian --position {MIDDLE_GAME} --depth 12");
     for (name, tree, least_gain) in [
         ("English", "--game english --depth 14", 2.0),
