@@ -4,14 +4,17 @@
 //! after a semicolon, and names each setting in backticks: ``t exists; add `force` to replace it``.
 
 /// Each setting that advice can name, and its flag.
-const FLAGS: [(&str, &str); 8] = [
+const FLAGS: [(&str, &str); 11] = [
     ("`depths`", "--depths"),
     ("`engine_timeout`", "--engine-timeout"),
     ("`force`", "--force"),
     ("`max_nodes`", "--max-nodes"),
     ("`memory`", "--memory"),
     ("`part_rows`", "--part-rows"),
+    ("`pieces`", "--pieces"),
+    ("`position`", "--position"),
     ("`root`", "--root"),
+    ("`roots`", "--roots"),
     ("`rules`", "--rules LIB"),
 ];
 

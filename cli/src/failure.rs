@@ -14,6 +14,9 @@ Exit status:
   3  stopped early; the same `generate` command resumes it
   4  another job is writing this tree";
 
+pub(crate) const REPAIR_ADVICE: &str =
+    "\n`plytree repair DIR` makes the damaged parts of a tree again.";
+
 pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
 /// An exit status other than success.
@@ -66,9 +69,7 @@ impl From<Error> for Failure {
             ErrorKind::Input => (Status::BadInput, ""),
             ErrorKind::Stopped => (Status::Stopped, ""),
             ErrorKind::Busy => (Status::Busy, ""),
-            ErrorKind::Damaged => {
-                (Status::Failed, "\nRestore it from a copy, or generate the tree in a new folder.")
-            }
+            ErrorKind::Damaged => (Status::Failed, REPAIR_ADVICE),
             _ => (Status::Failed, ""),
         };
         Failure { status, message: advice::with_flags(&error.to_string()) + remedy }

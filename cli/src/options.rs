@@ -1,13 +1,14 @@
 //! Flags that several commands share.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
 use plytree_engine::text::{Line, play_line};
 use plytree_engine::{Key, Record, Rules, foreign, games};
-use plytree_pipeline::job_file::{parse_size, parse_threads};
-use plytree_pipeline::{Resources, Tree};
+use plytree_pipeline::job_file::{Settings, parse_count, parse_size, parse_threads};
+use plytree_pipeline::{Dedup, Resources, Tree};
 
 use crate::failure::{Failure, Result};
 
@@ -53,7 +54,12 @@ impl TreeOptions {
     }
 
     pub(crate) fn open(&self) -> Result<Tree> {
-        Ok(Tree::open_with(&self.dir, self.rules()?, None)?)
+        let tree = Tree::open_with(&self.dir, self.rules()?, None)?;
+        if let Some(damage) = tree.damage().first() {
+            // The answer matters more than the warning.
+            let _ = writeln!(io::stderr(), "plytree: warning: {damage}; `plytree repair` mends it");
+        }
+        Ok(tree)
     }
 
     /// Checks `--rules` against the tree, for a command that has no other use for them.
@@ -104,6 +110,44 @@ impl PositionOptions {
     /// The text of `--line`, which may be empty.
     pub(crate) fn moves(&self) -> &str {
         self.line.as_deref().unwrap_or("")
+    }
+}
+
+// With the game, these decide which nodes a tree has.
+#[derive(Args, Debug)]
+pub(crate) struct NodeOptions {
+    #[command(flatten)]
+    start: PositionOptions,
+    /// Start from every position in this file, one to a line; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "line", "pieces"])]
+    roots: Option<PathBuf>,
+    /// Start from every draughts position with at most this many pieces
+    #[arg(long, value_name = "N", conflicts_with_all = ["position", "line"])]
+    pieces: Option<u32>,
+    /// Store a position once in the tree, or once in each level that reaches it [default: global]
+    #[arg(long, value_name = "global|level")]
+    dedup: Option<Dedup>,
+    /// Keep at most this many positions of each level, which makes the tree a sample
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    width: Option<u64>,
+    /// Chooses the sample, given a width [default: 0]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+}
+
+impl NodeOptions {
+    pub(crate) fn settings(self, game: GameOptions) -> Settings {
+        let mut settings = Settings::default();
+        settings.game = game.game;
+        settings.rules = game.rules;
+        settings.position = self.start.position;
+        settings.line = self.start.line;
+        settings.roots = self.roots;
+        settings.pieces = self.pieces;
+        settings.dedup = self.dedup;
+        settings.width = self.width;
+        settings.seed = self.seed;
+        settings
     }
 }
 

@@ -1,6 +1,7 @@
 //! Settings of the whole process, which a library must leave alone.
 
-use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, Ordering::Relaxed};
+use std::time::SystemTime;
 
 use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
@@ -21,12 +22,23 @@ pub(crate) fn fit_address_space() {
 
 static CANCEL: AtomicBool = AtomicBool::new(false);
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
+static CANCELLED_AT: AtomicU64 = AtomicU64::new(u64::MAX);
+/// `timeout` sends its signal to the process and then to its group, which must count as one.
+const ECHO_MILLIS: u64 = 50;
 
-/// Makes the signals that ask a job to end set the returned flag.
+/// Makes the signals that ask a job to end set the returned flag. A second SIGINT or SIGTERM ends the
+/// process at once, since a plug-in that hangs never lets the job see the flag.
 pub(crate) fn cancel_on_signals() -> &'static AtomicBool {
     extern "C" fn on_signal(signal: i32) {
         SIGNAL.store(signal, Relaxed);
-        CANCEL.store(true, Relaxed);
+        let is_urgent = [nix::libc::SIGINT, nix::libc::SIGTERM].contains(&signal);
+        let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64);
+        if !CANCEL.swap(true, Relaxed) {
+            CANCELLED_AT.store(now, Relaxed);
+        } else if is_urgent && now.saturating_sub(CANCELLED_AT.load(Relaxed)) >= ECHO_MILLIS {
+            // SAFETY: a handler may call it, and every job survives a kill.
+            unsafe { nix::libc::_exit(Status::Stopped as i32) }
+        }
     }
     for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGUSR1] {
         handle(signal, SigHandler::Handler(on_signal));
@@ -64,6 +76,6 @@ pub(crate) fn survive_file_size_limit() {
 /// Sets a signal's handler, and returns the one before.
 fn handle(signal: Signal, handler: SigHandler) -> Option<SigHandler> {
     let action = SigAction::new(handler, SaFlags::SA_RESTART, SigSet::empty());
-    // SAFETY: the one handler in this module only stores to atomics, and the old one is not called.
+    // SAFETY: the one handler in this module only reads the clock, uses atomics and exits, and the old one is not called.
     unsafe { sigaction(signal, &action) }.ok().map(|old| old.handler())
 }

@@ -22,6 +22,7 @@ mod job;
 pub mod job_file;
 mod level;
 pub mod query;
+mod repair;
 pub mod report;
 mod solve;
 mod sort;
@@ -39,6 +40,7 @@ pub use job::{
     Phase, Progress, Resources, Result, Roots, Stop,
 };
 pub use plytree_storage::{Dedup, Sampling};
+pub use repair::{Repaired, repair};
 pub use solve::{Solved, solve};
 pub use tree::{Edge, LevelStats, Node, Stats, Status, StoredNode, Tree, stats};
 pub use verify::{Digest, Verdict, verify};

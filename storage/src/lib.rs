@@ -10,6 +10,7 @@
 //!   its levels and columns.
 //! - A [`Writer`] commits levels and columns, from the files of [`RangeWriter`]s,
 //!   [`RowWriter`]s and [`ColumnWriter`]s.
+//! - A [`Mender`] finds the damaged parts of a tree, and takes new ones in their place.
 //!
 //! It serves `plytree-pipeline` alone. Its files are stable, and its items are not, except as that
 //! crate exports them.
@@ -21,11 +22,13 @@ pub mod files;
 mod read;
 mod write;
 
-pub use catalog::{ColumnEntry, Dedup, Identity, Level, LevelFacts, Manifest, Range, Sampling};
+pub use catalog::{
+    ColumnEntry, Dedup, Identity, Level, LevelFacts, Manifest, Range, RootsSource, Sampling,
+};
 pub use codec::{Move, RowShape, key};
 pub use files::{Error, Folder, IoContext, Result};
 pub use read::{ColumnReader, LevelReader, Nodes, Parent, Reader, RowCursor, Store};
-pub use write::{ColumnWriter, RangeWriter, RowWriter, Writer};
+pub use write::{ColumnWriter, Gap, Mender, RangeWriter, RowWriter, Writer};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -13,7 +13,7 @@ use crate::sandbox::{Sandbox, levels, stderr};
 pub(crate) type Call = [String; 3];
 
 /// The program under `faults.c`. In `args`, `TREE` is the whole path of the folder `t`.
-fn preloaded(sandbox: &Sandbox, args: &str) -> Command {
+pub(crate) fn preloaded(sandbox: &Sandbox, args: &str) -> Command {
     let library = sandbox.path("faults.so");
     if !library.exists() {
         sandbox.write("faults.c", include_str!("faults.c"));

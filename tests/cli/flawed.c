@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static pthread_t loader;
 
@@ -14,6 +15,7 @@ static int turns(void *user, const PlytreeBoard *board, PlytreeSink *sink) {
     (void)user;
     if (!pthread_equal(loader, pthread_self())) return sink->fail_with(sink, "called from a thread");
     int heap = board->extra[0], most = has("other") && heap < 10 ? 4 : 3;
+    while (has("hanging")) fclose(fopen("hanging", "w")), sleep(1);
     if (has("unsteady")) most -= calls++ % 2;
     high_water |= heap == 0;
     if (has("stateful") && high_water && heap == 20) most = 1;

@@ -3,7 +3,7 @@
 use crate::sandbox::Sandbox;
 
 /// A sandbox with a stored tree as `t`.
-fn copy_of(tree: &str) -> Sandbox {
+pub(crate) fn copy_of(tree: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let root = env!("CARGO_MANIFEST_DIR");
     let copy = format!("cp -r '{root}/../tests/data/format-1/{tree}' t");

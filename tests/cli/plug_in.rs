@@ -1,10 +1,13 @@
 //! Rules from a shared object.
 
 use std::collections::BTreeSet;
+use std::thread::sleep;
+use std::time::Duration;
 
+use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, levels, stderr};
+use crate::sandbox::{Job, Sandbox, levels, stderr};
 
 /// A sandbox with `source`, a path from the project's root, built as `libmine.so`.
 fn with_plug_in(source: &str) -> Sandbox {
@@ -129,4 +132,20 @@ fn a_library_that_is_no_plug_in_is_refused() {
     sandbox.fails("moves --rules text.so", 2, "cannot load the rules in text.so");
     sandbox.fails("moves --rules libm.so.6", 2, "No such file");
     sandbox.fails("moves", 2, "needs --game or --rules");
+}
+
+#[test]
+fn a_second_signal_ends_a_job_whose_rules_hang() {
+    for signal in [Signal::SIGINT, Signal::SIGTERM] {
+        let sandbox = with_plug_in("tests/cli/flawed.c");
+        let mut command = sandbox.command("generate --rules libmine.so --depth 3 --out t");
+        command.env("FLAW", "hanging");
+        let mut job = Job::start(command);
+        while !sandbox.path("hanging").exists() {
+            sleep(Duration::from_millis(10));
+        }
+        job.signal(signal);
+        sleep(Duration::from_millis(500));
+        assert_eq!(job.end(signal).status.code(), Some(3));
+    }
 }

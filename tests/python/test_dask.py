@@ -172,3 +172,16 @@ def test_a_lost_scheduler_stops_the_job(cluster):
     await_level(job, 1)
     cluster.scheduler.kill()
     assert "the scheduler was lost\nTo go on" in job.communicate()[1] and job.returncode == 3
+
+
+def test_a_scheduler_that_is_lost_between_phases_stops_the_job(cluster):
+    # The planner waits at its start, so the scheduler is gone before the first task is sent.
+    slow = cluster.folder / "slow"
+    slow.write_text(f'#!/bin/sh\ntouch planning; sleep 1; exec {PLYTREE} "$@"\n')
+    slow.chmod(0o755)
+    job = cluster.job(f"--depth 3 --plytree {slow}")
+    wait_for((cluster.folder / "planning").exists)
+    cluster.scheduler.kill()
+    errors = job.communicate(timeout=120)[1]
+    assert "the scheduler was lost\nTo go on" in errors and "Traceback" not in errors
+    assert job.returncode == 3

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use plytree_pipeline::job_file::{Settings, parse_count, parse_depth, parse_size, parse_time};
-use plytree_pipeline::{Dedup, Depth, Error, Job, generate, stats};
+use plytree_pipeline::{Depth, Error, Job, generate, stats};
 
 use super::stats::print_stats;
 use crate::failure::Result;
-use crate::options::{GameOptions, PositionOptions, ResourceOptions};
+use crate::options::{GameOptions, NodeOptions, ResourceOptions};
 use crate::output::Output;
 use crate::{progress, stopped};
 
@@ -26,22 +26,7 @@ pub(crate) struct Generate {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    start: PositionOptions,
-    /// Start from every position in this file, one to a line; - is standard input
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "line", "pieces"])]
-    roots: Option<PathBuf>,
-    /// Start from every draughts position with at most this many pieces
-    #[arg(long, value_name = "N", conflicts_with_all = ["position", "line"])]
-    pieces: Option<u32>,
-    /// Store a position once in the tree, or once in each level that reaches it [default: global]
-    #[arg(long, value_name = "global|level")]
-    dedup: Option<Dedup>,
-    /// Keep at most this many positions of each level, which makes the tree a sample
-    #[arg(long, value_name = "N", value_parser = parse_count)]
-    width: Option<u64>,
-    /// Chooses the sample, given a width [default: 0]
-    #[arg(long, value_name = "S")]
-    seed: Option<u64>,
+    nodes: NodeOptions,
     /// Stop after this long, such as 8h
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     max_time: Option<Duration>,
@@ -74,18 +59,9 @@ impl Generate {
 
     /// The flags, and for those that were not typed, what the job file says.
     pub(super) fn settings(self) -> Result<Settings> {
-        let mut settings = Settings::default();
-        settings.game = self.game.game;
-        settings.rules = self.game.rules;
+        let mut settings = self.nodes.settings(self.game);
         settings.depth = self.depth;
         settings.out = self.out;
-        settings.position = self.start.position;
-        settings.line = self.start.line;
-        settings.roots = self.roots;
-        settings.pieces = self.pieces;
-        settings.dedup = self.dedup;
-        settings.width = self.width;
-        settings.seed = self.seed;
         settings.budget.time = self.max_time;
         settings.budget.disk = self.max_disk;
         settings.budget.nodes = self.max_nodes;

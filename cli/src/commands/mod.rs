@@ -17,6 +17,7 @@ mod play;
 mod puzzle;
 mod query;
 mod query_file;
+mod repair;
 mod serve;
 mod solve;
 mod stats;
@@ -67,6 +68,8 @@ enum Command {
     Query(query::Query),
     /// Check a stored tree's pages, and its nodes against the rules
     Verify(verify::Verify),
+    /// Find the damaged files of a stored tree, and make them again
+    Repair(repair::Repair),
     /// Prove which nodes of a stored tree are won, lost or drawn, and store that
     Solve(solve::Solve),
     /// Drop a tree's unfinished work, and deeper levels on request
@@ -109,6 +112,7 @@ impl Command {
             Command::Stats(command) => command.run(output),
             Command::Query(command) => command.run(output),
             Command::Verify(command) => command.run(output),
+            Command::Repair(command) => command.run(output),
             Command::Solve(command) => command.run(output),
             Command::Trim(command) => command.run(output),
             Command::Export(command) => command.run(output),

@@ -6,7 +6,7 @@ use plytree_pipeline as pipeline;
 use plytree_pipeline::report::StatsReport;
 
 use crate::describe::SAMPLED;
-use crate::failure::Result;
+use crate::failure::{Failure, REPAIR_ADVICE, Result};
 use crate::options::TreeOptions;
 use crate::output::{Align::Right, Output, table};
 use crate::units::{About, Count, Size, Time};
@@ -20,7 +20,11 @@ pub(crate) struct Stats {
 impl Stats {
     pub(super) fn run(self, output: &mut Output) -> Result {
         self.tree.check_rules()?;
-        print_stats(pipeline::stats(&self.tree.dir)?, output)
+        let stats = pipeline::stats(&self.tree.dir)?;
+        let failure =
+            stats.damage.first().map(|damage| Failure::failed(format!("{damage}{REPAIR_ADVICE}")));
+        print_stats(stats, output)?;
+        failure.map_or(Ok(()), Err)
     }
 }
 
@@ -46,6 +50,7 @@ fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let bytes_per_node = report.bytes as f64 / report.nodes.max(1) as f64;
     let solved = if report.solved { ", solved" } else { "" };
     writeln!(f, "{bytes_per_node:.2} bytes a position: {}{solved}", report.status)?;
+    report.damage.iter().try_for_each(|damage| writeln!(f, "{damage}"))?;
     if report.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
 }
 

@@ -8,7 +8,7 @@ use plytree_pipeline::report::VerifyReport;
 use plytree_pipeline::verify;
 
 use crate::describe::SAMPLED;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, REPAIR_ADVICE, Result};
 use crate::options::{ResourceOptions, TreeOptions};
 use crate::output::{Align, Output, table};
 use crate::{progress, stopped};
@@ -32,7 +32,9 @@ impl Verify {
         });
         let report = VerifyReport::new(verified).map_err(stopped::start_again)?;
         output.print_with(&report, write_text)?;
-        report.problems.first().map_or(Ok(()), |problem| Err(Failure::check_failed(problem)))
+        let Some(problem) = report.problems.first() else { return Ok(()) };
+        let advice = if problem.contains(" is damaged: ") { REPAIR_ADVICE } else { "" };
+        Err(Failure::check_failed(&format!("{problem}{advice}")))
     }
 }
 

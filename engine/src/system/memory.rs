@@ -14,6 +14,20 @@ pub fn memory_limit() -> Option<u64> {
     limit_under(Path::new("/"))
 }
 
+/// The bytes that this process may map, if it has such a limit.
+pub(super) fn address_space_limit() -> Option<u64> {
+    process_limit(&fs::read_to_string("/proc/self/limits").ok()?)
+}
+
+fn process_limit(limits: &str) -> Option<u64> {
+    let limit = |line: &str| {
+        let figures =
+            line.strip_prefix("Max address space").or(line.strip_prefix("Max data size"))?;
+        figures.split_whitespace().next()?.parse().ok()
+    };
+    limits.lines().filter_map(limit).min()
+}
+
 fn limit_under(root: &Path) -> Option<u64> {
     let read = |path: &str| fs::read_to_string(root.join(path)).unwrap_or_default();
     let machine = read("proc/meminfo").lines().find_map(|line| {
@@ -21,11 +35,7 @@ fn limit_under(root: &Path) -> Option<u64> {
         Some(kib.trim().parse::<u64>().ok()? << 10)
     });
     let mut limits = Vec::from_iter(machine);
-    limits.extend(read("proc/self/limits").lines().filter_map(|line| {
-        let figures =
-            line.strip_prefix("Max address space").or(line.strip_prefix("Max data size"))?;
-        figures.split_whitespace().next()?.parse::<u64>().ok()
-    }));
+    limits.extend(process_limit(&read("proc/self/limits")));
     for line in read("proc/self/cgroup").lines() {
         let [_, controllers, group] = line.splitn(3, ':').collect::<Vec<_>>()[..] else { continue };
         let (mount, files): (_, &[_]) = match controllers {

@@ -3,10 +3,13 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use super::memory::address_space_limit;
 use crate::rules::{Error, Result};
 
 /// The most threads that a job may ask for.
 pub const MAX_THREADS: usize = 1024;
+/// The stack that Rust gives a thread.
+const STACK_BYTES: u64 = 2 << 20;
 
 /// A job's own threads. One thread means the caller's.
 #[derive(Debug)]
@@ -18,6 +21,12 @@ impl Workers {
     /// Starts `threads` threads, from 1 to [`MAX_THREADS`].
     pub fn new(threads: usize) -> Result<Workers> {
         Workers::check(threads)?;
+        // A thread that starts with too little address space left panics, or ends the process.
+        if address_space_limit().is_some_and(|limit| threads as u64 * STACK_BYTES > limit / 2) {
+            return Err(Error::Resource(format!(
+                "cannot start {threads} threads: their stacks would take most of the address space that `ulimit` allows"
+            )));
+        }
         let pool =
             (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
         let refused = |cause| Error::Resource(format!("cannot start {threads} threads: {cause}"));

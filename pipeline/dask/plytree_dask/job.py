@@ -14,6 +14,7 @@ from . import task
 
 FAILED, STOPPED = 1, 3
 RETRIES = 2
+LOST = "scheduler-connection-lost"
 REPORT_SECONDS = 30.0
 
 
@@ -46,6 +47,17 @@ class Job:
 
     def run(self, flags: list[str]) -> str:
         """Makes the tree that `flags` describe, and returns its folder."""
+        try:
+            return self.follow_plans(flags)
+        except Exception as error:
+            # Any call to the scheduler may be the one that finds it gone.
+            cause = str(error).partition("\n")[0]
+            is_cut_off = isinstance(error.__cause__ or error, OSError)
+            if is_cut_off or self.client.status != "running" or LOST in cause:
+                raise Failure(STOPPED, "stopped: the scheduler was lost") from error
+            raise Failure(FAILED, cause) from error
+
+    def follow_plans(self, flags: list[str]) -> str:
         command = [
             self.program,
             "level",
@@ -102,10 +114,7 @@ class Job:
                     raise Failure(status, message)
                 left -= 1
         except Exception as error:
-            cause = str(error).partition("\n")[0]
-            if self.client.status != "running" or "scheduler-connection-lost" in cause:
-                raise Failure(STOPPED, "stopped: the scheduler was lost") from error
-            raise Failure(FAILED, f"a task of level {plan.depth} failed: {cause}") from error
+            raise RuntimeError(f"a task of level {plan.depth} failed: {error}") from error
         finally:
             for future in futures:
                 future.release()

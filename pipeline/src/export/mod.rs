@@ -184,6 +184,17 @@ pub fn export(
     resources: &Resources,
     control: Control,
 ) -> Result<Exported> {
+    write_files(path, rules, out, export, resources, control).map_err(Error::stop_if_full)
+}
+
+fn write_files(
+    path: &Path,
+    rules: Arc<dyn Rules>,
+    out: &Path,
+    export: &Export,
+    resources: &Resources,
+    control: Control,
+) -> Result<Exported> {
     export.check()?;
     check_folder(out)?;
     let names = export.file_names();

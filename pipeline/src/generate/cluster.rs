@@ -31,7 +31,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use plytree_engine::{Rules, Workers};
-use plytree_storage::{Folder, Store, files};
+use plytree_storage::{Folder, Manifest, Store, files};
 
 use super::growing_tree::GrowingTree;
 use crate::job::{
@@ -39,12 +39,14 @@ use crate::job::{
     check_folder, check_rules, with_width, work_record,
 };
 use crate::level::{
-    Buffers, Context, Due, FinishedLevel, LevelBuilder, Plan, TableCheck, Task, TaskKind,
+    Buffers, Context, Due, FinishedLevel, KeyIndex, LevelBuilder, Plan, TableCheck, Task, TaskKind,
     damaged_run,
 };
 
 /// A machine runs many tasks at once, so half of its memory is no default for one.
 const TASK_MEMORY: u64 = 1 << 30;
+/// From so many on, more tasks cost more in files than they gain in balance.
+const MANY_WORKERS: usize = 16;
 
 /// What a job needs next.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,10 +82,10 @@ fn task_memory_plan(resources: &Resources, rules: &dyn Rules) -> Result<MemoryPl
         memory: resources.memory.or(Some(TASK_MEMORY)),
         ..resources.clone()
     };
-    // Each task is a process, and each merge reads every run, so tasks are fewer and longer.
+    // Each task is a process, and its files are on a shared disk, so tasks are fewer and longer.
     Ok(MemoryPlan {
         task_records: 1 << 20,
-        tasks_per_worker: 3,
+        max_fan_in: 64,
         task_seconds: 40.0,
         ..resources.plan_memory(rules)?
     })
@@ -121,7 +123,12 @@ impl<'a> Coordinator<'a> {
         let context = Context {
             store: writer.store(),
             rules: &*job.rules,
-            memory_plan: &MemoryPlan { workers, ..self.memory_plan },
+            memory_plan: &MemoryPlan {
+                workers,
+                tasks_per_worker: if workers < MANY_WORKERS { 4 } else { 2 },
+                ..self.memory_plan
+            },
+            index: &KeyIndex::default(),
             pool: &Workers::new(1)?,
             monitor,
             scratch: &scratch,
@@ -187,32 +194,37 @@ pub fn run_task(
     let TaskName { tag, plan_id, task } = task.parse()?;
     let folder = Folder::new(path);
     let memory_plan = &task_memory_plan(resources, rules)?;
-    let store = &Store::open(&folder, memory_plan.cache_bytes)?;
-    check_rules(store, rules)?;
-    let open_work = || WorkFolder::open(&folder, resources.scratch.as_deref());
-    let current_plan = |work: &WorkFolder| {
-        work.saved_plan::<Plan>(store.manifest().levels).filter(|plan| plan.id == plan_id)
+    let saved_plan = || -> Result<_> {
+        let depth = Manifest::read(&folder)?.levels;
+        let mut work = WorkFolder::open(&folder, resources.scratch.as_deref())?;
+        // The tag comes from the folder's inode, which another machine may see differently.
+        work.tag = tag;
+        let plan = work.saved_plan::<Plan>(depth).filter(|plan| plan.id == plan_id);
+        Ok(plan.map(|plan| (plan, work)))
     };
-    let mut work = open_work()?;
-    // The tag comes from the folder's inode, which another machine may see differently.
-    work.tag = tag;
-    let Some(plan) = current_plan(&work) else { return Ok(()) };
+    let Some((plan, work)) = saved_plan()? else { return Ok(()) };
 
-    let pool = &Workers::new(1)?;
-    let monitor = &Monitor::new(control, Budget::default());
-    let context = Context { store, rules, memory_plan, pool, monitor, scratch: work.scratch() };
-    let builder = LevelBuilder::new(context, &plan, &work, TableCheck::Hash);
-    if !builder.is_due(task)? {
-        return Ok(());
-    }
-    let ran = with_width!(store.key_words(), W => builder.run_all(&[task], &mut [Buffers::<W>::new(memory_plan)]));
-    let Err(error) = ran else { return Ok(()) };
+    let run = || -> Result<()> {
+        let store = &Store::open_for_task(&folder, memory_plan.cache_bytes)?;
+        check_rules(store, rules)?;
+        let pool = &Workers::new(1)?;
+        let monitor = &Monitor::new(control, Budget::default());
+        let index = &KeyIndex::default();
+        let context =
+            Context { store, rules, memory_plan, pool, monitor, scratch: work.scratch(), index };
+        let builder = LevelBuilder::new(context, &plan, &work, TableCheck::Hash);
+        if store.levels().len() != plan.depth as usize || !builder.is_due(task) {
+            return Ok(());
+        }
+        with_width!(store.key_words(), W => builder.run_all(&[task], &mut [Buffers::<W>::new(memory_plan)]))
+    };
+    let Err(error) = run() else { return Ok(()) };
     if let Some(run) = damaged_run(&error, &plan) {
         // Without the run, both its task and this one are due again.
         return Ok(files::remove(run)?);
     }
-    // A second copy of this task may have been quicker, and the level's files cleared away since.
-    if current_plan(&open_work()?).is_none() { Ok(()) } else { Err(error.stop_if_full()) }
+    // A second copy of this task may have been quicker, and the level committed since.
+    if saved_plan()?.is_none() { Ok(()) } else { Err(error.stop_if_full()) }
 }
 
 /// Builds with the same version can read each other's work.

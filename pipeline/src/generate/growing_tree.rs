@@ -36,7 +36,8 @@ impl GrowingTree {
         writer.set_goal(job.depth.plies())?;
         if writer.store().levels().is_empty() {
             work.clear()?;
-            let stored = store_roots(&mut writer, &work, job, root_count, monitor);
+            let stored =
+                store_roots(&mut writer, &work, &*job.rules, &job.roots, root_count, monitor);
             stored.and(work.clear().map_err(Error::from))?;
         }
         Ok(GrowingTree { writer, work, is_namesake: identity.is_namesake })
@@ -48,7 +49,7 @@ impl GrowingTree {
         let goal = job.depth.plies().unwrap_or(MAX_DEPTH);
         if store.manifest().exhausted {
             Ok(true)
-        } else if store.manifest().levels > goal {
+        } else if store.levels().len() > goal as usize {
             if job.depth == Depth::All { Err(Error::TooDeep) } else { Ok(true) }
         } else if store.nodes() > monitor.max_nodes {
             Err(Stop::Nodes.into())
@@ -60,10 +61,16 @@ impl GrowingTree {
         }
     }
 
-    pub(super) fn commit(&mut self, level: FinishedLevel) -> Result<()> {
+    /// Goes before a level is added.
+    pub(super) fn mark_namesake(&mut self) -> Result<()> {
         if self.is_namesake {
             self.writer.mark_namesake()?;
         }
+        Ok(())
+    }
+
+    pub(super) fn commit(&mut self, level: FinishedLevel) -> Result<()> {
+        self.mark_namesake()?;
         if level.ranges.is_empty() {
             self.writer.set_exhausted()?;
         } else {

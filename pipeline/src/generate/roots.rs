@@ -1,41 +1,41 @@
 //! Stores level 0, which no task makes.
 
-use std::fs;
 use std::time::Instant;
 
+use plytree_engine::Rules;
 use plytree_storage::files::Draft;
-use plytree_storage::{IoContext, LevelFacts, RangeWriter, Writer};
+use plytree_storage::{LevelFacts, RangeWriter, Writer};
 
-use crate::job::{Job, Monitor, Phase, Result, Stop, WorkFolder};
+use crate::job::{Monitor, Phase, Result, Roots, Stop, WorkFolder};
 
 /// Fewer roots than this are stored whatever the budgets of time and disk, so that there is a tree.
 const FEW_ROOTS: u64 = 8192;
 
 /// Commits level 0, which has `count` nodes.
-pub(super) fn store_roots(
+pub(crate) fn store_roots(
     writer: &mut Writer,
     work: &WorkFolder,
-    job: &Job,
+    rules: &dyn Rules,
+    roots: &Roots,
     count: u64,
     monitor: &Monitor,
 ) -> Result<()> {
     let began = Instant::now();
-    let words = job.rules.key_words();
+    let words = rules.key_words();
     let is_large = count > FEW_ROOTS;
     if count > monitor.max_nodes {
         return Err(Stop::Nodes.into());
     } else if is_large {
         monitor.begin(0, Phase::Merge, 0, count)?;
     }
-    let folder = writer.store().folder().work();
-    fs::create_dir_all(&folder).context("create", &folder)?;
+    let folder = work.create()?;
     let draft = Draft::beside(&work.file(0, "roots"));
     let mut table = RangeWriter::new(draft.path(), 0, 0, words);
     let mut claimed = 0;
-    job.roots.each(&*job.rules, |keys| {
+    roots.each(rules, |keys| {
         table.append(keys, &vec![0; keys.len() / words])?;
         if is_large {
-            monitor.disk.claim(table.size().saturating_sub(claimed), &folder)?;
+            monitor.disk.claim(table.size().saturating_sub(claimed), folder)?;
             claimed = claimed.max(table.size());
             monitor.advance((keys.len() / words) as u64)?;
         }

@@ -48,7 +48,7 @@ pub enum ErrorKind {
     Stopped,
     /// Wait for the job that is writing the tree.
     Busy,
-    /// Restore the tree, or generate it again.
+    /// [Repair](crate::repair()) the tree.
     Damaged,
     /// Mend the system, or the rules.
     Failed,

@@ -67,7 +67,8 @@ fn is_of_namesake(store: &Store, built_in: &dyn Rules) -> bool {
 /// How the moves of `rules` differ from those that made `levels`, if their fingerprints show it.
 fn other_moves(store: &Store, levels: &[Level], rules: &dyn Rules) -> Result<Option<String>> {
     for [parents, level] in levels.array_windows() {
-        let Some(recorded) = level.facts().fingerprint else { continue };
+        let recorded = level.facts().fingerprint.filter(|_| parents.fits_fingerprint_of(level));
+        let Some(recorded) = recorded else { continue };
         match fingerprint(store, parents, rules) {
             // Damage is reported when its page is needed, and is no reason to refuse the rest.
             Err(Error::Storage(storage::Error::Damaged { .. })) => {}

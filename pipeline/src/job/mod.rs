@@ -124,6 +124,7 @@ impl Job {
             dedup: self.dedup,
             sampling: self.sampling,
             roots,
+            roots_source: self.roots.source(),
         }
     }
 }

@@ -42,6 +42,10 @@ pub enum Phase {
     Solve,
     /// Storing values, or on a cluster a level. It counts nodes.
     Store,
+    /// Putting the runs of a large cluster together. It counts children.
+    Gather,
+    /// Checking the files of a tree that is being repaired. It counts bytes.
+    Check,
 }
 
 impl fmt::Display for Phase {
@@ -57,6 +61,8 @@ impl fmt::Display for Phase {
             Phase::Reverse => "reverse",
             Phase::Solve => "solve",
             Phase::Store => "store",
+            Phase::Gather => "gather",
+            Phase::Check => "check",
         })
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use nix::unistd::{AccessFlags, access};
 
 use plytree_engine::{Rules, Workers, default_memory, memory_limit};
+use plytree_storage::Folder;
 
 use super::{Error, Result};
 
@@ -60,6 +61,8 @@ pub(crate) struct MemoryPlan {
     pub(crate) task_records: u64,
     /// With this many, the workers finish a phase at nearly the same time.
     pub(crate) tasks_per_worker: u64,
+    /// With more runs than this they are gathered first, so that no task opens them all.
+    pub(crate) max_fan_in: usize,
     /// An interrupted task is lost, so none should take much longer than this.
     pub(crate) task_seconds: f64,
 }
@@ -126,6 +129,7 @@ impl Resources {
             min_row_length: 4.0,
             task_records: 500_000,
             tasks_per_worker: 16,
+            max_fan_in: usize::MAX,
             task_seconds: 5.0,
         })
     }
@@ -137,6 +141,9 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
         Error::Input(format!("cannot write to {folder:?}: {cause}"))
     };
     let path = std::path::absolute(folder).map_err(|error| refuse(&error))?;
+    if Folder::is_reserved(&path) {
+        return Err(refuse(&"it lies among the files of another tree"));
+    }
     let nearest = path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(&path);
     if !nearest.is_dir() {
         return Err(refuse(&format!("the file {} is in the way", nearest.display())));

@@ -2,6 +2,7 @@
 
 use plytree_engine::games::draughts::Endings;
 use plytree_engine::{Key, Rules};
+use plytree_storage::RootsSource;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Error, Monitor, Phase, Result};
@@ -23,6 +24,24 @@ impl Roots {
     /// Every draughts position with at most so many pieces.
     pub fn pieces(pieces: u32) -> Roots {
         Roots(Source::Pieces(pieces))
+    }
+
+    /// What a tree records of them.
+    pub(crate) fn source(&self) -> RootsSource {
+        match &self.0 {
+            Source::Keys(keys) if keys.len() == 1 => RootsSource::Position(keys[0].clone()),
+            Source::Keys(_) => RootsSource::Elsewhere,
+            Source::Pieces(pieces) => RootsSource::Pieces(*pieces),
+        }
+    }
+
+    /// The inverse of [`Roots::source`], where there is one.
+    pub(crate) fn from_source(source: &RootsSource) -> Option<Roots> {
+        match source {
+            RootsSource::Elsewhere => None,
+            RootsSource::Position(key) => Some(key.clone().into()),
+            RootsSource::Pieces(pieces) => Some(Roots::pieces(*pieces)),
+        }
     }
 
     /// Visits them in batches, in key order.

@@ -80,6 +80,11 @@ impl WorkFolder {
         Ok(work)
     }
 
+    /// Makes the folder, and returns it.
+    pub(crate) fn create(&self) -> Result<&Path> {
+        fs::create_dir_all(&self.path).context("create", &self.path).map(|()| &*self.path)
+    }
+
     /// Where new runs go.
     pub(crate) fn scratch(&self) -> &Path {
         self.scratch.as_ref().unwrap_or(&self.path)

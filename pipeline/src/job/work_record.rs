@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Raise it with any change to a plan, a run or a receipt.
-pub(crate) const VERSION: u32 = 4;
+pub(crate) const VERSION: u32 = 5;
 
 pub(crate) fn seal(record: &impl Serialize) -> Vec<u8> {
     files::seal(VERSION, record)

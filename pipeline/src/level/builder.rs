@@ -10,6 +10,7 @@ use super::outputs::Outputs;
 use super::rows::{self, RowGame};
 use super::sample::{self, SampleHash};
 use super::table::{NodeCount, Table};
+use super::task::NewNodes;
 use super::{Buffers, Context, Method, Plan, TableCheck, Task, TaskKind};
 use crate::job::{Error, Phase, Result, WorkFolder};
 use crate::sort::{self, Records, Run, SequenceWriter};
@@ -62,7 +63,7 @@ impl<'a> LevelBuilder<'a> {
 
     /// A builder that leaves no file, and so cannot run [`TaskKind::Store`]. Once those tasks are
     /// due, [`LevelBuilder::new_nodes`] gives what they would store.
-    pub(crate) fn for_replay(context: Context<'a>, plan: &'a Plan) -> Self {
+    fn for_replay(context: Context<'a>, plan: &'a Plan) -> Self {
         Self::with_outputs(context, plan, Outputs::new(context, plan, None, TableCheck::Hash))
     }
 
@@ -80,7 +81,7 @@ impl<'a> LevelBuilder<'a> {
         let mut kind = TaskKind::Expand;
         loop {
             let tasks = self.unfinished(kind)?;
-            if kind == TaskKind::Store {
+            if let TaskKind::Store(_) = kind {
                 self.nodes.reset_to(self.outputs.stored_nodes())?;
             }
             if !tasks.is_empty() {
@@ -98,17 +99,12 @@ impl<'a> LevelBuilder<'a> {
         }
     }
 
-    /// Whether [`LevelBuilder::due`] would list `task`. It does not look at the other tasks of its
-    /// kind, of which a cluster may have thousands.
-    pub(crate) fn is_due(&self, task: Task) -> Result<bool> {
-        let mut kind = TaskKind::Expand;
-        while kind != task.kind {
-            match self.unfinished(kind)?.is_empty().then(|| self.after(kind)) {
-                Some(After::Kind(next)) => kind = next,
-                _ => return Ok(false),
-            }
-        }
-        Ok(task.number < self.plan.task_count(kind) && !self.outputs.load_if_done(task))
+    /// Whether a task that [`LevelBuilder::due`] once listed has its inputs, and is not done. It looks
+    /// at no other task, of which a cluster may have thousands.
+    pub(crate) fn is_due(&self, task: Task) -> bool {
+        task.number < self.plan.task_count(task.kind)
+            && !self.outputs.load_if_done(task)
+            && self.outputs.load_inputs(task)
     }
 
     fn unfinished(&self, kind: TaskKind) -> Result<Vec<Task>> {
@@ -129,15 +125,18 @@ impl<'a> LevelBuilder<'a> {
         let width = self.context.sampling().map_or(u64::MAX, |sampling| sampling.width);
         let has_cutoff = self.plan.cutoff.is_some();
         match kind {
-            TaskKind::Expand if has_cutoff || records(&self.outputs.children()) > width => {
+            TaskKind::Expand => After::Kind(TaskKind::Gather),
+            TaskKind::Gather if has_cutoff || records(&self.outputs.children()) > width => {
                 After::Kind(TaskKind::Candidates)
             }
+            TaskKind::Gather => After::Kind(TaskKind::Store(NewNodes::Merged)),
             TaskKind::Candidates if records(&self.outputs.candidates()) > width => {
                 After::Kind(TaskKind::Threshold)
             }
             TaskKind::Candidates if has_cutoff => After::CutoffTooLow,
-            TaskKind::Store => After::Finished,
-            _ => After::Kind(TaskKind::Store),
+            TaskKind::Candidates => After::Kind(TaskKind::Store(NewNodes::Candidates)),
+            TaskKind::Threshold => After::Kind(TaskKind::Store(NewNodes::Sample)),
+            TaskKind::Store(_) => After::Finished,
         }
     }
 
@@ -153,9 +152,23 @@ impl<'a> LevelBuilder<'a> {
                 }
                 None => expand(*context, plan, task.number, buffers, run),
             }),
+            TaskKind::Gather => outputs.write_run(task, |run| {
+                let Context { memory_plan, monitor, .. } = *context;
+                let buckets = plan.gathered_buckets(task.number);
+                let all_buckets = plan.floors.len() / W;
+                sort::gather(
+                    &outputs.runs_for(task),
+                    buckets,
+                    all_buckets,
+                    memory_plan,
+                    monitor,
+                    run,
+                )
+                .map(|()| 0)
+            }),
             TaskKind::Candidates => outputs.write_run(task, |run| {
                 let mut candidates = SequenceWriter::new(run);
-                let children = outputs.children();
+                let children = outputs.runs_for(task);
                 merge(*context, plan, task.number, &children, buffers, |new| {
                     candidates.append(new)
                 })?;
@@ -167,12 +180,12 @@ impl<'a> LevelBuilder<'a> {
                 plan,
                 &outputs.candidates(),
             )?),
-            TaskKind::Store if outputs.is_row_too_long() => Ok(()),
-            TaskKind::Store => {
+            TaskKind::Store(_) if outputs.is_row_too_long() => Ok(()),
+            TaskKind::Store(_) => {
                 let mut table = Table::new(*context, plan, outputs.work(), task.number);
                 let range = match row_game {
-                    Some(game) => self.store_rows(game, task.number, buffers, &mut table),
-                    None => self.store_nodes(task.number, buffers, &mut table),
+                    Some(game) => self.store_rows(game, task, buffers, &mut table),
+                    None => self.store_nodes(task, buffers, &mut table),
                 };
                 match range {
                     Err(Error::RowTooLong) => outputs.keep_row_too_long(),
@@ -184,13 +197,14 @@ impl<'a> LevelBuilder<'a> {
 
     fn store_nodes<const W: usize>(
         &self,
-        task: usize,
+        task: Task,
         buffers: &mut Buffers<W>,
         table: &mut Table,
     ) -> Result<Option<Range>> {
         /// Nodes are written in slices, so that the file never runs far ahead of its claim on disk.
         const SLICE_NODES: usize = 8192;
-        let mut writer = RangeWriter::new(table.path(), self.plan.depth, task as u32, W);
+        let mut writer =
+            RangeWriter::new(table.path(), self.plan.depth, self.plan.range_number(task.number), W);
         self.new_nodes(task, buffers, |new| {
             self.nodes.add(new.len() as u64)?;
             for (keys, parents) in
@@ -207,21 +221,22 @@ impl<'a> LevelBuilder<'a> {
     fn store_rows<const W: usize>(
         &self,
         game: RowGame,
-        task: usize,
+        task: Task,
         buffers: &mut Buffers<W>,
         table: &mut Table,
     ) -> Result<Option<Range>> {
         /// Nodes are counted in batches, since all threads share the count.
         const COUNT_NODES: u64 = 8192;
         let LevelBuilder { context, plan, outputs, nodes } = self;
-        let mut writer = RowWriter::new(table.path(), plan.depth, task as u32, game.shape);
+        let mut writer =
+            RowWriter::new(table.path(), plan.depth, plan.range_number(task.number), game.shape);
         let mut uncounted = 0;
         rows::merge(
             *context,
             game,
             plan,
-            task,
-            &outputs.children(),
+            task.number,
+            &outputs.runs_for(task),
             &mut buffers.rows,
             &mut |row| {
                 uncounted += row.tails.len() as u64;
@@ -261,7 +276,10 @@ impl<'a> LevelBuilder<'a> {
             TaskKind::Expand => (Phase::Expand, self.context.parents_of(self.plan.depth).nodes()),
             // It reads the candidates twice.
             TaskKind::Threshold => (Phase::Sample, 2 * records(&candidates)),
-            TaskKind::Store if self.is_sampling() => (Phase::Sample, records(&candidates)),
+            TaskKind::Store(NewNodes::Candidates | NewNodes::Sample) => {
+                (Phase::Sample, records(&candidates))
+            }
+            TaskKind::Gather => (Phase::Gather, records(&self.outputs.children())),
             _ => (Phase::Merge, records(&self.outputs.children())),
         };
         let count = self.plan.task_count(kind);
@@ -269,23 +287,22 @@ impl<'a> LevelBuilder<'a> {
         self.context.monitor.begin(self.plan.depth, phase, done, total)
     }
 
-    fn is_sampling(&self) -> bool {
-        self.after(TaskKind::Expand) == After::Kind(TaskKind::Candidates)
-    }
-
     /// Gives `visit` the nodes of a store task of the general path, in key order, each with its parent's rank.
     pub(crate) fn new_nodes<const W: usize>(
         &self,
-        task: usize,
+        task: Task,
         buffers: &mut Buffers<W>,
         mut visit: impl FnMut(&mut Records<W>) -> Result<()>,
     ) -> Result<()> {
         let LevelBuilder { context, plan, outputs, .. } = self;
-        let Some(sampling) = context.sampling().filter(|_| self.is_sampling()) else {
-            return merge(*context, plan, task, &outputs.children(), buffers, visit);
+        let runs = outputs.runs_for(task);
+        let Some(sampling) =
+            context.sampling().filter(|_| task.kind != TaskKind::Store(NewNodes::Merged))
+        else {
+            return merge(*context, plan, task.number, &runs, buffers, visit);
         };
         let hash = SampleHash::new(sampling, plan.depth);
-        sort::read_sequence(outputs.candidates()[task], |block| {
+        sort::read_sequence(runs[0], |block| {
             context.monitor.advance(block.len() as u64)?;
             if let Some(threshold) = outputs.threshold() {
                 block.retain(|key| threshold.admits(hash.of(key), key));
@@ -307,6 +324,27 @@ impl<'a> LevelBuilder<'a> {
     /// The level, once nothing is due.
     pub(crate) fn finish(&self) -> FinishedLevel {
         FinishedLevel { facts: self.facts(), ranges: self.outputs.tables() }
+    }
+}
+
+/// Works out the level of `plan` on the general path, and leaves no file. `finish` gets the store
+/// tasks, whose [nodes](LevelBuilder::new_nodes) it may ask for.
+pub(crate) fn replay<const W: usize, T>(
+    context: Context,
+    mut plan: Plan,
+    buffers: &mut [Buffers<W>],
+    finish: impl FnOnce(&Plan, &LevelBuilder, &[Task], &mut [Buffers<W>]) -> Result<T>,
+) -> Result<T> {
+    loop {
+        let mut builder = LevelBuilder::for_replay(context, &plan);
+        while let Due::Tasks(tasks) = builder.due()? {
+            if let TaskKind::Store(_) = tasks[0].kind {
+                builder.begin_progress(&tasks)?;
+                return finish(&plan, &builder, &tasks, buffers);
+            }
+            builder.run_all(&tasks, buffers)?;
+        }
+        plan = plan.fallback::<W>(context)?;
     }
 }
 

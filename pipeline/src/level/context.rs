@@ -8,7 +8,7 @@ use plytree_storage::{Level, Reader, Sampling, Store};
 
 use super::duplicate_filter::DuplicateFilter;
 use super::rows::RowBuffers;
-use super::{Method, Plan};
+use super::{KeyIndex, Method, Plan};
 use crate::job::{MemoryPlan, Monitor};
 use crate::sort::Sorter;
 
@@ -22,6 +22,8 @@ pub(crate) struct Context<'a> {
     pub(crate) monitor: &'a Monitor<'a>,
     /// Where runs spill.
     pub(crate) scratch: &'a Path,
+    /// Covers the first levels of a deep tree, or none.
+    pub(crate) index: &'a KeyIndex,
 }
 
 impl<'a> Context<'a> {

@@ -9,7 +9,7 @@
 //! ```
 //!
 //! That is the *general path*, on which each child travels alone. Where the game allows, the same
-//! two kinds of task work by [`rows`] instead.
+//! two kinds of task work by [`rows`] instead. On a large cluster an [`exchange`] lies between them.
 //!
 //! A level that may be wider than its tree's sample takes two more steps in between:
 //!
@@ -20,17 +20,21 @@
 mod builder;
 mod context;
 mod duplicate_filter;
+mod exchange;
 mod expand;
+mod key_index;
 mod merge;
 mod outputs;
 mod plan;
 mod rows;
 mod sample;
+mod survey;
 mod table;
 mod task;
 
-pub(crate) use builder::{Due, FinishedLevel, LevelBuilder};
+pub(crate) use builder::{Due, FinishedLevel, LevelBuilder, replay};
 pub(crate) use context::{Buffers, Context};
+pub(crate) use key_index::KeyIndex;
 pub(crate) use outputs::damaged_run;
 use plan::Method;
 pub(crate) use plan::Plan;

@@ -18,6 +18,7 @@ use crate::job::{Error, Result, WorkFolder, work_record};
 use crate::sort::{MemoryQuota, Run, RunSummary, RunWriter, Spill};
 
 const LONG_ROW: &str = "long-row";
+const MAX_KEPT_OPEN: usize = 256;
 
 pub(super) struct Outputs<'a> {
     context: Context<'a>,
@@ -25,6 +26,7 @@ pub(super) struct Outputs<'a> {
     work: Option<&'a WorkFolder>,
     check: TableCheck,
     children: Vec<OnceLock<Run>>,
+    gathered: Vec<OnceLock<Run>>,
     candidates: Vec<OnceLock<Run>>,
     threshold: OnceLock<Threshold>,
     receipts: Vec<OnceLock<Receipt>>,
@@ -53,9 +55,10 @@ impl<'a> Outputs<'a> {
             work,
             check,
             children: slots(plan.task_count(TaskKind::Expand)),
+            gathered: slots(plan.task_count(TaskKind::Gather)),
             candidates: slots(plan.task_count(TaskKind::Candidates)),
             threshold: OnceLock::new(),
-            receipts: slots(plan.task_count(TaskKind::Store)),
+            receipts: slots(plan.bucket_ranges.len()),
             is_row_too_long: AtomicBool::new(false),
             earlier_seconds: Mutex::default(),
             quota: MemoryQuota::new(plan.memory(context.memory_plan).run_bytes),
@@ -65,15 +68,28 @@ impl<'a> Outputs<'a> {
 
     /// Whether `task` is done: by this process, or by another that left its output on disk.
     pub(super) fn load_if_done(&self, task: Task) -> bool {
+        self.load(task, Run::open)
+    }
+
+    /// Whether all that `task` reads is there. A few runs are kept open, to spare opening them twice.
+    pub(super) fn load_inputs(&self, task: Task) -> bool {
+        let inputs = self.plan.inputs(task);
+        let open = if inputs.len() <= MAX_KEPT_OPEN { Run::open_to_read } else { Run::open };
+        inputs.into_iter().all(|input| self.load(input, open))
+    }
+
+    fn load(&self, task: Task, open: fn(&Path) -> storage::Result<Run>) -> bool {
         match task.kind {
-            TaskKind::Expand | TaskKind::Candidates => self.take_up(self.run_slot(task), |work| {
-                let run = self.run_paths(work, task).find_map(|path| Run::open(&path).ok())?;
-                Some((run.summary().seconds, run))
-            }),
+            TaskKind::Expand | TaskKind::Gather | TaskKind::Candidates => {
+                self.take_up(self.run_slot(task), |work| {
+                    let run = self.run_paths(work, task).find_map(|path| open(&path).ok())?;
+                    Some((run.summary().seconds, run))
+                })
+            }
             TaskKind::Threshold => self.take_up(&self.threshold, |work| {
                 Some((0.0, work_record::read(&self.threshold_path(work))?))
             }),
-            TaskKind::Store => self.take_up(&self.receipts[task.number], |work| {
+            TaskKind::Store(_) => self.take_up(&self.receipts[task.number], |work| {
                 let receipt = Receipt::read(work, self.plan, task.number, self.check)?;
                 Some((receipt.seconds, receipt))
             }),
@@ -111,6 +127,9 @@ impl<'a> Outputs<'a> {
                 Some(path) => RunWriter::durable(&path, monitor)?,
                 None => RunWriter::transient(&self.quota, &mut spill, monitor),
             };
+        if self.plan.remade_ranges.is_some() {
+            writer.keep_only(&self.plan.bucket_ranges);
+        }
         let edges = fill(&mut writer)?;
         let run =
             writer.finish(RunSummary { edges, seconds: self.context.share_of_time(began) })?;
@@ -159,12 +178,23 @@ impl<'a> Outputs<'a> {
 
     /// Frees the memory and the spill files of the children, which no task will read again.
     pub(super) fn release_children(&mut self) {
-        self.children.iter_mut().filter_map(OnceLock::get_mut).for_each(Run::release);
+        self.children
+            .iter_mut()
+            .chain(&mut self.gathered)
+            .filter_map(OnceLock::get_mut)
+            .for_each(Run::release);
     }
 
     /// The runs of the finished expand tasks.
     pub(super) fn children(&self) -> Vec<&Run> {
         self.children.iter().filter_map(OnceLock::get).collect()
+    }
+
+    /// The runs that a task reads, once it is due.
+    pub(super) fn runs_for(&self, task: Task) -> Vec<&Run> {
+        let inputs =
+            self.plan.inputs(task).into_iter().filter(|input| input.kind != TaskKind::Threshold);
+        inputs.map(|input| self.run_slot(input).get().expect("the task is due")).collect()
     }
 
     /// The runs of the finished candidates tasks.
@@ -203,7 +233,11 @@ impl<'a> Outputs<'a> {
     }
 
     fn run_slot(&self, task: Task) -> &OnceLock<Run> {
-        let runs = if task.kind == TaskKind::Expand { &self.children } else { &self.candidates };
+        let runs = match task.kind {
+            TaskKind::Expand => &self.children,
+            TaskKind::Gather => &self.gathered,
+            _ => &self.candidates,
+        };
         &runs[task.number]
     }
 

@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use plytree_engine::{Children, Rules};
+use plytree_engine::Rules;
 use plytree_storage::key::{self, Key};
-use plytree_storage::{Level, Reader, files};
+use plytree_storage::{Level, files};
 use serde::{Deserialize, Serialize};
 
+use super::exchange::Gathering;
 use super::rows::RowGame;
-use super::{Context, TaskKind};
+use super::survey::{sample_children, split_evenly};
+use super::task::NewNodes;
+use super::{Context, Task, TaskKind};
 use crate::job::{Error, MemoryPlan, Result, WorkFolder, fingerprint};
 use crate::sort::{Buckets, PacketScatter, Records, Scatter};
 
@@ -16,7 +19,6 @@ const SAMPLES_PER_BUCKET: usize = 32;
 /// The parents of a first sample, which tells how many the real one needs, and the least of those.
 const FIRST_SAMPLE: u64 = 64;
 const LEAST_SAMPLE: u64 = 1024;
-const SAMPLE_TASK_PARENTS: usize = 256;
 /// The most parents that are sampled for each bucket of rows.
 const PARENTS_PER_ROW_BUCKET: u64 = 4;
 /// A bucket of rows costs by the segment, and not by the child. So it is larger than others, by a
@@ -74,6 +76,9 @@ pub(crate) struct Plan {
     pub(super) expansions: Vec<Range<u64>>,
     /// The buckets of each task that merges or stores.
     pub(super) bucket_ranges: Vec<Range<usize>>,
+    pub(super) gathering: Option<Gathering>,
+    /// If it makes only some ranges of a stored level again, the number of each task's.
+    pub(super) remade_ranges: Option<Vec<u32>>,
 }
 
 impl Plan {
@@ -82,10 +87,11 @@ impl Plan {
         context: Context,
         work: &WorkFolder,
     ) -> Result<Plan> {
-        let depth = context.store.manifest().levels;
+        let depth = context.store.levels().len() as u32;
         if let Some(saved) = work.saved_plan::<Plan>(depth) {
             // Other rules may agree on every stored level, and still differ in this one.
-            if saved.row_game(context.rules).is_ok()
+            if saved.remade_ranges.is_none()
+                && saved.row_game(context.rules).is_ok()
                 && saved.fingerprint
                     == fingerprint(context.store, context.parents_of(depth), context.rules)?
             {
@@ -93,6 +99,49 @@ impl Plan {
             }
         }
         Plan::new::<W>(context, depth, long_rows(context, context.parents_of(depth))?)
+    }
+
+    /// The plan of the ranges at `places` of `level`, each as one task, in the coding that they had.
+    /// There is none if they depend on the rest of the level, as in a sample.
+    pub(crate) fn of_ranges<const W: usize>(
+        context: Context,
+        work: &WorkFolder,
+        level: &Level,
+        places: &[usize],
+    ) -> Result<Option<Plan>> {
+        let depth = level.depth();
+        let ranges = level.ranges();
+        let numbers = Some(Vec::from_iter(places.iter().map(|&place| ranges[place].number())));
+        let game = RowGame::of(context.rules).filter(|_| level.has_rows());
+        if context.sampling().is_some() || game.is_some() != level.has_rows() {
+            return Ok(None);
+        }
+        if let Some(saved) =
+            work.saved_plan::<Plan>(depth).filter(|saved| saved.remade_ranges == numbers)
+        {
+            return Ok(Some(saved));
+        }
+        let row_length = game.map(|game| game.mean_row_length(context, context.parents_of(depth)));
+        let whole = Plan::new::<W>(context, depth, row_length.transpose()?)?;
+
+        let first_key = |place: usize| Some(key::split::<W>(ranges.get(place)?.first_key())[0]);
+        let mut floors = key::split::<W>(&whole.floors).to_vec();
+        floors.extend(places.iter().flat_map(|&place| [place, place + 1]).filter_map(first_key));
+        floors.sort_unstable();
+        floors.dedup();
+        let first_bucket = |place| {
+            first_key(place)
+                .map_or(floors.len(), |first| floors.partition_point(|&floor| floor < first))
+        };
+        let bucket_ranges =
+            places.iter().map(|&place| first_bucket(place)..first_bucket(place + 1));
+        Ok(Some(Plan {
+            bucket_ranges: bucket_ranges.collect(),
+            floors: floors.as_flattened().into(),
+            gathering: None,
+            remade_ranges: numbers,
+            ..whole
+        }))
     }
 
     /// Plans the level at `depth` on the general path.
@@ -157,6 +206,11 @@ impl Plan {
                 Method::Rows => ROW_RUN_BYTES,
             };
         let is_slow = seconds > REDO_SECONDS.min(monitor.seconds_left() / 2.0);
+        let expansions =
+            Vec::from_iter(split_evenly(parents.nodes(), for_balance.max(for_brevity)));
+        let bucket_ranges = split_evenly(buckets.len() as u64, merges);
+        let bucket_ranges =
+            Vec::from_iter(bucket_ranges.map(|range| range.start as usize..range.end as usize));
         Ok(Plan {
             id: files::unique_number(),
             depth,
@@ -167,10 +221,10 @@ impl Plan {
             run_bytes,
             cutoff: kept_share.map(|share| (share * u64::MAX as f64) as u64),
             floors: buckets.words().to_vec(),
-            expansions: split_evenly(parents.nodes(), for_balance.max(for_brevity)).collect(),
-            bucket_ranges: split_evenly(buckets.len() as u64, merges)
-                .map(|range| range.start as usize..range.end as usize)
-                .collect(),
+            gathering: Gathering::of(expansions.len(), bucket_ranges.len(), memory_plan.max_fan_in),
+            expansions,
+            bucket_ranges,
+            remade_ranges: None,
         })
     }
 
@@ -223,9 +277,47 @@ impl Plan {
     pub(super) fn task_count(&self, kind: TaskKind) -> usize {
         match kind {
             TaskKind::Expand => self.expansions.len(),
-            TaskKind::Candidates | TaskKind::Store => self.bucket_ranges.len(),
+            TaskKind::Gather => self.gathering.map_or(0, Gathering::tasks),
+            TaskKind::Candidates | TaskKind::Store(_) => self.bucket_ranges.len(),
             TaskKind::Threshold => 1,
         }
+    }
+
+    /// The tasks whose outputs `task` reads.
+    pub(super) fn inputs(&self, Task { kind, number }: Task) -> Vec<Task> {
+        let tasks = |kind, numbers: Range<usize>| {
+            Vec::from_iter(numbers.map(|number| Task { kind, number }))
+        };
+        let all = |kind| tasks(kind, 0..self.task_count(kind));
+        let own_candidates = || tasks(TaskKind::Candidates, number..number + 1);
+        match (kind, self.gathering) {
+            (TaskKind::Expand, _) | (TaskKind::Gather, None) => Vec::new(),
+            (TaskKind::Gather, Some(gathering)) => {
+                tasks(TaskKind::Expand, gathering.runs_of(number))
+            }
+            (TaskKind::Candidates | TaskKind::Store(NewNodes::Merged), gathering) => {
+                match gathering {
+                    Some(gathering) => tasks(TaskKind::Gather, gathering.tasks_for(number)),
+                    None => all(TaskKind::Expand),
+                }
+            }
+            (TaskKind::Threshold, _) => all(TaskKind::Candidates),
+            (TaskKind::Store(NewNodes::Candidates), _) => own_candidates(),
+            (TaskKind::Store(NewNodes::Sample), _) => {
+                [own_candidates(), all(TaskKind::Threshold)].concat()
+            }
+        }
+    }
+
+    /// The buckets that a gathering task puts together.
+    pub(super) fn gathered_buckets(&self, task: usize) -> Range<usize> {
+        let merges = self.gathering.expect("it has such a task").merges_of(task);
+        self.bucket_ranges[merges.start].start..self.bucket_ranges[merges.end - 1].end
+    }
+
+    /// The number of the range that a store task writes.
+    pub(super) fn range_number(&self, task: usize) -> u32 {
+        self.remade_ranges.as_ref().map_or(task as u32, |numbers| numbers[task])
     }
 
     pub(super) fn buckets<const W: usize>(&self) -> Buckets<W> {
@@ -246,49 +338,6 @@ fn long_rows(context: Context, parents: &Level) -> Result<Option<f64>> {
     Ok(length.filter(|&length| length >= context.memory_plan.min_row_length))
 }
 
-/// The children of some parents.
-struct Sample<const W: usize> {
-    children: Vec<Key<W>>,
-    /// How many each parent has on average.
-    branching: f64,
-}
-
-/// Expands about `count` evenly spaced parents, but no more than one in a thousand.
-fn sample_children<const W: usize>(
-    context: Context,
-    parents: &Level,
-    count: u64,
-) -> Result<Sample<W>> {
-    let count = count.min(parents.nodes().div_ceil(1000));
-    let Context { store, rules, pool, monitor, .. } = context;
-    let are_landmarks = count <= 2 * parents.landmarks();
-    let strata =
-        split_evenly(if are_landmarks { parents.landmarks() } else { parents.nodes() }, count);
-    let strata = Vec::from_iter(strata);
-    let tasks = Vec::from_iter(strata.chunks(SAMPLE_TASK_PARENTS));
-    let mut readers = Vec::from_iter((0..pool.count().min(tasks.len())).map(|_| Reader::default()));
-    let samples = pool.map(&mut readers, tasks.len(), |reader, task| -> Result<_> {
-        let mut reader = reader.level(store, parents);
-        let mut key = Vec::new();
-        let mut children = Children::default();
-        let mut sample = Vec::new();
-        for stratum in tasks[task] {
-            key.clear();
-            if are_landmarks {
-                key.extend_from_slice(reader.landmark(stratum.start.midpoint(stratum.end))?);
-            } else {
-                reader.select(&[stratum.start], &mut key)?;
-            }
-            rules.expand(&key, &mut children)?;
-            sample.extend_from_slice(key::split(&children.keys));
-            monitor.check_cancelled()?;
-        }
-        Ok(sample)
-    })?;
-    let children = samples.concat();
-    Ok(Sample { branching: children.len() as f64 / strata.len() as f64, children })
-}
-
 /// The share of all hashes that a cutoff should let through, if `parents` were sampled. It assumes
 /// that the same share of the `edges` leads to new positions as in the level before.
 fn share_below_cutoff(parents: &Level, edges: u64) -> Option<f64> {
@@ -307,11 +356,4 @@ fn expected_seconds(levels: &[Level]) -> f64 {
         }
         _ => 0.0,
     }
-}
-
-/// `0..total` in at most `parts` even ranges, none empty.
-fn split_evenly(total: u64, parts: u64) -> impl Iterator<Item = Range<u64>> {
-    let parts = parts.min(total);
-    let edge = move |part: u64| (u128::from(total) * u128::from(part) / u128::from(parts)) as u64;
-    (0..parts).map(move |part| edge(part)..edge(part + 1))
 }

@@ -35,6 +35,8 @@ pub struct StatsReport {
     pub levels: Vec<LevelReport>,
     /// The next few levels, once the tree is large enough to tell.
     pub forecast: Vec<ForecastReport>,
+    /// The files that are missing or do not open.
+    pub damage: Vec<String>,
 }
 
 /// A committed level in figures.
@@ -85,6 +87,7 @@ impl From<Stats> for StatsReport {
             unfinished_bytes: stats.unfinished_bytes,
             levels: stats.levels.iter().map(LevelReport::new).collect(),
             forecast: stats.forecast.iter().map(ForecastReport::new).collect(),
+            damage: stats.damage,
         }
     }
 }

@@ -74,23 +74,11 @@ pub(crate) fn solve_with(
 ) -> Result<Solved> {
     let open = || View::open(path, rules, memory_plan.cache_bytes / 2);
     if SolvedValues::summary(&open()?.store).is_none() {
-        let mut writer = Writer::open_existing(&Folder::new(path), 0)?;
-        let view = open()?;
+        let mut writer = Writer::open_existing(&Folder::new(path), u32::MAX, 0)?;
+        let mut work = WorkFolder::open(writer.store().folder(), None)?;
         let monitor = &Monitor::new(control, Budget::default());
-        if view.store.nodes() == 0 {
-            return Err(Error::Input(format!(
-                "{} has no level yet; `plytree generate` goes on with it",
-                path.display()
-            )));
-        }
-        fs::create_dir_all(scratch).context("create", scratch)?;
-        monitor.disk.set(view.store.bytes()?);
-        let analysis =
-            analyse(&GraphBuilder { view: &view, rules, memory_plan, monitor, scratch })?;
-
-        let mut work = WorkFolder::open(view.store.folder(), None)?;
-        let stored = store_values(analysis, &mut writer, &work);
-        stored.and(work.tidy(Some(view.store.manifest().levels)).map_err(Error::from))?;
+        let stored = solve_into(&mut writer, &work, rules, memory_plan, scratch, monitor);
+        stored.and(work.tidy(Some(writer.store().manifest().levels)).map_err(Error::from))?;
     }
     let view = open()?;
     let [losses, draws, wins] = SolvedValues::summary(&view.store)
@@ -99,6 +87,29 @@ pub(crate) fn solve_with(
     let value = view.value::<SolvedValues>(0)?;
     let unknown = view.store.nodes() - losses - draws - wins;
     Ok(Solved { value, exact: SolvedValues::are_exact(&view.store), wins, losses, draws, unknown })
+}
+
+/// Solves the tree of `writer`, and commits the values.
+pub(crate) fn solve_into(
+    writer: &mut Writer,
+    work: &WorkFolder,
+    rules: &dyn Rules,
+    memory_plan: &MemoryPlan,
+    scratch: &Path,
+    monitor: &Monitor,
+) -> Result<()> {
+    let path = writer.store().folder().path();
+    let view = View::open(path, rules, memory_plan.cache_bytes / 2)?;
+    if view.store.nodes() == 0 {
+        return Err(Error::Input(format!(
+            "{} has no level yet; `plytree generate` goes on with it",
+            path.display()
+        )));
+    }
+    fs::create_dir_all(scratch).context("create", scratch)?;
+    monitor.disk.set(view.store.bytes()?);
+    let analysis = analyse(&GraphBuilder { view: &view, rules, memory_plan, monitor, scratch })?;
+    store_values(analysis, writer, work)
 }
 
 /// Builds the graph, and runs the retrograde passes over it.
@@ -125,7 +136,7 @@ fn analyse<'a>(builder: &GraphBuilder<'a>) -> Result<Retrograde<'a>> {
 fn store_values(analysis: Retrograde, writer: &mut Writer, work: &WorkFolder) -> Result<()> {
     let Retrograde { mut states, nodes, monitor, .. } = analysis;
     monitor.begin(0, Phase::Store, 0, nodes)?;
-    let mut column = ColumnBuilder::<SolvedValues>::new(writer.store(), work)?;
+    let mut column = ColumnBuilder::<SolvedValues>::new(work)?;
     let mut counts = vec![0; 3];
     const _: () = assert!(Outcome::Loss as usize == 0 && Outcome::Win as usize == 2);
     for (page, first) in (0..nodes).step_by(PAGE).enumerate() {

@@ -13,6 +13,7 @@
 
 mod block;
 mod buckets;
+mod gather;
 mod in_cache;
 mod packets;
 #[cfg(target_arch = "x86_64")]
@@ -26,6 +27,7 @@ mod sequence;
 mod sorter;
 
 pub(crate) use buckets::Buckets;
+pub(crate) use gather::gather;
 pub(crate) use packets::{PacketReader, PacketScatter};
 pub(crate) use records::Records;
 pub(crate) use run::{MemoryQuota, Run, RunSummary, RunWriter, Spill};

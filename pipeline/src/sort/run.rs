@@ -4,12 +4,13 @@
 //! footer, so that a resumed job or another process can read it.
 
 use std::fs::File;
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use plytree_storage::files::Draft;
+use plytree_storage::files::{self, Draft};
 use plytree_storage::{self as storage, Error, IoContext};
 use serde::{Deserialize, Serialize};
 
@@ -22,8 +23,9 @@ pub(crate) struct Run {
     pub(super) in_memory: Vec<Section>,
     /// The file that holds the sections that are not in memory.
     pub(super) path: PathBuf,
-    /// Set if the file has no name of its own, and `path` is its folder.
-    pub(super) anonymous: Option<Arc<File>>,
+    /// Set if the file is kept open. One that has no name of its own always is, and `path` is then
+    /// its folder.
+    pub(super) file: Option<Arc<File>>,
     pub(super) footer: Footer,
 }
 
@@ -52,6 +54,11 @@ impl Run {
     /// The run that [`RunWriter::finish`] left at `path`. Its sections are checked as they are
     /// read.
     pub(crate) fn open(path: &Path) -> storage::Result<Run> {
+        Run::open_to_read(path).map(|run| Run { file: None, ..run })
+    }
+
+    /// [`Run::open`], keeping the file open.
+    pub(crate) fn open_to_read(path: &Path) -> storage::Result<Run> {
         let file = File::open(path).context("open", path)?;
         let size = file.metadata().context("read", path)?.len();
         let tail = |bytes: u64| {
@@ -68,13 +75,13 @@ impl Run {
         if footer.directories.iter().any(|&start| start >= size) {
             return Err(Error::damaged(path, "it is cut short"));
         }
-        Ok(Run { path: path.into(), footer, ..Run::default() })
+        Ok(Run { path: path.into(), file: Some(file.into()), footer, ..Run::default() })
     }
 
     /// Drops all but its figures, and any file that has a name.
     pub(crate) fn release(&mut self) {
         self.in_memory = Vec::new();
-        self.anonymous = None;
+        self.file = None;
     }
 
     pub(crate) fn records(&self) -> u64 {
@@ -132,6 +139,8 @@ pub(crate) struct RunWriter<'a> {
     run: Run,
     target: Target<'a>,
     monitor: &'a Monitor<'a>,
+    /// The buckets that are wanted, unless all are.
+    only: Option<&'a [Range<usize>]>,
 }
 
 enum Target<'a> {
@@ -147,24 +156,39 @@ impl<'a> RunWriter<'a> {
         monitor: &'a Monitor,
     ) -> Self {
         let run = Run { path: spill.folder.clone(), ..Run::default() };
-        RunWriter { run, target: Target::Transient { quota, spill }, monitor }
+        RunWriter { run, target: Target::Transient { quota, spill }, monitor, only: None }
     }
 
     /// A run that a later job can find at `path`.
     pub(crate) fn durable(path: &Path, monitor: &'a Monitor) -> Result<Self> {
         let draft = Draft::beside(path);
         let target = Target::Durable { file: draft.create()?, draft, end: 0 };
-        Ok(RunWriter { run: Run { path: path.into(), ..Run::default() }, target, monitor })
+        Ok(RunWriter {
+            run: Run { path: path.into(), ..Run::default() },
+            target,
+            monitor,
+            only: None,
+        })
+    }
+
+    /// Drops the records of all but these `buckets`.
+    pub(crate) fn keep_only(&mut self, buckets: &'a [Range<usize>]) {
+        self.only = Some(buckets);
     }
 
     /// Takes the blocks of `section`, and leaves it empty. Those of one bucket keep their order,
     /// within a section and from one to the next.
     pub(super) fn add(&mut self, section: &mut Section, buckets: usize) -> Result<()> {
+        if let Some(wanted) = self.only {
+            let is_wanted = |bucket| wanted.iter().any(|range| range.contains(&bucket));
+            section.blocks.retain(|block| is_wanted(block.bucket as usize));
+        }
         section.blocks.sort_unstable_by_key(|block| (block.bucket, block.start));
         self.run.footer.records +=
             section.blocks.iter().map(|block| u64::from(block.records)).sum::<u64>();
         if let Target::Transient { quota, .. } = self.target
             && self.run.footer.directories.is_empty()
+            && self.only.is_none()
             && quota.take(section.memory())
         {
             section.bytes.shrink_to_fit();
@@ -188,7 +212,8 @@ impl<'a> RunWriter<'a> {
             footer.extend((footer.len() as u32).to_le_bytes());
             self.appender()?.append(&mut footer)?;
         }
-        if let Target::Durable { draft, .. } = self.target {
+        if let Target::Durable { draft, file, .. } = self.target {
+            files::close(file).context("write", &self.run.path)?;
             // Another attempt at this task may have finished first. Its file is kept, because
             // others may be reading it.
             if let Ok(earlier) = Run::open(&self.run.path) {
@@ -210,7 +235,7 @@ impl<'a> RunWriter<'a> {
                         tempfile::tempfile_in(&folder).context("spill into", folder)?.into(),
                     ),
                 };
-                run.anonymous = Some(Arc::clone(file));
+                run.file = Some(Arc::clone(file));
                 Appender { file, folder, end, monitor }
             }
             Target::Durable { file, end, .. } => {

@@ -49,7 +49,7 @@ impl<'a> RunReader<'a> {
             runs,
             first_bucket: buckets.start,
             parts: vec![Vec::new(); buckets.len()],
-            files: runs.iter().map(|run| run.anonymous.clone()).collect(),
+            files: runs.iter().map(|run| run.file.clone()).collect(),
             files_left: max_open_runs() / readers,
             zstd: Decompressor::default(),
             frames: Vec::new(),
@@ -69,7 +69,7 @@ impl<'a> RunReader<'a> {
         let entries = self.frames.as_chunks().0.iter().zip((start..).step_by(Entry::BYTES));
         for ((bytes, offset), parts) in entries.zip(&mut self.parts) {
             let entry = Entry::from_bytes(bytes, offset).ok_or_else(|| damaged(self.runs[run]))?;
-            if entry.records > 0 {
+            if entry.len > 0 {
                 parts.push(BucketPart { run_index: run, entry });
                 span = Some(cover(span, entry));
             }

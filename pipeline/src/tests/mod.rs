@@ -40,6 +40,7 @@ fn tiny(workers: usize, run_bytes: usize) -> MemoryPlan {
         min_row_length: 2.0,
         task_records: 1000,
         tasks_per_worker: 16,
+        max_fan_in: 6,
         task_seconds: 5.0,
     }
 }

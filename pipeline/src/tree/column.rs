@@ -3,12 +3,11 @@
 //! To add one, implement [`Column`] beside [`SolvedValues`]. A job writes it with [`ColumnBuilder`],
 //! and readers get it from [`View::column`]. `verify` reads every column that a tree has.
 
-use std::fs;
 use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use plytree_engine::{Outcome, Value};
-use plytree_storage::{self as storage, ColumnWriter, IoContext, Store, Writer};
+use plytree_storage::{self as storage, ColumnWriter, Store, Writer};
 
 use super::View;
 use crate::job::{Monitor, Result, WorkFolder};
@@ -26,7 +25,7 @@ pub(crate) trait Column {
 
     /// The figures that it was committed with, if the tree has it.
     fn summary(store: &Store) -> Option<&[u64]> {
-        store.manifest().column(Self::NAME).map(|column| &column.summary[..])
+        store.column(Self::NAME).map(|column| &column.summary[..])
     }
 }
 
@@ -60,13 +59,13 @@ impl Column for SolvedValues {
 impl View {
     /// The value of a node that the tree has. There is none if the tree lacks the column.
     pub(crate) fn value<C: Column>(&self, id: u64) -> Result<Option<C::Value>> {
-        let Some(column) = self.store.manifest().column(C::NAME) else { return Ok(None) };
+        let Some(column) = self.store.column(C::NAME) else { return Ok(None) };
         self.read(|reader| Ok(reader.column(&self.store, column).get(id)?.and_then(C::decode)))
     }
 
     /// [`View::value`] for each of `ids`. It is quickest when they ascend.
     pub(crate) fn column<C: Column>(&self, ids: &[u64]) -> Result<Vec<Option<C::Value>>> {
-        let Some(column) = self.store.manifest().column(C::NAME) else {
+        let Some(column) = self.store.column(C::NAME) else {
             return Ok(ids.iter().map(|_| None).collect());
         };
         self.read(|reader| {
@@ -84,9 +83,8 @@ pub(crate) struct ColumnBuilder<C> {
 }
 
 impl<C: Column> ColumnBuilder<C> {
-    pub(crate) fn new(store: &Store, work: &WorkFolder) -> Result<Self> {
-        let folder = store.folder().work();
-        fs::create_dir_all(&folder).context("create", &folder)?;
+    pub(crate) fn new(work: &WorkFolder) -> Result<Self> {
+        let folder = work.create()?.into();
         let writer = ColumnWriter::new(&work.file(0, C::NAME))?;
         Ok(ColumnBuilder { writer, folder, column: PhantomData })
     }

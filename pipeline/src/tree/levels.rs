@@ -54,5 +54,9 @@ pub(crate) fn depths_within(
             "the tree has {levels} levels, so none at depth {absent}; a range such as 3.. goes to the last"
         )));
     }
-    Ok(first.unwrap_or(0)..last.map_or(levels, |last| last + 1))
+    let end = last.map_or(levels, |last| last + 1);
+    if end as usize > store.levels().len() {
+        store.check_all_listed()?;
+    }
+    Ok(first.unwrap_or(0)..end)
 }

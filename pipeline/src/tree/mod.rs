@@ -143,6 +143,11 @@ impl Tree {
         Stats::of(&view.store, view.is_running)
     }
 
+    /// What was found to be wrong with its files when it was opened. The other parts can be read.
+    pub fn damage(&self) -> Vec<String> {
+        self.view().store.damage().iter().map(ToString::to_string).collect()
+    }
+
     /// The shallowest node of a position.
     pub fn find(&self, key: &[u64]) -> Result<Option<Node>> {
         self.find_at(key, None)
@@ -166,6 +171,9 @@ impl Tree {
             }
             Ok(())
         })?;
+        if ids.contains(&None) {
+            view.store.check_all_listed()?;
+        }
         Ok(ids)
     }
 
@@ -214,7 +222,9 @@ impl Tree {
     /// The node with this id.
     pub fn node(&self, id: u64) -> Result<Option<Node>> {
         let view = self.view();
-        let Some(level) = view.store.level_of(id) else { return Ok(None) };
+        let Some(level) = view.store.level_of(id) else {
+            return Ok(view.store.check_all_listed().map(|()| None)?);
+        };
         Ok(Some(Node { id, depth: level.depth(), key: view.keys_of(level, &[id])? }))
     }
 

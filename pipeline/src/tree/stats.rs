@@ -61,6 +61,8 @@ pub struct Stats {
     pub levels: Vec<LevelStats>,
     /// The next few levels, once the tree is large enough to tell.
     pub forecast: Vec<Forecast>,
+    /// The files that are missing or do not open. Only [`verify`](crate::verify()) finds all damage.
+    pub damage: Vec<String>,
 }
 
 /// A level in figures.
@@ -130,6 +132,7 @@ impl Stats {
                 .unwrap_or(0),
             levels: store.levels().iter().map(level).collect(),
             forecast: forecast(store),
+            damage: store.damage().iter().map(ToString::to_string).collect(),
         })
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use plytree_engine::Rules;
 use plytree_storage::key::{self, Key};
-use plytree_storage::{self as storage, Level, Reader, Store};
+use plytree_storage::{self as storage, Dedup, Level, Reader, Store};
 
 use super::StoredNode;
 use super::stats::open_noting_writer;
@@ -39,6 +39,11 @@ impl View {
         Ok(Arc::new(View { store, is_running, readers: Mutex::default() }))
     }
 
+    /// A view of a store that no job is writing.
+    pub(crate) fn of(store: Store) -> View {
+        View { store, is_running: false, readers: Mutex::default() }
+    }
+
     /// Lends `query` a reader.
     pub(super) fn read<T>(
         &self,
@@ -59,13 +64,27 @@ impl View {
         levels: impl Iterator<Item = &'a Level>,
     ) -> Result<Option<(u64, u32)>> {
         self.read(|reader| {
+            let mut damage = Ok(());
             for level in levels {
-                if let Some(rank) = reader.level(&self.store, level).rank(key)? {
-                    return Ok(Some((level.ids().start + rank, level.depth())));
+                match reader.level(&self.store, level).rank(key) {
+                    Ok(Some(rank)) => return Ok(Some((level.ids().start + rank, level.depth()))),
+                    Ok(None) => {}
+                    Err(error) => damage = Err(self.defer(error)?),
                 }
             }
-            Ok(None)
+            damage.and_then(|()| self.store.check_all_listed()).map(|()| None)
         })
+    }
+
+    /// Where a position has one node, a damaged level matters only if no other has it. So such an
+    /// error is given back, to be raised then. Any other is raised at once.
+    fn defer(&self, error: storage::Error) -> storage::Result<storage::Error> {
+        let is_global = self.store.manifest().identity.dedup == Dedup::Global;
+        if is_global && matches!(error, storage::Error::Damaged { .. }) {
+            Ok(error)
+        } else {
+            Err(error)
+        }
     }
 
     /// [`View::find`] for a batch of keys. It sorts them, and joins them with each of `levels` in
@@ -87,20 +106,27 @@ impl View {
         let mut found = Vec::new();
         let mut hits = Hits::default();
         self.read(|reader| {
+            let mut damage = Ok(());
             for &level in levels {
+                if keys.is_empty() {
+                    break;
+                }
                 found.clear();
                 hits.ranks.clear();
-                reader.level(&self.store, level).rank_all(&keys, |at, rank| {
+                let joined = reader.level(&self.store, level).rank_all(&keys, |at, rank| {
                     found.push(at);
                     hits.ranks.push(rank);
-                })?;
+                });
+                if let Err(error) = joined {
+                    damage = Err(self.defer(error)?);
+                }
                 hits.places.clear();
                 hits.places.extend(found.iter().map(|&at| places[at]));
                 remove(&mut keys, &found);
                 remove(&mut places, &found);
                 on_hits(reader, level, &hits)?;
             }
-            Ok(())
+            if keys.is_empty() { Ok(()) } else { damage }
         })
     }
 
@@ -145,7 +171,7 @@ impl View {
                     id += 1;
                 }
             }
-            Ok(())
+            if id < ids.end { self.store.check_all_listed() } else { Ok(()) }
         })
     }
 }

@@ -3,6 +3,7 @@
 mod digest;
 mod replay;
 mod stored;
+mod values;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -13,10 +14,11 @@ use plytree_storage::{Folder, IoContext, Store};
 pub use digest::Digest;
 
 use crate::job::{
-    Budget, Control, ErrorKind, MemoryPlan, Monitor, Resources, Result, check_rules, with_width,
+    Budget, Control, Error, ErrorKind, MemoryPlan, Monitor, Resources, Result, check_rules,
+    with_width,
 };
-use crate::level::{Buffers, Context};
-use crate::tree::depths_within;
+use crate::level::{Buffers, Context, KeyIndex};
+use crate::tree::{View, depths_within};
 
 /// What [`verify`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,10 +39,10 @@ impl Verdict {
     }
 
     /// Records damage as a problem. Any other error ends the check.
-    fn note<T>(&mut self, depth: u32, checked: Result<T>) -> Result<Option<T>> {
+    fn note<T>(&mut self, place: &str, checked: Result<T>) -> Result<Option<T>> {
         match checked {
             Err(error) if error.kind() == ErrorKind::Damaged => {
-                self.problems.push(format!("level {depth}: {error}"));
+                self.problems.push(format!("{place}{error}"));
                 Ok(None)
             }
             checked => checked.map(Some),
@@ -52,7 +54,8 @@ impl Verdict {
 /// `u32::MAX` goes to the last level.
 ///
 /// Every page is read. Each level is then made again from the one before, and compared: no node
-/// may be missing, extra, stored twice or under the wrong parent.
+/// may be missing, extra, stored twice or under the wrong parent. In a solved tree, each value must
+/// follow from those of the node's children.
 pub fn verify(
     path: &Path,
     rules: &dyn Rules,
@@ -62,6 +65,7 @@ pub fn verify(
 ) -> Result<Verdict> {
     let scratch = resources.scratch_for_reading(path);
     verify_with(path, rules, depths, &resources.plan_memory(rules)?, scratch, control)
+        .map_err(Error::stop_if_full)
 }
 
 pub(crate) fn verify_with(
@@ -73,27 +77,64 @@ pub(crate) fn verify_with(
     control: Control,
 ) -> Result<Verdict> {
     // Parents that are stored as moves are looked up, in pages that come round again.
-    let store = &Store::open_for_queries(&Folder::new(path), memory_plan.cache_bytes)?;
-    check_rules(store, rules)?;
-    let depths = depths_within(store, depths)?;
-    std::fs::create_dir_all(&scratch).context("create", &scratch)?;
-    let pool = &Workers::new(memory_plan.workers)?;
+    let store = Store::open_for_queries(&Folder::new(path), memory_plan.cache_bytes)?;
     let monitor = &Monitor::new(control, Budget::default());
-    monitor.disk.set(store.bytes()?);
-    let context = Context { store, rules, memory_plan, pool, monitor, scratch: &scratch };
-    with_width!(store.key_words(), W => check::<W>(context, depths))
+    verify_view(&View::of(store), rules, depths, memory_plan, &scratch, monitor)
 }
 
-fn check<const W: usize>(context: Context, depths: std::ops::Range<u32>) -> Result<Verdict> {
-    let mut verdict = Verdict { sampled: context.store.is_sampled(), ..Verdict::default() };
+pub(crate) fn verify_view(
+    view: &View,
+    rules: &dyn Rules,
+    depths: Option<RangeInclusive<u32>>,
+    memory_plan: &MemoryPlan,
+    scratch: &Path,
+    monitor: &Monitor,
+) -> Result<Verdict> {
+    let store = &view.store;
+    check_rules(store, rules)?;
+    let is_all = depths.is_none();
+    let depths =
+        if is_all { 0..store.levels().len() as u32 } else { depths_within(store, depths)? };
+    std::fs::create_dir_all(scratch).context("create", scratch)?;
+    let pool = &Workers::new(memory_plan.workers)?;
+    monitor.disk.set(store.bytes()?);
+    let index = &KeyIndex::default();
+    let context = Context { store, rules, memory_plan, pool, monitor, scratch, index };
+
+    let mut verdict = Verdict { sampled: store.is_sampled(), ..Verdict::default() };
+    if is_all {
+        verdict.problems.extend(store.damage().iter().map(ToString::to_string));
+    }
+    with_width!(store.key_words(), W => check_levels::<W>(context, depths.clone(), &mut verdict))?;
+    verdict.note("", stored::check_columns(context))?;
+    // Either of these would only repeat what is known to be wrong.
+    if verdict.problems.is_empty() {
+        verdict.note("", store.check_records().map_err(Into::into))?;
+        let wrong_values = verdict.note("", values::check(context, view, depths))?;
+        verdict.problems.extend(wrong_values.into_iter().flatten());
+    }
+    Ok(verdict)
+}
+
+fn check_levels<const W: usize>(
+    context: Context,
+    depths: std::ops::Range<u32>,
+    verdict: &mut Verdict,
+) -> Result<()> {
     let mut buffers = Buffers::<W>::for_each_thread(context.memory_plan);
+    let mut index = KeyIndex::default();
     let manifest = context.store.manifest();
     // That nothing follows the last level is a claim too.
     let end = depths.end + u32::from(manifest.exhausted && depths.end == manifest.levels);
     for depth in depths.start..end {
+        let place = format!("level {depth}: ");
         let level = context.store.levels().get(depth as usize);
-        let replayed = (depth > 0).then(|| replay::check(context, depth, &mut buffers)).transpose();
-        let replayed = match replayed {
+        let replay = || {
+            index.catch_up::<W>(context, depth)?;
+            let memory_plan = &index.deduct_from(context.memory_plan);
+            replay::check(Context { memory_plan, index: &index, ..context }, depth, &mut buffers)
+        };
+        let replayed = match (depth > 0).then(replay).transpose() {
             Err(error) if error.kind() != ErrorKind::Damaged => return Err(error),
             replayed => replayed,
         };
@@ -103,19 +144,14 @@ fn check<const W: usize>(context: Context, depths: std::ops::Range<u32>) -> Resu
                 Ok(Some(replayed)) => Ok(replayed.digest),
                 _ => stored::check_level::<W>(context, level),
             };
-            let Some(digest) = verdict.note(depth, digest)? else { continue };
+            let Some(digest) = verdict.note(&place, digest)? else { continue };
             verdict.levels.push((depth, digest));
         }
-        if let Some(replayed) = verdict.note(depth, replayed)?.flatten() {
-            let at_depth = |problem| format!("level {depth}: {problem}");
-            verdict.problems.extend(replayed.problems.into_iter().map(at_depth));
+        if let Some(replayed) = verdict.note(&place, replayed)?.flatten() {
+            verdict
+                .problems
+                .extend(replayed.problems.iter().map(|problem| place.clone() + problem));
         }
     }
-    if let Err(error) = stored::check_columns(context) {
-        if error.kind() != ErrorKind::Damaged {
-            return Err(error);
-        }
-        verdict.problems.push(error.to_string());
-    }
-    Ok(verdict)
+    Ok(())
 }

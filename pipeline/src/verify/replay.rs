@@ -8,7 +8,7 @@ use plytree_storage::{Level, Reader, Store};
 use super::Digest;
 use super::stored::CheckedScan;
 use crate::job::Result;
-use crate::level::{Buffers, Context, Due, LevelBuilder, Plan, Task, TaskKind};
+use crate::level::{Buffers, Context, LevelBuilder, Plan, Task, replay};
 use crate::sort::Records;
 
 /// The ways in which a stored level can differ from what the rules give.
@@ -38,17 +38,12 @@ pub(super) fn check<const W: usize>(
     depth: u32,
     buffers: &mut [Buffers<W>],
 ) -> Result<Replayed> {
-    let mut plan = Plan::general::<W>(context, depth)?;
-    loop {
-        let mut builder = LevelBuilder::for_replay(context, &plan);
-        while let Due::Tasks(tasks) = builder.due()? {
-            if tasks[0].kind == TaskKind::Store {
-                return compare(context, &plan, &builder, &tasks, buffers);
-            }
-            builder.run_all(&tasks, buffers)?;
-        }
-        plan = plan.fallback::<W>(context)?;
-    }
+    replay(
+        context,
+        Plan::general::<W>(context, depth)?,
+        buffers,
+        |plan, builder, tasks, buffers| compare(context, plan, builder, tasks, buffers),
+    )
 }
 
 /// Compares what the store `tasks` would write with what is stored.
@@ -61,10 +56,9 @@ fn compare<const W: usize>(
 ) -> Result<Replayed> {
     let Context { store, rules, pool, .. } = context;
     let level = store.levels().get(plan.depth as usize);
-    builder.begin_progress(tasks)?;
     let compared = pool.map(buffers, tasks.len(), |buffers, task| -> Result<_> {
         let mut comparison = Comparison::new(store, level, plan, task)?;
-        builder.new_nodes(task, buffers, |expected| comparison.expect(expected))?;
+        builder.new_nodes(tasks[task], buffers, |expected| comparison.expect(expected))?;
         comparison.finish()
     })?;
 

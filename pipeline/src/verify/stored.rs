@@ -91,7 +91,7 @@ fn check_roots(Context { store, .. }: Context, level: &Level) -> Result<()> {
 /// Reads every column to its end.
 pub(super) fn check_columns(Context { store, monitor, .. }: Context) -> Result<()> {
     let mut reader = Reader::default();
-    for column in &store.manifest().columns {
+    for column in store.manifest().columns.iter().filter_map(|column| store.column(&column.name)) {
         let mut column = reader.column(store, column);
         let mut id = 0;
         while id < store.nodes()

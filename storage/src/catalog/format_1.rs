@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     ColumnEntry, Dedup, Format, Identity, LevelFacts, LevelRecord, Manifest, Pending, Range,
-    Sampling,
+    RootsSource, Sampling,
 };
 use crate::codec::Coding;
 use crate::db::Checkpoint;
@@ -78,6 +78,7 @@ impl From<ManifestV1> for Manifest {
             },
             sampling: stored.sampling.map(|(width, seed)| Sampling { width, seed }),
             roots: stored.roots,
+            roots_source: RootsSource::Elsewhere,
         };
         let pending = stored.pending.map(|pending| match pending {
             PendingV1::Ingest { log_number, log_bytes } => {
@@ -167,6 +168,7 @@ mod tests {
             dedup: Dedup::Level,
             sampling: Some(Sampling { width: 9, seed: 7 }),
             roots: 300,
+            roots_source: RootsSource::Elsewhere,
         };
         let manifest = Manifest {
             format: Format::V1,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     ColumnEntry, Dedup, Format, Identity, LevelFacts, LevelRecord, Manifest, Pending, Range,
-    Sampling,
+    RootsSource, Sampling,
 };
 use crate::codec::{Coding, RowShape};
 use crate::db::Checkpoint;
@@ -41,12 +41,20 @@ pub(super) struct ManifestV2 {
     /// The width and the seed.
     sampling: Option<(u64, u64)>,
     roots: u128,
+    roots_source: RootsSourceV2,
     levels: u32,
     goal: Option<u32>,
     exhausted: bool,
     pending: Option<PendingV2>,
     columns: Vec<ColumnV2>,
     extensions: Vec<Extension>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum RootsSourceV2 {
+    Elsewhere,
+    Position(Vec<u64>),
+    Pieces(u32),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -103,6 +111,11 @@ impl ManifestV2 {
                 dedup: if stored.has_level_dedup { Dedup::Level } else { Dedup::Global },
                 sampling: stored.sampling.map(|(width, seed)| Sampling { width, seed }),
                 roots: stored.roots,
+                roots_source: match stored.roots_source {
+                    RootsSourceV2::Elsewhere => RootsSource::Elsewhere,
+                    RootsSourceV2::Position(key) => RootsSource::Position(key),
+                    RootsSourceV2::Pieces(pieces) => RootsSource::Pieces(pieces),
+                },
             },
             levels: stored.levels,
             goal: stored.goal,
@@ -131,6 +144,11 @@ impl From<Manifest> for ManifestV2 {
             has_level_dedup: identity.dedup == Dedup::Level,
             sampling: identity.sampling.map(|sampling| (sampling.width, sampling.seed)),
             roots: identity.roots,
+            roots_source: match identity.roots_source {
+                RootsSource::Elsewhere => RootsSourceV2::Elsewhere,
+                RootsSource::Position(key) => RootsSourceV2::Position(key),
+                RootsSource::Pieces(pieces) => RootsSourceV2::Pieces(pieces),
+            },
             levels,
             goal,
             exhausted,
@@ -207,6 +225,7 @@ mod tests {
             dedup: Dedup::Level,
             sampling: Some(Sampling { width: 9, seed: 7 }),
             roots: 200,
+            roots_source: RootsSource::Pieces(4),
         };
         let columns = vec![ColumnEntry { name: "a".into(), number: 5, summary: vec![6] }];
         Manifest { levels: 13, pending: Some(Pending::Trim), columns, ..Manifest::new(identity) }
@@ -224,7 +243,7 @@ mod tests {
     #[test]
     fn the_manifest_is_fixed() {
         let bytes = manifest().seal();
-        let expected = b"\x02go\x013\x01\x02\x01\x01\x09\x07\xc8\x0d\x01\x00\x00\x01\x01\x01\x01a\x05\x01\x06\x00";
+        let expected = b"\x02go\x013\x01\x02\x01\x01\x09\x07\xc8\x02\x04\x0d\x01\x00\x00\x01\x01\x01\x01a\x05\x01\x06\x00";
         assert_eq!(body(&bytes), expected);
         assert_eq!(Manifest::unseal(&frame(&bytes)).unwrap(), manifest());
     }

@@ -51,6 +51,18 @@ impl Sampling {
     }
 }
 
+/// Where a tree's roots came from. It lets level 0 be made again.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum RootsSource {
+    /// A list that only the user has. Format 1 says no more of any tree.
+    #[default]
+    Elsewhere,
+    /// This one position.
+    Position(Vec<u64>),
+    /// Every position with at most so many pieces.
+    Pieces(u32),
+}
+
 /// All that decides which nodes a tree has. Two jobs with one identity write the same tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Identity {
@@ -69,6 +81,8 @@ pub struct Identity {
     pub sampling: Option<Sampling>,
     /// A hash of the keys of level 0.
     pub roots: u128,
+    /// How they were given. It does not tell trees apart.
+    pub roots_source: RootsSource,
 }
 
 impl Identity {

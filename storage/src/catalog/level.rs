@@ -38,7 +38,22 @@ impl Range {
         self.bytes
     }
 
-    fn pages(&self) -> u64 {
+    /// Its place among the tasks that wrote its level.
+    pub fn number(&self) -> u32 {
+        self.number
+    }
+
+    /// Its least key.
+    pub fn first_key(&self) -> &[u64] {
+        &self.fences[..self.last_key.len()]
+    }
+
+    /// Whether it holds the same nodes on the same pages as `other`, as far as a record tells.
+    pub fn is_like(&self, other: &Range) -> bool {
+        *self == Range { bytes: self.bytes, ..other.clone() }
+    }
+
+    pub(crate) fn pages(&self) -> u64 {
         self.nodes.div_ceil(self.coding.page_nodes() as u64)
     }
 
@@ -105,7 +120,9 @@ impl LevelRecord {
 pub struct Level {
     depth: u32,
     first_id: u64,
-    record: LevelRecord,
+    /// Whether it or an earlier level dropped a position.
+    pub(crate) follows_cut: bool,
+    pub(crate) record: LevelRecord,
     /// Where each range starts, and last where the level ends.
     starts: Vec<Start>,
 }
@@ -125,7 +142,9 @@ impl Level {
             starts.push(Start { rank: rank + range.nodes, page: page + range.pages() });
         }
         let first_id = earlier.last().map_or(0, |level| level.ids().end);
-        Level { depth: earlier.len() as u32, first_id, record, starts }
+        let follows_cut =
+            record.facts.cut.is_some() || earlier.last().is_some_and(|level| level.follows_cut);
+        Level { depth: earlier.len() as u32, first_id, follows_cut, record, starts }
     }
 
     /// The plies from a root.
@@ -166,6 +185,22 @@ impl Level {
         let stride = self.nodes().div_ceil(SPANS).max(SPAN_NODES) as usize;
         let span = |first: u64| first..self.nodes().min(first + SPAN_NODES);
         (0..).zip((0..self.nodes()).step_by(stride).map(span)).collect()
+    }
+
+    /// Whether the fingerprint of the `next` level still applies. In format 1 it depends on how this
+    /// level lies in pages, which a repair may have changed.
+    pub fn fits_fingerprint_of(&self, next: &Level) -> bool {
+        next.record.format == Format::V2 || self.record.format == Format::V1
+    }
+
+    /// The parts that it is stored in, in key order.
+    pub fn ranges(&self) -> &[Range] {
+        &self.record.ranges
+    }
+
+    /// Whether it is stored in rows.
+    pub fn has_rows(&self) -> bool {
+        self.coding() != Coding::Limbs
     }
 
     pub(crate) fn coding(&self) -> Coding {

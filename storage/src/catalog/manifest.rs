@@ -71,24 +71,51 @@ impl Manifest {
         }
     }
 
-    /// Reads the manifest of the tree in `folder`, without opening its database.
+    /// Reads the manifest of the tree in `folder`, or if that is damaged its spare copy. It does not
+    /// open the database.
     pub fn read(folder: &Folder) -> Result<Manifest> {
-        // Asked first, because a new tree gets its manifest before its database.
-        let has_db = folder.db().join("CURRENT").exists();
+        Manifest::read_main(folder).or_else(|error| match error {
+            Error::Damaged { .. } => Manifest::read_spare(folder).or(Err(error)),
+            error => Err(error),
+        })
+    }
+
+    pub(crate) fn read_main(folder: &Folder) -> Result<Manifest> {
+        // Asked first, because a new tree gets its manifest before anything else.
+        let has_tree = folder.db().join("CURRENT").exists() || folder.spare_manifest().exists();
         match Frame::read(&folder.manifest())? {
             Some(frame) => Manifest::unseal(&frame),
-            None if has_db => Err(Error::damaged(folder.path(), "plytree.manifest is missing")),
+            None if has_tree => Err(Error::damaged(folder.manifest(), "it is missing")),
             None => Err(Error::NoTree(folder.path().into())),
         }
     }
 
-    /// The column of this name, if the tree has one.
-    pub fn column(&self, name: &str) -> Option<&ColumnEntry> {
-        self.columns.iter().find(|column| column.name == name)
+    pub(crate) fn read_spare(folder: &Folder) -> Result<Manifest> {
+        let path = folder.spare_manifest();
+        Manifest::unseal(
+            &Frame::read(&path)?.ok_or_else(|| Error::damaged(&path, "it is missing"))?,
+        )
+    }
+
+    /// Whether the tree's folder must have a spare copy by now. Format 1 has none, since release
+    /// 0.1.0 would let it go out of date.
+    pub(crate) fn needs_spare(&self) -> bool {
+        self.format == Format::V2 && self.levels > 0 && self.pending.is_none()
     }
 
     pub(crate) fn write(&self, folder: &Folder) -> Result<()> {
-        files::replace(&folder.manifest(), &self.seal(), Durability::Synced)
+        files::replace(&folder.manifest(), &self.seal(), Durability::Synced)?;
+        self.write_spare(folder)
+    }
+
+    /// Brings the spare copy up to date. It holds no pending change: a repair that has to use it
+    /// drops whatever the database holds beyond it.
+    pub(crate) fn write_spare(&self, folder: &Folder) -> Result<()> {
+        let spare = Manifest { pending: None, ..self.clone() };
+        if self.format == Format::V1 || Manifest::read_spare(folder).is_ok_and(|now| now == spare) {
+            return Ok(());
+        }
+        files::replace(&folder.spare_manifest(), &spare.seal(), Durability::Synced)
     }
 
     pub(super) fn seal(&self) -> Vec<u8> {

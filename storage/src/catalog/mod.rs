@@ -9,7 +9,7 @@ mod identity;
 mod level;
 mod manifest;
 
-pub use identity::{Dedup, Identity, Sampling};
+pub use identity::{Dedup, Identity, RootsSource, Sampling};
 pub(crate) use level::LevelRecord;
 pub use level::{Level, LevelFacts, Range};
 pub use manifest::{ColumnEntry, Manifest};

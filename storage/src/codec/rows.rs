@@ -201,6 +201,12 @@ impl RowPage {
         self.read_directory(count).inspect_err(|_| self.heads.clear())
     }
 
+    /// Makes room for the directory of a page with so many `rows`.
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        self.heads.reserve(rows.saturating_sub(self.heads.len()));
+        self.starts.reserve((rows + 1).saturating_sub(self.starts.len()));
+    }
+
     fn read_directory(&mut self, count: usize) -> Result<(), Malformed> {
         let mut rest = &self.streams[..];
         let mut head = 0u128;

@@ -60,6 +60,22 @@ pub(crate) fn record(depth: u32) -> [u8; 5] {
     [TREE, a, b, c, d]
 }
 
+/// A second copy of the record stands just after them, in a file of its own.
+pub(crate) fn spare_record(depth: u32) -> [u8; 6] {
+    let [tree, a, b, c, d] = record(depth);
+    [tree, a, b, c, d, u8::MAX]
+}
+
+/// The level that an address belongs to, unless it is a column's.
+pub(crate) fn depth_of(address: &[u8]) -> Option<u32> {
+    address.strip_prefix(&[TREE])?.first_chunk().copied().map(u32::from_be_bytes)
+}
+
+/// The column that an address belongs to, unless it is a level's.
+pub(crate) fn column_of(address: &[u8]) -> Option<u64> {
+    address.strip_prefix(&[COLUMNS])?.first_chunk().copied().map(u64::from_be_bytes)
+}
+
 /// A column's pages go by id, under the column's number.
 pub(crate) fn column(number: u64, page: u64) -> [u8; 17] {
     let mut address = [COLUMNS; 17];

@@ -4,20 +4,24 @@
 //! arrived as SST files.
 
 pub(crate) mod address;
+mod checkpoint;
 mod page_cache;
+mod relist;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{fs, io};
 
+pub(crate) use checkpoint::{Checkpoint, suspect};
 use nix::errno::Errno;
 pub(crate) use page_cache::PageCache;
+pub(crate) use relist::{finish_relisting, is_old_db, relist, table_files};
 use rocksdb::{
     BlockBasedIndexType, BlockBasedOptions, Cache, DB, DBCompressionType, ErrorKind, InfoLogger,
     IngestExternalFileOptions, LogLevel, Options, ReadOptions, SstFileWriter,
 };
 
-use crate::files::{self, Error, IoContext, Result};
+use crate::files::{self, Error, Result};
 
 /// The first version whose footer has a checksum.
 const TABLE_FORMAT: i32 = 6;
@@ -27,10 +31,30 @@ const MAX_OPEN_FILES: i32 = 256;
 /// How a database is opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
-    /// Safe beside a writer, and needs no write permission.
+    /// Safe beside a writer. It opens every table, and leaves out the first that is damaged and all
+    /// that came later.
     Read,
+    /// For a database that is not being changed. It opens tables only as they are read, so it
+    /// costs little, and a damaged table hides no other.
+    ReadLazily,
     Write,
     Create,
+}
+
+/// An SST file that the database lists.
+#[derive(Clone, Debug)]
+pub(crate) struct TableFile {
+    pub(crate) path: PathBuf,
+    pub(crate) bytes: u64,
+    /// Its first address and its last.
+    pub(crate) first: Vec<u8>,
+    pub(crate) last: Vec<u8>,
+}
+
+impl TableFile {
+    pub(crate) fn holds(&self, address: &[u8]) -> bool {
+        (&self.first[..]..=&self.last[..]).contains(&address)
+    }
 }
 
 pub(crate) struct Db {
@@ -48,22 +72,22 @@ impl Db {
         refuse_strangers(path)?;
         let mut options = options(cache_bytes);
         options.create_if_missing(access == Access::Create);
+        // Otherwise one damaged table keeps it from opening. Every block is still checked.
+        options.set_paranoid_checks(access == Access::Read);
         let db = match access {
+            Access::ReadLazily => DB::open_for_read_only(&options, path, false),
             // A secondary writes only its log to its own folder, and this one has no log.
             Access::Read => DB::open_as_secondary(&options, path, path),
             Access::Write | Access::Create => DB::open(&options, path),
         };
-        let db = db.map_err(|error| translate(error, "open", path))?;
-        if access != Access::Read {
+        let db = db.map_err(|error| match translate(error, "open", path) {
+            Error::Damaged { cause, .. } => Error::damaged(suspect(path), cause),
+            error => error,
+        })?;
+        if matches!(access, Access::Write | Access::Create) {
             remove_option_files(path)?;
         }
         Ok(Db { db, reads: ReadOptions::default(), path: path.into() })
-    }
-
-    /// What is wrong with a database that holds too little. A secondary passes over a missing or
-    /// short file in silence, while a read-only open names it.
-    pub(crate) fn diagnose(path: &Path) -> Option<String> {
-        DB::open_for_read_only(&options(0), path, false).err().map(rocksdb::Error::into_string)
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -72,7 +96,62 @@ impl Db {
 
     pub(crate) fn get(&self, address: &[u8]) -> Result<Option<impl AsRef<[u8]> + use<'_>>> {
         let value = self.db.get_pinned_opt(address, &self.reads);
-        value.map_err(|error| translate(error, "read", &self.path))
+        value.map_err(|error| translate(error, "read", &self.file_at(address)))
+    }
+
+    /// Its tables, in the order of their addresses.
+    pub(crate) fn tables(&self) -> Vec<TableFile> {
+        let table = |file: rocksdb::LiveFile| TableFile {
+            path: self.path.join(file.name.trim_start_matches('/')),
+            bytes: file.size as u64,
+            first: file.start_key.unwrap_or_default(),
+            last: file.end_key.unwrap_or_default(),
+        };
+        let mut tables = Vec::from_iter(self.db.live_files().into_iter().flatten().map(table));
+        tables.sort_unstable_by(|a, b| a.first.cmp(&b.first));
+        tables
+    }
+
+    /// The file that should hold `address`, or else the database's folder.
+    #[cold]
+    pub(crate) fn file_at(&self, address: &[u8]) -> PathBuf {
+        let table = self.tables().into_iter().find(|table| table.holds(address));
+        table.map_or_else(|| self.path.clone(), |table| table.path)
+    }
+
+    /// Fails if `table` is missing, has the wrong size or does not open.
+    pub(crate) fn check_opens(&self, table: &TableFile) -> Result<()> {
+        let cause = match table.path.metadata() {
+            Ok(file) if file.len() == table.bytes => return self.get(&table.first).map(drop),
+            Ok(file) => format!("it has {} bytes, and not {}", file.len(), table.bytes),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => "it is missing".into(),
+            Err(cause) => {
+                return Err(Error::Io { action: "read", path: table.path.clone(), cause });
+            }
+        };
+        Err(Error::damaged(&table.path, cause))
+    }
+
+    /// Gives `visit` each address of `table` and its value, which checks every block.
+    pub(crate) fn scan<E: From<Error>>(
+        &self,
+        table: &TableFile,
+        mut visit: impl FnMut(&[u8], &[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.check_opens(table)?;
+        let mut options = ReadOptions::default();
+        options.fill_cache(false);
+        let mut entries = self.db.raw_iterator_opt(options);
+        entries.seek(&table.first);
+        while let Some((address, value)) = entries.item() {
+            visit(address, value)?;
+            if *address >= *table.last {
+                return Ok(());
+            }
+            entries.next();
+        }
+        entries.status().map_err(|error| translate(error, "read", &table.path))?;
+        Err(Error::damaged(&table.path, "it ends too soon").into())
     }
 
     /// Deletes the files that lie wholly between two addresses, both included, all at once.
@@ -81,49 +160,20 @@ impl Db {
         deleted.map_err(|error| translate(error, "drop levels from", &self.path))
     }
 
-    /// Adds `tables` all at once, or none of them. It links them, and then removes the old names.
+    /// Adds `tables` all at once, or none of them. It links them and removes the old names, or where
+    /// the file system has no links, it copies them.
     pub(crate) fn ingest(&self, tables: Vec<&Path>) -> Result<()> {
         let mut options = IngestExternalFileOptions::default();
+        // So a table that overlaps another is refused.
+        options.set_allow_global_seqno(false);
         options.set_move_files(true);
-        let ingested = self.db.ingest_external_file_opts(&options, tables);
-        ingested.map_err(|error| translate(error, "add a level to", &self.path))
-    }
-}
-
-/// A point in RocksDB's MANIFEST, its log of the files that it has.
-///
-/// If an ingest is logged and the sync then fails, RocksDB deletes the new files but keeps the
-/// entry, and refuses to write to the database ever again. Going back to before the entry mends that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Checkpoint {
-    pub(crate) log_number: u64,
-    pub(crate) log_bytes: u64,
-}
-
-impl Checkpoint {
-    /// The end of the log of the database at `db`.
-    pub(crate) fn now(db: &Path) -> Result<Checkpoint> {
-        let current = db.join("CURRENT");
-        let name = fs::read_to_string(&current).context("read", &current)?;
-        let number = name.trim().strip_prefix("MANIFEST-").and_then(|number| number.parse().ok());
-        let log_number = number.ok_or_else(|| Error::damaged(&current, "it names no MANIFEST"))?;
-        let log = Checkpoint { log_number, log_bytes: 0 }.log(db);
-        Ok(Checkpoint { log_number, log_bytes: log.metadata().context("read", &log)?.len() })
-    }
-
-    /// Forgets what was logged since. No writer has the database open.
-    pub(crate) fn go_back(&self, db: &Path) -> Result<()> {
-        let now = Checkpoint::now(db)?;
-        if now.log_number != self.log_number || now.log_bytes <= self.log_bytes {
-            return Ok(());
+        let mut ingested = self.db.ingest_external_file_opts(&options, tables.clone());
+        // FAT and exFAT answer so, and RocksDB falls back on a copy only for other answers.
+        if ingested.as_ref().is_err_and(|error| says(error, Errno::EPERM)) {
+            options.set_move_files(false);
+            ingested = self.db.ingest_external_file_opts(&options, tables);
         }
-        let log = self.log(db);
-        let file = fs::File::options().write(true).open(&log).context("open", &log)?;
-        file.set_len(self.log_bytes).and_then(|()| file.sync_all()).context("cut back", &log)
-    }
-
-    fn log(&self, db: &Path) -> PathBuf {
-        db.join(format!("MANIFEST-{:06}", self.log_number))
+        ingested.map_err(|error| translate(error, "add a level to", &self.path))
     }
 }
 
@@ -204,11 +254,13 @@ fn remove_option_files(db: &Path) -> Result<()> {
 }
 
 /// RocksDB reports the system's errors as text alone.
+fn says(error: &rocksdb::Error, errno: Errno) -> bool {
+    let text = io::Error::from(errno).to_string();
+    text.split(" (").next().is_some_and(|words| error.as_ref().contains(words))
+}
+
 fn translate(error: rocksdb::Error, action: &'static str, path: &Path) -> Error {
-    let says = |errno: Errno| {
-        let text = io::Error::from(errno).to_string();
-        text.split(" (").next().is_some_and(|words| error.as_ref().contains(words))
-    };
+    let says = |errno| says(&error, errno);
     if !matches!(error.kind(), ErrorKind::IOError | ErrorKind::Unknown) || says(Errno::ENOENT) {
         return Error::damaged(path, error);
     }

@@ -22,6 +22,21 @@ impl Folder {
         self.0.join("plytree.work")
     }
 
+    /// Whether `path`, which need not exist, lies in a folder that belongs to some tree's own files.
+    pub fn is_reserved(path: &Path) -> bool {
+        let Ok(path) = std::path::absolute(path) else { return false };
+        let real = |existing: &Path| {
+            Some(existing.canonicalize().ok()?.join(path.strip_prefix(existing).ok()?))
+        };
+        let path = path.ancestors().find_map(real).unwrap_or(path.clone());
+        let is_owned = |inner: &Path| {
+            let tree = Folder::new(inner.parent().unwrap_or(inner));
+            [tree.db(), tree.set_aside()].iter().any(|owned| owned == inner)
+                && tree.manifest().exists()
+        };
+        path.ancestors().any(is_owned)
+    }
+
     /// Whether a job holds the tree now.
     pub fn is_being_written(&self) -> bool {
         Lock::is_held(self)
@@ -29,6 +44,15 @@ impl Folder {
 
     pub(crate) fn manifest(&self) -> PathBuf {
         self.0.join("plytree.manifest")
+    }
+
+    pub(crate) fn spare_manifest(&self) -> PathBuf {
+        self.0.join("plytree.spare")
+    }
+
+    /// Where damaged files lie while a repair is unfinished.
+    pub(crate) fn set_aside(&self) -> PathBuf {
+        self.0.join("plytree.damaged")
     }
 
     pub(crate) fn db(&self) -> PathBuf {

@@ -82,11 +82,24 @@ pub fn replace(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> 
     let mut file = draft.create()?;
     file.write_all(bytes).context("write", path)?;
     if durability == Durability::Rebuildable {
+        close(file).context("write", path)?;
         return draft.publish(path);
     }
-    file.sync_all().context("sync", path)?;
+    file.sync_all().and_then(|()| close(file)).context("sync", path)?;
     draft.publish(path)?;
     sync_parent(path)
+}
+
+/// Closes a file that was written. On NFS a full disk or a quota may show only here, and dropping
+/// the file would lose that error.
+pub fn close(file: File) -> io::Result<()> {
+    Ok(nix::unistd::close(file)?)
+}
+
+/// Gives the file at `from` the second name `to`, or where there are no links, copies it.
+pub(crate) fn link_or_copy(from: &Path, to: &Path) -> Result<()> {
+    remove(to)?;
+    fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop)).context("copy", from)
 }
 
 /// The paths in a folder. One that does not exist has none.

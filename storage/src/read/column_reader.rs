@@ -52,10 +52,11 @@ impl<'a> ColumnReader<'a> {
         let ColumnBuffers { decoder, column_and_page, numbers } = &mut *self.buffers;
         *column_and_page = None;
         let count = PAGE_NUMBERS.min(self.store.nodes() as usize - page as usize * PAGE_NUMBERS);
-        let bytes = self.store.db().get(&address::column(self.column.number, page))?;
+        let address = address::column(self.column.number, page);
+        let bytes = self.store.db().get(&address)?;
         if bytes.is_none_or(|bytes| decoder.read(bytes.as_ref(), count, numbers).is_err()) {
             let cause = format!("{} page {page} is missing or malformed", self.column.name);
-            return Err(Error::damaged(self.store.db().path(), cause));
+            return Err(Error::damaged(self.store.db().file_at(&address), cause));
         }
         *column_and_page = Some((self.column.number, page));
         Ok(())

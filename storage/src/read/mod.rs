@@ -1,6 +1,7 @@
 //! Reading a tree: a [`Store`] that threads share, and a [`Reader`] for each of them.
 
 mod column_reader;
+mod damage;
 mod level_reader;
 mod move_reader;
 mod open_rows;

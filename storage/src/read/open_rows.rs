@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::pages::Pages;
-use crate::codec::rows::{Decoded, RowPage};
+use crate::codec::rows::{Decoded, PAGE_NODES, RowPage};
 use crate::codec::{Malformed, RowShape, key};
 use crate::db::address::PageKind;
 use crate::files::Result;
@@ -17,6 +17,8 @@ const DECODE_STEP: usize = 256;
 #[derive(Default)]
 pub(super) struct OpenPages {
     pages: Vec<OpenPage>,
+    /// Every slot has room for the most rows that any page has had, so a warm reader allocates nothing.
+    max_rows: usize,
     clock: u64,
     key: Vec<u64>,
 }
@@ -48,6 +50,11 @@ impl OpenPages {
             None => {
                 let slot = self.free_slot();
                 self.pages[slot].load(pages, shape, page)?;
+                self.max_rows = self.max_rows.max(self.pages[slot].decoded.len());
+                for open in &mut self.pages {
+                    open.rows.reserve(self.max_rows);
+                    open.decoded.reserve(self.max_rows - open.decoded.len().min(self.max_rows));
+                }
                 slot
             }
         };
@@ -98,7 +105,7 @@ impl OpenPage {
         pages.open_rows(page, shape, &mut self.rows)?;
         self.floor = shape.split(pages.fence(page)?);
         self.first_rank = pages.level.ranks_of(page).start;
-        self.tails.resize(self.tails.len().max(pages.level.nodes_in(page)), 0);
+        self.tails.resize(PAGE_NODES, 0);
         self.decoded.clear();
         self.decoded.resize(self.rows.heads().len(), Decoded::default());
         self.depth_and_page = Some((pages.level.depth(), page));

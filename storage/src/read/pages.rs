@@ -126,12 +126,12 @@ impl Pages<'_> {
         let Pages { store, level, .. } = *self;
         let address = address::page(level.place(page), PageKind::Keys);
         let mut inflate = || {
-            let stored = store.db().get(&address)?;
-            let stored =
-                stored.ok_or_else(|| damage(store, level, page, PageKind::Keys, "missing"))?;
-            let streams = self.buffers.inflater.inflate(stored.as_ref(), rows::MAX_PAGE_BYTES);
-            streams
-                .map(Arc::from)
+            let inflater = &mut self.buffers.inflater;
+            store
+                .with_page(&address, |stored| {
+                    inflater.inflate(stored, rows::MAX_PAGE_BYTES).map(Arc::from)
+                })?
+                .ok_or_else(|| damage(store, level, page, PageKind::Keys, "missing"))?
                 .map_err(|Malformed| damage(store, level, page, PageKind::Keys, "malformed"))
         };
         match &store.page_cache {
@@ -203,16 +203,16 @@ pub(super) fn fetch<T>(
     decode: impl FnOnce(&[u8]) -> Result<T, Malformed>,
 ) -> Result<T> {
     let address = address::page(level.place(page), kind);
-    let stored =
-        || store.db().get(&address)?.ok_or_else(|| damage(store, level, page, kind, "missing"));
+    let missing = || damage(store, level, page, kind, "missing");
+    let load = || store.with_page(&address, |bytes| Arc::from(bytes))?.ok_or_else(missing);
     let decoded = match &store.page_cache {
-        Some(cache) => decode(&cache.get_or_load(&address, || Ok(stored()?.as_ref().into()))?),
-        None => decode(stored()?.as_ref()),
+        Some(cache) => decode(&cache.get_or_load(&address, load)?),
+        None => store.with_page(&address, decode)?.ok_or_else(missing)?,
     };
     decoded.map_err(|Malformed| damage(store, level, page, kind, "malformed"))
 }
 
 fn damage(store: &Store, level: &Level, page: u64, kind: PageKind, state: &str) -> Error {
     let cause = format!("{kind} page {page} of level {} is {state}", level.depth());
-    Error::damaged(store.db().path(), cause)
+    Error::damaged(store.db().file_at(&address::page(level.place(page), kind)), cause)
 }

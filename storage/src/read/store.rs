@@ -1,11 +1,16 @@
 //! Opens a tree, and checks that its database holds all that its manifest promises.
+//!
+//! A damaged tree opens too, as far as its levels' records can be read. Reading a damaged part is
+//! an error, and [`Store::damage`] lists what showed without reading.
 
+use std::collections::BTreeMap;
 use std::fs;
 
-use crate::catalog::{Level, LevelRecord, Manifest};
+use super::damage::Damage;
+use crate::catalog::{ColumnEntry, Identity, Level, LevelRecord, Manifest};
 use crate::codec::Coding;
 use crate::db::{Access, Db, PageCache, address};
-use crate::files::{self, Error, Folder, Frame, Lock, Result};
+use crate::files::{self, Error, Folder, Frame, Result};
 
 /// A tree as it stood when it was opened. Many threads may share one.
 pub struct Store {
@@ -14,6 +19,9 @@ pub struct Store {
     /// A tree with no level yet may have no database either.
     pub(crate) db: Option<Db>,
     pub(crate) levels: Vec<Level>,
+    /// The pages and records of small levels that a writer has not yet put in a file.
+    pub(crate) staged: BTreeMap<Vec<u8>, Vec<u8>>,
+    pub(crate) damage: Vec<Damage>,
     pub(super) page_cache: Option<PageCache>,
 }
 
@@ -26,9 +34,9 @@ impl Store {
             || [folder.db().join("CURRENT"), folder.manifest()].map(|path| fs::read(path).ok());
         loop {
             let before = version();
-            match Store::open_once(folder, cache_bytes, None) {
-                Err(_) if version() != before => {}
-                opened => return opened,
+            let opened = Store::open_once(folder, cache_bytes);
+            if opened.as_ref().is_ok_and(|store| store.damage.is_empty()) || version() == before {
+                return opened;
             }
         }
     }
@@ -40,61 +48,113 @@ impl Store {
         Ok(Store { page_cache: Some(PageCache::new(cache_bytes / 8 * 7)), ..store })
     }
 
-    /// `lock` is the caller's own, if it is the writer.
-    pub(crate) fn open_once(
-        folder: &Folder,
-        cache_bytes: usize,
-        lock: Option<&Lock>,
-    ) -> Result<Store> {
+    /// Opens a tree for one task of a cluster, and touches no table but those that it reads. It may
+    /// fail while a level is being committed.
+    pub fn open_for_task(folder: &Folder, cache_bytes: usize) -> Result<Store> {
+        let store =
+            Store::load(folder, Manifest::read_main(folder)?, Access::ReadLazily, cache_bytes)?;
+        store.check_levels().map(|()| store)
+    }
+
+    /// Opens a tree whose manifest is lost, as if that said `identity`. It has the levels whose
+    /// records follow each other from level 0.
+    pub fn open_as(folder: &Folder, identity: Identity, cache_bytes: usize) -> Result<Store> {
+        let manifest = Manifest { levels: u32::MAX, ..Manifest::new(identity) };
+        let mut store = Store::load(folder, manifest, Access::ReadLazily, cache_bytes)?;
+        store.manifest.levels = store.levels.len() as u32;
+        store.manifest.goal = store.manifest.levels.checked_sub(1);
+        store.damage.clear();
+        Ok(store)
+    }
+
+    pub(crate) fn open_once(folder: &Folder, cache_bytes: usize) -> Result<Store> {
         let manifest = Manifest::read(folder)?;
+        let mut store = match Store::load(folder, manifest.clone(), Access::Read, cache_bytes) {
+            Ok(store) if store.is_whole() => store,
+            Ok(_) | Err(Error::Damaged { .. }) => {
+                let mut store = Store::load(folder, manifest, Access::ReadLazily, cache_bytes)?;
+                store.survey_tables()?;
+                store
+            }
+            Err(error) => return Err(error),
+        };
+        store.survey_manifests()?;
+        Ok(store)
+    }
+
+    /// RocksDB opens whatever is left of a damaged database, so the manifest is the measure.
+    fn load(
+        folder: &Folder,
+        manifest: Manifest,
+        access: Access,
+        cache_bytes: usize,
+    ) -> Result<Store> {
+        let db = (manifest.levels > 0).then(|| Db::open(&folder.db(), access, cache_bytes));
         let mut store = Store {
             folder: folder.clone(),
             manifest,
-            db: None,
+            db: db.transpose()?,
             levels: Vec::new(),
+            staged: BTreeMap::new(),
+            damage: Vec::new(),
             page_cache: None,
         };
-        if store.manifest.levels > 0 {
-            store.db = Some(Db::open(&folder.db(), Access::Read, cache_bytes)?);
-        }
-        // RocksDB opens whatever is left of a damaged database, so the manifest is the measure.
         for depth in 0..store.manifest.levels {
-            let record = store.record(depth)?.ok_or_else(|| store.shortfall(lock))?;
-            store.levels.push(Level::after(&store.levels, record));
+            match store.record(depth) {
+                Ok(Some(record)) => store.levels.push(Level::after(&store.levels, record)),
+                unread => {
+                    store.note_unread_record(depth, unread.err())?;
+                    break;
+                }
+            }
         }
         Ok(store)
     }
 
-    /// The record of a level, if the database has it.
+    /// The record of a level, or else its spare copy, if the database has either.
     pub(crate) fn record(&self, depth: u32) -> Result<Option<LevelRecord>> {
-        let Some(bytes) = self.db().get(&address::record(depth))? else { return Ok(None) };
+        match self.record_at(depth, &address::record(depth)) {
+            first @ (Ok(None) | Err(Error::Damaged { .. })) => {
+                let spare = self.record_at(depth, &address::spare_record(depth));
+                if matches!(spare, Ok(Some(_))) { spare } else { first }
+            }
+            first => first,
+        }
+    }
+
+    fn record_at(&self, depth: u32, address: &[u8]) -> Result<Option<LevelRecord>> {
+        let Some(bytes) = self.db().get(address)? else { return Ok(None) };
         let record =
             LevelRecord::unseal(&Frame::open(bytes.as_ref(), self.db().path())?, self.key_words())?;
         // A move leads from the level before, which roots do not have.
         let has_moves = record.ranges.iter().any(|range| range.coding != Coding::Limbs);
         if !record.is_sound(self.key_words()) || depth == 0 && has_moves {
             let cause = format!("the record of level {depth} contradicts itself");
-            return Err(Error::damaged(self.db().path(), cause));
+            return Err(Error::damaged(self.db().file_at(address), cause));
         }
         Ok(Some(record))
     }
 
-    fn shortfall(&self, lock: Option<&Lock>) -> Error {
-        let path = self.folder.db();
-        // The diagnosis is not safe beside a writer.
-        let cause = if lock.is_none() && self.folder.is_being_written() {
-            None
-        } else {
-            Db::diagnose(&path)
-        };
-        let cause = cause.unwrap_or_else(|| "its MANIFEST file is cut short or out of date".into());
-        let found = self.levels.len();
-        let committed = self.manifest.levels;
-        Error::damaged(path, format!("only {found} of its {committed} levels open: {cause}"))
+    /// Gives `read` the page at `address`, if there is one.
+    pub(crate) fn with_page<T>(
+        &self,
+        address: &[u8],
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<Option<T>> {
+        match self.staged.get(address) {
+            Some(page) => Ok(Some(read(page))),
+            None => Ok(self.db().get(address)?.map(|page| read(page.as_ref()))),
+        }
     }
 
     pub(crate) fn db(&self) -> &Db {
         self.db.as_ref().expect("a tree with a level has a database")
+    }
+
+    /// The column of this name, if the tree has one and its file opens.
+    pub fn column(&self, name: &str) -> Option<&ColumnEntry> {
+        let column = self.manifest.columns.iter().find(|column| column.name == name)?;
+        Some(column).filter(|column| self.can_read(column))
     }
 
     /// Where the tree lies.
@@ -112,7 +172,7 @@ impl Store {
         self.manifest.identity.key_words
     }
 
-    /// The committed levels, from depth 0.
+    /// The levels, from depth 0. In a damaged tree they end before the first whose record is lost.
     pub fn levels(&self) -> &[Level] {
         &self.levels
     }
@@ -129,13 +189,13 @@ impl Store {
 
     /// Whether any level dropped a position.
     pub fn is_sampled(&self) -> bool {
-        self.levels.iter().any(|level| level.facts().cut.is_some())
+        self.levels.last().is_some_and(|level| level.follows_cut)
     }
 
     /// The size of the database and the manifest, as they are now.
     pub fn bytes(&self) -> Result<u64> {
         let mut paths = files::list(&self.folder.db())?;
-        paths.push(self.folder.manifest());
+        paths.extend([self.folder.manifest(), self.folder.spare_manifest()]);
         Ok(files::total_size(&paths))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::table::RangeTable;
+use super::table::{Finished, RangeTable, Target};
 use crate::catalog::Range;
 use crate::codec::Coding;
 use crate::codec::limbs::{Encoder, PAGE_NODES};
@@ -24,8 +24,12 @@ impl RangeWriter {
     /// A writer of range `number` of the level at `depth`. A range with a higher number must hold
     /// higher keys.
     pub fn new(path: &Path, depth: u32, number: u32, key_words: usize) -> RangeWriter {
+        RangeWriter::to(Target::file(path), depth, number, key_words)
+    }
+
+    pub(super) fn to(target: Target, depth: u32, number: u32, key_words: usize) -> RangeWriter {
         RangeWriter {
-            table: RangeTable::new(path, depth, number, Coding::Limbs),
+            table: RangeTable::new(target, depth, number, Coding::Limbs),
             encoder: Encoder::new(),
             stretches: Stretches::new(),
             key_words,
@@ -56,7 +60,11 @@ impl RangeWriter {
     }
 
     /// Syncs the file and describes it. With no nodes there is neither a file nor a range.
-    pub fn finish(mut self) -> Result<Option<Range>> {
+    pub fn finish(self) -> Result<Option<Range>> {
+        Ok(self.end()?.map(|finished| finished.range))
+    }
+
+    pub(super) fn end(mut self) -> Result<Option<Finished>> {
         if !self.parents.is_empty() {
             self.end_page()?;
         }

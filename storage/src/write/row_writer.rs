@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::table::RangeTable;
+use super::table::{RangeTable, Target};
 use crate::catalog::Range;
 use crate::codec::frames::Deflater;
 use crate::codec::moves::MoveEncoder;
@@ -29,7 +29,7 @@ impl RowWriter {
     /// A writer of range `number` of the level at `depth`, which is not level 0.
     pub fn new(path: &Path, depth: u32, number: u32, shape: RowShape) -> RowWriter {
         RowWriter {
-            table: RangeTable::new(path, depth, number, Coding::Rows(shape)),
+            table: RangeTable::new(Target::file(path), depth, number, Coding::Rows(shape)),
             shape,
             deflater: Deflater::default(),
             rows: RowEncoder::default(),
@@ -78,7 +78,7 @@ impl RowWriter {
         if self.rows.nodes() > 0 {
             self.end_page()?;
         }
-        self.table.finish()
+        Ok(self.table.finish()?.map(|finished| finished.range))
     }
 
     fn end_page(&mut self) -> Result<()> {

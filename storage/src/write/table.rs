@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::catalog::Range;
 use crate::codec::{Coding, fences};
 use crate::db::TableWriter;
-use crate::db::address::{self, GROUP_PAGES, PageKind, Place};
+use crate::db::address::{self, Address, GROUP_PAGES, PageKind, Place};
 use crate::files::Result;
 
 /// More than RocksDB adds to a file, and to a page of each kind.
@@ -15,9 +15,7 @@ const PAGE_OVERHEAD: u64 = 128;
 /// For each page, push its [keys](RangeTable::keys) and its [parents](RangeTable::parents), and
 /// then call [`RangeTable::end_page`].
 pub(super) struct RangeTable {
-    path: PathBuf,
-    /// Made with the first group, since RocksDB refuses an empty file.
-    table: Option<TableWriter>,
+    target: Target,
     depth: u32,
     range: Range,
     /// The pages of the groups that are written, and their bytes.
@@ -27,6 +25,41 @@ pub(super) struct RangeTable {
     fences: Vec<u8>,
     keys: HeldPages,
     parents: HeldPages,
+}
+
+/// Where pages go.
+pub(super) enum Target {
+    /// The table is made with the first page, since RocksDB refuses an empty file.
+    File {
+        path: PathBuf,
+        table: Option<TableWriter>,
+    },
+    Memory(Vec<(Address, Vec<u8>)>),
+}
+
+impl Target {
+    pub(super) fn file(path: &Path) -> Target {
+        Target::File { path: path.into(), table: None }
+    }
+
+    fn put(&mut self, address: Address, page: &[u8]) -> Result<()> {
+        match self {
+            Target::File { table: Some(table), .. } => table.put(&address, page),
+            Target::File { path, table } => {
+                table.insert(TableWriter::create(path)?).put(&address, page)
+            }
+            Target::Memory(pages) => {
+                pages.push((address, page.into()));
+                Ok(())
+            }
+        }
+    }
+}
+
+/// A range, and its pages if they went to memory.
+pub(super) struct Finished {
+    pub(super) range: Range,
+    pub(super) pages: Vec<(Address, Vec<u8>)>,
 }
 
 #[derive(Default)]
@@ -43,10 +76,10 @@ impl HeldPages {
     }
 
     /// Moves the pages to `table`, filed from `place` on.
-    fn drain(&mut self, table: &mut TableWriter, mut place: Place, kind: PageKind) -> Result<()> {
+    fn drain(&mut self, table: &mut Target, mut place: Place, kind: PageKind) -> Result<()> {
         let mut start = 0;
         for end in self.ends.drain(..) {
-            table.put(&address::page(place, kind), &self.bytes[start..end])?;
+            table.put(address::page(place, kind), &self.bytes[start..end])?;
             start = end;
             place.page += 1;
         }
@@ -56,10 +89,9 @@ impl HeldPages {
 }
 
 impl RangeTable {
-    pub(super) fn new(path: &Path, depth: u32, number: u32, coding: Coding) -> RangeTable {
+    pub(super) fn new(target: Target, depth: u32, number: u32, coding: Coding) -> RangeTable {
         RangeTable {
-            path: path.into(),
-            table: None,
+            target,
             depth,
             range: Range {
                 coding,
@@ -107,12 +139,16 @@ impl RangeTable {
     }
 
     /// Syncs the file and describes it. With no nodes there is neither a file nor a range.
-    pub(super) fn finish(mut self) -> Result<Option<Range>> {
+    pub(super) fn finish(mut self) -> Result<Option<Finished>> {
         if !self.fences.is_empty() {
             self.end_group()?;
         }
-        let Some(table) = self.table else { return Ok(None) };
-        Ok(Some(Range { bytes: table.finish()?, ..self.range }))
+        let (bytes, pages) = match self.target {
+            Target::File { table: Some(table), .. } => (table.finish()?, Vec::new()),
+            Target::Memory(pages) if !pages.is_empty() => (self.written_bytes, pages),
+            _ => return Ok(None),
+        };
+        Ok(Some(Finished { range: Range { bytes, ..self.range }, pages }))
     }
 
     fn held_bytes(&self) -> u64 {
@@ -123,11 +159,8 @@ impl RangeTable {
         let place = Place { depth: self.depth, range: self.range.number, page: self.written_pages };
         self.written_pages += self.keys.ends.len() as u32;
         self.written_bytes += self.held_bytes();
-        let table = match &mut self.table {
-            Some(table) => table,
-            none => none.insert(TableWriter::create(&self.path)?),
-        };
-        table.put(&address::page(place, PageKind::Fences), &self.fences)?;
+        let table = &mut self.target;
+        table.put(address::page(place, PageKind::Fences), &self.fences)?;
         self.fences.clear();
         self.keys.drain(table, place, PageKind::Keys)?;
         self.parents.drain(table, place, PageKind::Parents)

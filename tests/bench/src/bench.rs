@@ -109,7 +109,7 @@ impl Bench {
         }
         measured.today.push(self.run(subject, &self.today, subject.time_limit.today)?);
         if let Some(earlier) = &self.earlier
-            && !subject.is_outside()
+            && subject.runs_earlier()
         {
             measured.earlier.push(self.run(subject, earlier, subject.time_limit.earlier)?);
         }

@@ -21,6 +21,7 @@ pub(crate) struct Subject {
     args: Vec<String>,
     /// The seconds after which each build's job is stopped.
     pub(crate) time_limit: Figure,
+    is_today_only: bool,
 }
 
 /// The `plytree` program.
@@ -51,7 +52,7 @@ pub(crate) fn peer(args: &str) -> Subject {
 impl Subject {
     fn new(program: Program, args: &str) -> Subject {
         let args = args.split_whitespace().map(String::from).collect();
-        Subject { program, args, time_limit: Figure::default() }
+        Subject { program, args, time_limit: Figure::default(), is_today_only: false }
     }
 
     /// Adds one argument, which may hold spaces.
@@ -63,6 +64,15 @@ impl Subject {
     /// Gives a job `--max-time`. A faster build needs a shorter time to stop at the same place.
     pub(crate) fn stopped_after(self, seconds: Figure) -> Subject {
         Subject { time_limit: seconds, ..self }
+    }
+
+    /// Leaves out the earlier commit, which lacks the feature or would take too long.
+    pub(crate) fn today_only(self) -> Subject {
+        Subject { is_today_only: true, ..self }
+    }
+
+    pub(crate) fn runs_earlier(&self) -> bool {
+        !self.is_today_only && !self.is_outside()
     }
 
     /// Whether it is an outside baseline, which is the same for every build of plytree.

@@ -102,6 +102,8 @@ pub(super) fn sampled(bench: &mut Bench, report: &mut Report) -> Result {
     require_same_levels(&[&sampled])?;
 
     describe(report, "depth 100, width 1M", &sampled);
+    let speed = sampled.million_positions_a_second();
+    report.judge("speed against the earlier commit", speed, RatioAtLeast(2.0));
     report.show("bytes a sampled position", sampled.bytes_a_position()?);
     let cost = |job: &Measured| job.seconds() / job.expanded_positions();
     let relative_cost = cost(&sampled) / cost(&complete);
@@ -175,7 +177,7 @@ pub(super) fn cluster(bench: &mut Bench, report: &mut Report) -> Result {
     let seconds = dask.field("seconds")?;
     report.show("seconds on two workers", seconds);
     let percent = local.seconds() / seconds * 100.0;
-    report.judge("percent of the speed of two threads", percent, AtLeast(70.0));
+    report.judge("percent of the speed of two threads", percent, AtLeast(80.0));
 
     // These three are processor time.
     let workers = dask.field("workers")?;

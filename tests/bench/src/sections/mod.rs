@@ -3,6 +3,7 @@
 mod generating;
 mod playing;
 mod reading;
+mod surviving;
 
 use clap::ValueEnum;
 
@@ -52,6 +53,12 @@ pub(crate) enum Section {
     Puzzle,
     /// Depth 14 on two Dask workers, beside two threads.
     Cluster,
+    /// The opens, files and bytes of ply 15, planned for 32, 320 and 3,200 workers.
+    Exchange,
+    /// One damaged file of the depth-15 tree.
+    Repair,
+    /// Take-away to 10,000 levels.
+    Thin,
 }
 
 impl Section {
@@ -75,6 +82,9 @@ impl Section {
             Section::Search => playing::search(bench, report),
             Section::Puzzle => playing::puzzle(bench, report),
             Section::Cluster => generating::cluster(bench, report),
+            Section::Exchange => surviving::exchange(bench, report),
+            Section::Repair => surviving::repair(bench, report),
+            Section::Thin => surviving::thin(bench, report),
         }
     }
 }

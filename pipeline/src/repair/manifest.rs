@@ -1,0 +1,44 @@
+//! Restores the manifest of a tree that has no spare copy of it, as in format 1.
+//!
+//! The job says what the tree is. That is believed only once `verify` has passed the whole tree.
+
+use std::path::Path;
+
+use plytree_storage::{self as storage, Folder, Manifest, Mender, Store};
+
+use super::Repaired;
+use crate::job::{ErrorKind, Job, MemoryPlan, Monitor, Result};
+use crate::tree::View;
+use crate::verify::verify_view;
+
+pub(super) fn restore_if_lost(
+    job: &Job,
+    folder: &Folder,
+    memory_plan: &MemoryPlan,
+    scratch: &Path,
+    monitor: &Monitor,
+) -> Result<Repaired> {
+    let mut report = Repaired::default();
+    if !matches!(Manifest::read(folder), Err(storage::Error::Damaged { .. })) {
+        return Ok(report);
+    }
+    let (_, roots) = job.roots.survey(&*job.rules, monitor)?;
+    let view = View::of(Store::open_as(folder, job.identity(roots), memory_plan.cache_bytes)?);
+    let misfit = match verify_view(&view, &*job.rules, None, memory_plan, scratch, monitor) {
+        Ok(verdict) => verdict.problems.into_iter().next(),
+        Err(error) if error.kind() == ErrorKind::Input => Some(error.to_string()),
+        Err(error) => return Err(error),
+    };
+    if let Some(misfit) = misfit {
+        let advice = "give the game, roots, dedup, width and seed that it was generated with";
+        report.lost.push(format!(
+            "plytree.manifest, since the tree does not fit this job ({misfit}); {advice}"
+        ));
+    } else {
+        Mender::restore_manifest(&view.store)?;
+        report.repaired.push(
+            "plytree.manifest, without whether the tree was exhausted or solved; `plytree generate` and `plytree solve` find that out again".into(),
+        );
+    }
+    Ok(report)
+}

@@ -1,0 +1,186 @@
+//! Repairing a tree: each damaged part is made again, in place, from the level before it.
+//!
+//! Ids do not depend on how a level was made, so the deeper levels and the columns stay valid. The
+//! store's [`Mender`] finds the gaps, shallowest first, and this fills them with the code that
+//! `generate` and `solve` use. Each part is committed as it is made, so a repair can be killed at any
+//! moment, and run again.
+
+mod manifest;
+
+use std::path::Path;
+
+use plytree_engine::Workers;
+use plytree_storage::{ColumnEntry, Folder, Gap, Level, Mender};
+use serde::Serialize;
+
+use crate::generate::{LevelMaker, store_roots};
+use crate::job::{
+    Budget, Control, Error, Job, MemoryPlan, Monitor, Phase, Resources, Result, Roots, WorkFolder,
+    check_rules, with_width,
+};
+use crate::solve::solve_into;
+
+/// What [`repair`] did. A sound tree has nothing in either list.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Repaired {
+    /// The parts that were made again.
+    pub repaired: Vec<String>,
+    /// The parts that cannot be, each with how to supply it.
+    pub lost: Vec<String>,
+}
+
+/// Checks every file of the tree at `path`, and makes the damaged parts again.
+///
+/// `job` gives the rules. Its roots, dedup and sampling are used only where the tree has lost its own
+/// record of them, and are then checked, so [`Job::new`] serves for most trees. Its depth and budget
+/// are not used. Damaged files are kept in `plytree.damaged` until the repair has succeeded.
+pub fn repair(job: &Job, path: &Path, resources: &Resources, control: Control) -> Result<Repaired> {
+    let memory_plan = &resources.plan_memory(&*job.rules)?;
+    repair_with(job, path, memory_plan, resources.scratch.as_deref(), control)
+        .map_err(Error::stop_if_full)
+}
+
+fn repair_with(
+    job: &Job,
+    path: &Path,
+    memory_plan: &MemoryPlan,
+    scratch: Option<&Path>,
+    control: Control,
+) -> Result<Repaired> {
+    let rules = &*job.rules;
+    let monitor = &Monitor::new(control, Budget::default());
+    let folder = Folder::new(path);
+    let mut report =
+        manifest::restore_if_lost(job, &folder, memory_plan, scratch.unwrap_or(path), monitor)?;
+    if !report.lost.is_empty() {
+        return Ok(report);
+    }
+    let mut mender = Mender::open(&folder, memory_plan.cache_bytes)?;
+    let store = mender.writer().store();
+    check_rules(store, rules)?;
+    monitor.disk.set(store.bytes()?);
+    monitor.begin(0, Phase::Check, 0, store.bytes()?)?;
+    mender.scan(|bytes| monitor.advance(bytes))?;
+
+    let mut repair = Repair { mender, job, memory_plan, scratch, monitor, report: &mut report };
+    if with_width!(rules.key_words(), W => repair.mend_levels::<W>())? {
+        repair.mend_columns()?;
+        repair.mender.finish()?;
+    }
+    Ok(report)
+}
+
+struct Repair<'a> {
+    mender: Mender,
+    job: &'a Job,
+    memory_plan: &'a MemoryPlan,
+    scratch: Option<&'a Path>,
+    monitor: &'a Monitor<'a>,
+    report: &'a mut Repaired,
+}
+
+impl Repair<'_> {
+    fn work(&self) -> Result<WorkFolder> {
+        Ok(WorkFolder::open(&self.mender.workplace()?, self.scratch)?)
+    }
+
+    /// Returns whether the tree now has all its levels.
+    fn mend_levels<const W: usize>(&mut self) -> Result<bool> {
+        let pool = &Workers::new(self.memory_plan.workers)?;
+        let mut maker =
+            LevelMaker::<W>::new(&*self.job.rules, self.memory_plan, pool, self.monitor);
+        let mut whole_levels = Vec::new();
+        while let Some(gap) = self.mender.next_gap()? {
+            let depth = self.mender.writer().store().levels().len() as u32;
+            let work = &mut self.work()?;
+            if depth == 0 {
+                if !self.mend_roots(work)? {
+                    return Ok(false);
+                }
+            } else if let Gap::Ranges { level, places } = gap
+                && let Some(remade) =
+                    maker.remake_ranges(self.mender.writer().store(), work, &level, &places)?
+            {
+                let lost = places.iter().map(|&place| &level.ranges()[place]);
+                let made = remade.ranges.iter().map(|(range, _)| range);
+                if lost.len() == made.len() && lost.zip(made).all(|(lost, made)| lost.is_like(made))
+                {
+                    let part = format!(
+                        "{} of the {} files of level {depth}",
+                        places.len(),
+                        level.ranges().len()
+                    );
+                    self.mender.fill(level, &remade.ranges)?;
+                    self.report.repaired.push(part);
+                    work.clear()?;
+                    continue;
+                }
+                // A row was too long for this memory, and the whole level was made instead.
+                let made_nodes = remade.ranges.iter().map(|(range, _)| range.nodes()).sum();
+                check_count(&level, made_nodes)?;
+                self.mender.writer().commit(remade.facts, remade.ranges)?;
+            } else if !maker.add_level(self.mender.writer(), work)? {
+                return Err(other_rules(depth));
+            }
+            work.clear()?;
+            whole_levels.push(depth);
+        }
+        self.report.repaired.extend(self.mender.take_repaired());
+        let stretches = whole_levels.chunk_by(|a, b| a + 1 == *b);
+        self.report.repaired.extend(stretches.map(|depths| match depths {
+            [first, .., last] => format!("levels {first} to {last}"),
+            _ => format!("level {}", depths[0]),
+        }));
+        Ok(true)
+    }
+
+    /// Stores level 0, if the manifest or the job has the roots that it held.
+    fn mend_roots(&mut self, work: &WorkFolder) -> Result<bool> {
+        let rules = &*self.job.rules;
+        let writer = self.mender.writer();
+        let identity = &writer.store().manifest().identity;
+        let recorded = Roots::from_source(&identity.roots_source);
+        let roots = recorded.as_ref().unwrap_or(&self.job.roots);
+        let (count, hash) = roots.survey(rules, self.monitor)?;
+        if hash != identity.roots {
+            let advice =
+                "give those that it was generated from, with `roots`, `pieces` or `position`";
+            self.report.lost.push(format!("level 0, which holds the roots; {advice}"));
+            return Ok(false);
+        }
+        store_roots(writer, work, rules, roots, count, self.monitor).map(|()| true)
+    }
+
+    fn mend_columns(&mut self) -> Result<()> {
+        for name in self.mender.damaged_columns() {
+            if name == ColumnEntry::VALUES {
+                let Repair { job, memory_plan, monitor, .. } = *self;
+                let mut work = self.work()?;
+                let scratch = work.scratch().to_owned();
+                solve_into(
+                    self.mender.writer(),
+                    &work,
+                    &*job.rules,
+                    memory_plan,
+                    &scratch,
+                    monitor,
+                )?;
+                work.clear()?;
+                self.report.repaired.push("the solved values".into());
+            } else {
+                self.mender.drop_column(&name)?;
+                self.report.lost.push(format!("the column {name}; store it again from its source"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_count(level: &Level, made_nodes: u64) -> Result<()> {
+    if made_nodes == level.nodes() { Ok(()) } else { Err(other_rules(level.depth())) }
+}
+
+fn other_rules(depth: u32) -> Error {
+    Error::Input(format!("these rules do not make the level {depth} that the tree had"))
+}
