@@ -138,6 +138,11 @@ fn one_file_of_a_level_is_made_again_on_its_own() {
         let after = sandbox.files("t/plytree.db");
         assert!(before.iter().all(|(path, bytes)| after.get(path) == Some(bytes)));
         assert_eq!(sandbox.digest("t"), expected);
+
+        // The file that was made again is the last in RocksDB's log, and is missed like any other.
+        let remade = tables(&sandbox).pop().unwrap();
+        Harm::Lose.apply(&remade);
+        sandbox.fails("stats t", 1, remade.file_name().unwrap().to_str().unwrap());
     }
 }
 
@@ -221,6 +226,11 @@ fn a_tree_of_format_1_is_mended() {
     Harm::Flip.apply(&manifest);
     sandbox.fails("repair t", 2, "Add --game");
     sandbox.fails("repair t --game russian", 1, "does not fit");
+    // With a record lost too, the deeper levels must not be taken for leftovers.
+    sandbox.copy("t", "no-manifest");
+    Harm::Lose.apply(&tables(&sandbox)[3]);
+    sandbox.fails(&format!("repair t --game russian {roots}"), 1, "does not fit");
+    sandbox.copy("no-manifest", "t");
     sandbox.text(&format!("repair t --game russian {roots}"));
     assert_eq!(sandbox.digest("t"), expected.0);
     assert_eq!(levels(&sandbox.json("stats t"), "depth").len(), 4);

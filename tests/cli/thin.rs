@@ -34,3 +34,10 @@ fn small_levels_survive_a_failure_at_each_call() {
     sandbox.text(&format!("{JOB} --depth 33 --out base"));
     fail_each_call(&sandbox, &format!("{JOB} --depth 36 --out TREE"), &["plytree.table", "link"]);
 }
+
+#[test]
+fn a_trim_inside_a_shared_file_survives_a_failure_at_each_call() {
+    let sandbox = Sandbox::new();
+    sandbox.text(&format!("{JOB} --depth 40 --out base"));
+    fail_each_call(&sandbox, "trim TREE --depth 36", &["plytree.kept", "link"]);
+}

@@ -36,6 +36,11 @@ pub(super) fn restore_if_lost(
         ));
     } else {
         Mender::restore_manifest(&view.store)?;
+        if job.sampling.is_some() && !view.store.is_sampled() {
+            let unchecked =
+                "the width and seed, as given: no level is so wide that they could be checked";
+            report.repaired.push(unchecked.into());
+        }
         report.repaired.push(
             "plytree.manifest, without whether the tree was exhausted or solved; `plytree generate` and `plytree solve` find that out again".into(),
         );

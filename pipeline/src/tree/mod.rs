@@ -190,7 +190,8 @@ impl Tree {
         self.locate(&view, key, None)?.map_or(Ok(None), |(id, _)| view.value::<SolvedValues>(id))
     }
 
-    /// Whether it has the values that [`solve`](crate::solve()) gives.
+    /// Whether it has the values that [`solve`](crate::solve()) gives. A tree whose file of them is
+    /// lost counts as not solved, and [`Tree::damage`] says so.
     pub fn is_solved(&self) -> bool {
         SolvedValues::summary(&self.view().store).is_some()
     }

@@ -65,7 +65,13 @@ impl Error {
     /// Whether a full disk, a quota or a limit on file size refused a write.
     pub fn is_lack_of_room(&self) -> bool {
         use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
-        matches!(self, Error::Io { cause, .. } if matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge))
+        let Error::Io { cause, .. } = self else { return false };
+        // A library may have wrapped the system's error in its own.
+        let wrapped = cause.get_ref().map(|inner| inner as &dyn std::error::Error);
+        let wrapped = std::iter::successors(wrapped, |error| error.source());
+        let mut causes =
+            wrapped.filter_map(|error| error.downcast_ref::<io::Error>()).chain([cause]);
+        causes.any(|cause| matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge))
     }
 
     /// Damage to `path`.

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::Store;
-use crate::catalog::{ColumnEntry, Manifest};
-use crate::db::{self, TableFile, address};
+use crate::catalog::{ColumnEntry, Format, Level, Manifest};
+use crate::db::address::{self, PageKind, Place};
+use crate::db::{self, TableFile};
 use crate::files::{Error, Result};
 
 /// A file that is missing, cut short or does not open.
@@ -21,8 +22,8 @@ pub(crate) enum Part {
     Levels(u32),
     /// The column with this number.
     Column(u64),
-    /// One of two copies.
-    Copy,
+    /// The spare copy of the manifest, which any writer makes again.
+    Spare,
 }
 
 impl Damage {
@@ -72,12 +73,21 @@ impl Store {
 
     /// Whether a database that leaves out damaged tables has all that the manifest lists.
     pub(super) fn is_whole(&self) -> bool {
-        let has = |column: &ColumnEntry| {
-            matches!(self.db().get(&address::column(column.number, 0)), Ok(Some(_)))
+        let tables = self.tables();
+        let has_copies = |level: &Level| {
+            let first = listed_at(&tables, &address::record(level.depth()));
+            first
+                .is_some_and(|table| table.first != table.last || level.record.format == Format::V1)
+                || first.and(listed_at(&tables, &address::spare_record(level.depth()))).is_some()
         };
         !self.lacks_levels()
-            && self.manifest.columns.iter().all(has)
+            && self.levels.iter().all(|level| has_copies(level) && has_ranges(&tables, level))
+            && self.manifest.columns.iter().all(|column| has_column(&tables, column))
             && !self.folder.set_aside().exists()
+    }
+
+    fn tables(&self) -> Vec<TableFile> {
+        self.db.as_ref().map(|db| db.tables()).unwrap_or_default()
     }
 
     pub(super) fn note_unread_record(&mut self, depth: u32, error: Option<Error>) -> Result<()> {
@@ -102,7 +112,7 @@ impl Store {
 
     /// Notes each table that does not open.
     pub(super) fn survey_tables(&mut self) -> Result<()> {
-        let tables = self.db.as_ref().map(|db| db.tables()).unwrap_or_default();
+        let tables = self.tables();
         for table in &tables {
             if let Some(part) = self.part_in(table)
                 && let Err(error) = self.db().check_opens(table)
@@ -113,10 +123,11 @@ impl Store {
                 self.damage.push(Damage::new(error, part)?);
             }
         }
-        let is_listed = |column: &ColumnEntry| {
-            tables.iter().any(|table| table.holds(&address::column(column.number, 0)))
-        };
-        for column in self.manifest.columns.iter().filter(|column| !is_listed(column)) {
+        if let Some(level) = self.levels.iter().find(|level| !has_ranges(&tables, level)) {
+            let error = self.unlisted(&format!("a part of level {}", level.depth()));
+            self.damage.push(Damage::new(error, Part::Levels(level.depth()))?);
+        }
+        for column in self.manifest.columns.iter().filter(|column| !has_column(&tables, column)) {
             // A writer would delete the file that RocksDB has forgotten, so this bars writers too.
             for part in [Part::Column(column.number), Part::Levels(self.manifest.levels)] {
                 let damage =
@@ -137,10 +148,9 @@ impl Store {
             let is_listed = self.manifest.columns.iter().any(|column| column.number == number);
             return is_listed.then_some(Part::Column(number));
         }
-        let depth =
-            address::depth_of(&table.first).filter(|&depth| depth < self.manifest.levels)?;
-        let is_copy = table.first == table.last && (depth as usize) < self.levels.len();
-        Some(if is_copy { Part::Copy } else { Part::Levels(depth) })
+        address::depth_of(&table.first)
+            .filter(|&depth| depth < self.manifest.levels)
+            .map(Part::Levels)
     }
 
     pub(super) fn survey_manifests(&mut self) -> Result<()> {
@@ -150,15 +160,35 @@ impl Store {
         } else if self.manifest.needs_spare()
             && let Err(error) = Manifest::read_spare(&self.folder)
         {
-            self.damage.push(Damage::new(error, Part::Copy)?);
+            self.damage.push(Damage::new(error, Part::Spare)?);
         }
         Ok(())
     }
 
     /// Reads the tables that hold only a record, which nothing else does while its copy is sound.
     pub fn check_records(&self) -> Result<()> {
-        let tables = self.db.as_ref().map(|db| db.tables()).unwrap_or_default();
-        let mut copies = tables.iter().filter(|table| self.part_in(table) == Some(Part::Copy));
+        let tables = self.tables();
+        let mut copies = tables
+            .iter()
+            .filter(|table| table.first == table.last && self.part_in(table).is_some());
         copies.try_for_each(|table| self.db().check_opens(table))
     }
+}
+
+/// The one of the ascending `tables` that holds `address`.
+fn listed_at<'a>(tables: &'a [TableFile], address: &[u8]) -> Option<&'a TableFile> {
+    tables
+        .get(tables.partition_point(|table| *table.last < *address))
+        .filter(|table| table.holds(address))
+}
+
+fn has_ranges(tables: &[TableFile], level: &Level) -> bool {
+    level.ranges().iter().all(|range| {
+        let start = Place { depth: level.depth(), range: range.number, page: 0 };
+        listed_at(tables, &address::page(start, PageKind::Fences)).is_some()
+    })
+}
+
+fn has_column(tables: &[TableFile], column: &ColumnEntry) -> bool {
+    listed_at(tables, &address::column(column.number, 0)).is_some()
 }

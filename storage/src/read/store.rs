@@ -9,7 +9,7 @@ use std::fs;
 use super::damage::Damage;
 use crate::catalog::{ColumnEntry, Identity, Level, LevelRecord, Manifest};
 use crate::codec::Coding;
-use crate::db::{Access, Db, PageCache, address};
+use crate::db::{Access, Db, PageCache, TableFile, address};
 use crate::files::{self, Error, Folder, Frame, Result};
 
 /// A tree as it stood when it was opened. Many threads may share one.
@@ -57,13 +57,17 @@ impl Store {
     }
 
     /// Opens a tree whose manifest is lost, as if that said `identity`. It has the levels whose
-    /// records follow each other from level 0.
+    /// records follow each other from level 0, and is damaged if the database has any others.
     pub fn open_as(folder: &Folder, identity: Identity, cache_bytes: usize) -> Result<Store> {
         let manifest = Manifest { levels: u32::MAX, ..Manifest::new(identity) };
         let mut store = Store::load(folder, manifest, Access::ReadLazily, cache_bytes)?;
         store.manifest.levels = store.levels.len() as u32;
         store.manifest.goal = store.manifest.levels.checked_sub(1);
-        store.damage.clear();
+        let is_beyond =
+            |table: &TableFile| address::depth_of(&table.first) >= Some(store.manifest.levels);
+        if !store.db().tables().iter().any(is_beyond) {
+            store.damage.clear();
+        }
         Ok(store)
     }
 
@@ -99,8 +103,10 @@ impl Store {
             damage: Vec::new(),
             page_cache: None,
         };
+        let mut tiny_levels = store.records_of_tiny_levels().into_iter().peekable();
         for depth in 0..store.manifest.levels {
-            match store.record(depth) {
+            let scanned = tiny_levels.next_if(|&(at, _)| at == depth).map(|(_, record)| record);
+            match scanned.map_or_else(|| store.record(depth), |record| Ok(Some(record))) {
                 Ok(Some(record)) => store.levels.push(Level::after(&store.levels, record)),
                 unread => {
                     store.note_unread_record(depth, unread.err())?;
@@ -109,6 +115,30 @@ impl Store {
             }
         }
         Ok(store)
+    }
+
+    /// The records in the tables that hold little else, by depth. Reading those through is several
+    /// times as quick as asking for each record. Any that fail here are asked for, which tells why.
+    fn records_of_tiny_levels(&self) -> Vec<(u32, LevelRecord)> {
+        const TINY_LEVEL_BYTES: u64 = 1024;
+        let is_dense = |table: &TableFile| {
+            let depths = address::depth_of(&table.first).zip(address::depth_of(&table.last));
+            depths.is_some_and(|(first, last)| {
+                table.bytes < u64::from(last - first) * TINY_LEVEL_BYTES
+            })
+        };
+        let mut records = Vec::new();
+        for table in self.db.iter().flat_map(Db::tables).filter(is_dense) {
+            let _ = self.db().scan(&table, |address, bytes| {
+                if let Some(depth) =
+                    address::depth_of(address).filter(|&depth| *address == address::record(depth))
+                {
+                    records.push((depth, self.decode_record(depth, address, bytes)?));
+                }
+                Ok::<_, Error>(())
+            });
+        }
+        records
     }
 
     /// The record of a level, or else its spare copy, if the database has either.
@@ -124,15 +154,18 @@ impl Store {
 
     fn record_at(&self, depth: u32, address: &[u8]) -> Result<Option<LevelRecord>> {
         let Some(bytes) = self.db().get(address)? else { return Ok(None) };
-        let record =
-            LevelRecord::unseal(&Frame::open(bytes.as_ref(), self.db().path())?, self.key_words())?;
+        self.decode_record(depth, address, bytes.as_ref()).map(Some)
+    }
+
+    fn decode_record(&self, depth: u32, address: &[u8], bytes: &[u8]) -> Result<LevelRecord> {
+        let record = LevelRecord::unseal(&Frame::open(bytes, self.db().path())?, self.key_words())?;
         // A move leads from the level before, which roots do not have.
         let has_moves = record.ranges.iter().any(|range| range.coding != Coding::Limbs);
         if !record.is_sound(self.key_words()) || depth == 0 && has_moves {
             let cause = format!("the record of level {depth} contradicts itself");
             return Err(Error::damaged(self.db().file_at(address), cause));
         }
-        Ok(Some(record))
+        Ok(record)
     }
 
     /// Gives `read` the page at `address`, if there is one.

@@ -17,6 +17,15 @@ impl Writer {
         let format =
             if name == ColumnEntry::VALUES { self.store.manifest.format } else { Format::V2 };
         let table = writer.finish()?;
+        // RocksDB reads a table's neighbour as it takes it in, so a damaged one must go first. Under
+        // a repair it has gone, and its entry stays until the new column is there.
+        let may_be_damaged =
+            self.store.column(name).is_none() && !self.store.folder.set_aside().exists();
+        if may_be_damaged {
+            self.make_writable()?;
+            self.amend(|manifest| manifest.columns.retain(|column| column.name != name))?;
+            self.delete_unlisted_columns()?;
+        }
         self.ingest(vec![table.path()], format)?;
         self.amend(|manifest| {
             manifest.columns.retain(|column| column.name != name);

@@ -72,7 +72,7 @@ impl Mender {
         Manifest { pending: Some(Pending::Trim), ..store.manifest.clone() }.write(&store.folder)
     }
 
-    /// Reads every table, and then forgets the levels. `on_read` hears of the bytes as they go by.
+    /// Reads every table, sets the damaged ones aside, and forgets the levels. `on_read` hears of the bytes as they go by.
     pub fn scan<E: From<Error>>(
         &mut self,
         mut on_read: impl FnMut(u64) -> Result<(), E>,
@@ -87,19 +87,22 @@ impl Mender {
             }
         }
 
-        let store = &mut self.writer.store;
+        let store = &self.writer.store;
+        let mut damaged = Vec::new();
         for table in store.db.iter().flat_map(|db| db.tables()) {
             match store
                 .db()
                 .scan(&table, |_, value| on_read(value.len() as u64).map_err(Halt::Caller))
             {
                 Ok(()) => drop(self.sound.insert(table.first.clone(), table)),
-                Err(Halt::Store(Error::Damaged { .. })) => {}
+                Err(Halt::Store(Error::Damaged { .. })) => damaged.push(table),
                 Err(Halt::Store(error)) => return Err(error.into()),
                 Err(Halt::Caller(error)) => return Err(error),
             }
         }
-        store.levels.clear();
+        // All go first, because RocksDB reads a table's neighbour as it takes it in.
+        damaged.iter().try_for_each(|table| self.writer.set_aside(&table.first, &table.last))?;
+        self.writer.store.levels.clear();
         Ok(())
     }
 

@@ -82,24 +82,34 @@ impl Writer {
             Some(Pending::Trim) => writer.finish_trim()?,
             None => {}
         }
+        writer.restore_kept_levels()?;
         Ok(writer)
     }
 
     /// Keeps the levels that arrived whole, and otherwise undoes the attempt.
     fn finish_ingest(&mut self, before: &Checkpoint) -> Result<()> {
-        let store = &mut self.store;
-        if store.db.is_some() && store.damage.is_empty() {
-            while let Some(record) = store.record(store.levels.len() as u32)? {
-                store.levels.push(Level::after(&store.levels, record));
-            }
+        if self.store.db.is_some() && self.store.damage.is_empty() {
+            self.load_later_records()?;
         }
-        if store.levels.len() > store.manifest.levels as usize {
+        if self.store.levels.len() > self.store.manifest.levels as usize {
             // This also syncs an ingest that was cut short of its own sync.
             self.make_writable()?;
             return self.publish();
         }
-        before.go_back(&store.folder.db())?;
-        self.amend(|manifest| manifest.pending = None)
+        before.go_back(&self.store.folder.db())?;
+        self.amend(|manifest| manifest.pending = None)?;
+        // The database that is open still lists what was undone.
+        self.store = Store::open_once(&self.store.folder, self.cache_bytes)?;
+        Ok(())
+    }
+
+    /// Takes in the levels that the database has beyond the store's.
+    fn load_later_records(&mut self) -> Result<()> {
+        let store = &mut self.store;
+        while let Some(record) = store.record(store.levels.len() as u32)? {
+            store.levels.push(Level::after(&store.levels, record));
+        }
+        Ok(())
     }
 
     fn make_writable(&mut self) -> Result<()> {

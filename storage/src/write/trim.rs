@@ -1,10 +1,14 @@
 //! Dropping levels.
 
+use std::path::PathBuf;
+
 use super::Writer;
-use crate::catalog::Pending;
+use crate::catalog::{Format, Pending};
 use crate::db::address;
 use crate::files::{self, Error, Folder, Lock, Result};
 use crate::read::Store;
+
+const KEPT: &str = "plytree.kept-";
 
 impl Writer {
     /// Drops the levels past `depth`, and any file that a commit left half added. Without a depth
@@ -16,7 +20,7 @@ impl Writer {
             self.make_writable()?;
             return last.map_or(Ok(()), |last| self.set_goal(Some(last)));
         };
-        let whole_levels = self.stage_start_of_shared_file(depth + 1)?;
+        let whole_levels = self.keep_start_of_shared_file(depth + 1)?;
         // The manifest goes first, since it must never promise more than the database holds.
         self.amend(|manifest| {
             manifest.levels = whole_levels;
@@ -25,15 +29,15 @@ impl Writer {
             manifest.columns.clear();
             manifest.pending = Some(Pending::Trim);
         })?;
-        self.store.levels.truncate(depth as usize + 1);
+        self.store.levels.truncate(whole_levels as usize);
         self.store.damage.clear();
         self.finish_trim()?;
-        self.commit_staged()
+        self.restore_kept_levels()
     }
 
     /// A file can only be dropped whole. If the level at `end` shares one with earlier levels, this
-    /// stages those again. Returns the first of them, or else `end`.
-    fn stage_start_of_shared_file(&mut self, end: u32) -> Result<u32> {
+    /// copies those to a table of their own. Returns the first of them, or else `end`.
+    fn keep_start_of_shared_file(&mut self, end: u32) -> Result<u32> {
         let boundary = address::record(end);
         let tables = self.store.db().tables();
         let Some(shared) =
@@ -41,13 +45,38 @@ impl Writer {
         else {
             return Ok(end);
         };
-        let mut kept = Vec::new();
+        let mut kept: Vec<(Vec<u8>, Vec<u8>)> = Vec::new();
         self.store.db().scan(shared, |address, value| {
             kept.extend((*address < boundary[..]).then(|| (address.into(), value.into())));
             Ok::<_, Error>(())
         })?;
-        self.store.staged.extend(kept);
-        Ok(address::depth_of(&shared.first).expect("it lies before a record"))
+        let first = address::depth_of(&shared.first).expect("it lies before a record");
+        let path = self.kept_path(first);
+        self.write_table(kept.iter().map(|(address, value)| (&address[..], &value[..])))?
+            .publish(&path)?;
+        files::sync_parent(&path).map(|()| first)
+    }
+
+    fn kept_path(&self, first_depth: u32) -> PathBuf {
+        self.store.folder.path().join(format!("{KEPT}{first_depth}"))
+    }
+
+    /// Adds the levels that a trim has kept, if it got as far as dropping their shared file.
+    pub(super) fn restore_kept_levels(&mut self) -> Result<()> {
+        let path = self.kept_path(self.store.manifest.levels);
+        if path.exists() && !self.store.lacks_levels() {
+            self.ingest(vec![&path], Format::V2)?;
+            self.load_later_records()?;
+            self.publish()?;
+        }
+        let is_kept = |path: &&PathBuf| {
+            let depth = path.file_name().and_then(|name| name.to_str()?.strip_prefix(KEPT));
+            depth.is_some_and(|depth| depth.parse::<u32>().is_ok())
+        };
+        files::list(self.store.folder.path())?
+            .iter()
+            .filter(is_kept)
+            .try_for_each(|path| files::remove(path))
     }
 
     pub(super) fn finish_trim(&mut self) -> Result<()> {
@@ -69,7 +98,11 @@ impl Writer {
         let store = Store::open_once(folder, 0)?;
         store.check_levels_before(depth.saturating_add(1))?;
         let tables = store.db.iter().flat_map(|db| db.tables());
-        let mut doomed = tables.filter(|table| address::depth_of(&table.first) > Some(depth));
+        // Columns go with any level.
+        let drops_columns = depth.saturating_add(1) < store.manifest.levels;
+        let mut doomed = tables.filter(|table| {
+            address::depth_of(&table.first).map_or(drops_columns, |first| first > depth)
+        });
         doomed.try_for_each(|table| files::remove(&table.path))
     }
 }
