@@ -20,6 +20,9 @@ use crate::job::{
 use crate::level::{Buffers, Context, KeyIndex};
 use crate::tree::{View, depths_within};
 
+/// Beside what `generate` needs, each worker reads the stored level.
+const READER_BYTES: usize = 3 << 20;
+
 /// What [`verify`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -92,6 +95,9 @@ pub(crate) fn verify_view(
 ) -> Result<Verdict> {
     let store = &view.store;
     check_rules(store, rules)?;
+    let readers = memory_plan.workers * READER_BYTES;
+    let memory_plan =
+        &MemoryPlan { run_bytes: memory_plan.run_bytes.saturating_sub(readers), ..*memory_plan };
     let is_all = depths.is_none();
     let depths =
         if is_all { 0..store.levels().len() as u32 } else { depths_within(store, depths)? };

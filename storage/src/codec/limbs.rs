@@ -5,11 +5,12 @@
 //! gap from that key's. Elsewhere order says nothing, and it is the two limbs' exclusive or.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use zstd::bulk::Decompressor;
 use zstd::zstd_safe::CCtx;
 
-use super::{MAX_KEY_WORDS, Malformed, Template, key, varint};
+use super::{MAX_KEY_WORDS, Malformed, Template, varint};
 
 /// The nodes in a page.
 pub(crate) const PAGE_NODES: usize = 1024;
@@ -75,15 +76,16 @@ pub(crate) struct Decoder {
     zstd: Decompressor<'static>,
     raw: Vec<u8>,
     limb: Vec<u64>,
-    keys: Vec<u64>,
     wanted: Vec<u64>,
+    /// The keys that may still be found, each with the places where it may be.
+    spans: Vec<(usize, Range<usize>)>,
 }
 
 impl Default for Decoder {
     fn default() -> Decoder {
         let raw = Vec::with_capacity(MAX_RAW_BYTES);
-        let [limb, keys, wanted] = Default::default();
-        Decoder { zstd: Decompressor::default(), raw, limb, keys, wanted }
+        let [limb, wanted] = Default::default();
+        Decoder { zstd: Decompressor::default(), raw, limb, wanted, spans: Vec::new() }
     }
 }
 
@@ -112,13 +114,7 @@ impl Decoder {
         let mut raw = &self.raw[..];
         let mut tied = [true; PAGE_NODES];
         for mask in template.varying.limbs() {
-            let mut before = 0u64;
-            for (limb, tied) in self.limb.iter_mut().zip(&mut tied) {
-                let code = varint::read(&mut raw)?;
-                *limb = if *tied { before.wrapping_add(code) } else { before ^ code };
-                *tied &= code == 0;
-                before = *limb;
-            }
+            read_limb(&mut raw, count, &mut self.limb, &mut tied)?;
             mask.scatter(&self.limb, keys);
         }
         if raw.is_empty() { Ok(()) } else { Err(Malformed) }
@@ -141,31 +137,56 @@ impl Decoder {
         if candidates.peek().is_none() {
             return Ok(());
         }
-        if (1..=u64::BITS).contains(&template.varying.bits()) {
-            // One limb tells the keys apart, so they need not be unpacked.
-            self.zstd.decompress_to_buffer(frame, &mut self.raw).map_err(|_| Malformed)?;
-            self.limb.resize(count, 0);
-            varint::read_sums(&self.raw, &mut self.limb)?;
-            self.wanted.resize(wanted.len() / key_words, 0);
-            template.varying.gather(wanted, &mut self.wanted);
-            for (place, _) in candidates {
-                self.limb
-                    .binary_search(&self.wanted[place])
-                    .into_iter()
-                    .for_each(|at| found(place, at));
+        // The keys are not unpacked. Each limb narrows the places where a wanted key can be.
+        let Decoder { zstd, raw, limb, wanted: wanted_limb, spans } = self;
+        zstd.decompress_to_buffer(frame, raw).map_err(|_| Malformed)?;
+        spans.clear();
+        spans.extend(candidates.map(|(place, _)| (place, 0..count)));
+        wanted_limb.resize(wanted.len() / key_words, 0);
+        let mut raw = &raw[..];
+        let mut tied = [true; PAGE_NODES];
+        for mask in template.varying.limbs() {
+            let Some(end) = spans.iter().map(|(_, span)| span.end).max() else { break };
+            limb.resize(end, 0);
+            if mask == template.varying {
+                varint::read_sums(raw, limb)?;
+            } else {
+                read_limb(&mut raw, count, limb, &mut tied)?;
             }
-        } else {
-            let mut keys = std::mem::take(&mut self.keys);
-            self.keys(page, count, key_words, &mut keys)?;
-            for (place, key) in candidates {
-                let at = key::last_at_most(&keys, key);
-                at.filter(|at| keys[at * key_words..].starts_with(key))
-                    .inspect(|&at| found(place, at));
-            }
-            self.keys = keys;
+            mask.gather(wanted, wanted_limb);
+            spans.retain_mut(|(place, span)| {
+                let sought = wanted_limb[*place];
+                span.start += limb[span.clone()].partition_point(|&limb| limb < sought);
+                span.end = span.start
+                    + limb[span.clone()].iter().take_while(|&&limb| limb == sought).count();
+                span.start < span.end
+            });
         }
+        spans.iter().for_each(|(place, span)| found(*place, span.start));
         Ok(())
     }
+}
+
+/// Takes one limb of `count` keys off the front of `raw`, and decodes as many as `limb` has room for.
+/// `tied` says which keys have equalled the one before in all limbs so far.
+fn read_limb(
+    raw: &mut &[u8],
+    count: usize,
+    limb: &mut [u64],
+    tied: &mut [bool],
+) -> Result<(), Malformed> {
+    let codes = varint::first(raw, limb.len());
+    varint::read_all(codes, limb)?;
+    let rest = &raw[codes.len()..];
+    *raw = &rest[varint::first(rest, count - limb.len()).len()..];
+    let mut before = 0u64;
+    for (limb, tied) in limb.iter_mut().zip(tied) {
+        let code = *limb;
+        before = select_unpredictable(*tied, before.wrapping_add(code), before ^ code);
+        *tied &= code == 0;
+        *limb = before;
+    }
+    Ok(())
 }
 
 #[cfg(test)]
