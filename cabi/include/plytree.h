@@ -392,6 +392,9 @@ typedef struct PlytreeOpenOptions {
     const struct PlytreeGame *game;
     // The bytes of pages to keep in memory. The default is 64 MiB.
     size_t cache_bytes;
+    // Not 0 to open a tree that lacks a file, or has one that does not open. Calls that need the
+    // damaged part then fail with `PLYTREE_DAMAGED`, and lost values count as not solved.
+    uint64_t allow_damage;
 } PlytreeOpenOptions;
 
 // A tree in figures.

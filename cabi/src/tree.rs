@@ -34,6 +34,9 @@ pub struct PlytreeOpenOptions {
     pub game: *const PlytreeGame,
     /// The bytes of pages to keep in memory. The default is 64 MiB.
     pub cache_bytes: usize,
+    /// Not 0 to open a tree that lacks a file, or has one that does not open. Calls that need the
+    /// damaged part then fail with `PLYTREE_DAMAGED`, and lost values count as not solved.
+    pub allow_damage: u64,
 }
 
 impl PlytreeTree {
@@ -79,6 +82,10 @@ pub unsafe extern "C" fn plytree_tree_open(
             None => PlytreeGame::new(Tree::built_in_rules(folder)?),
         };
         let tree = Tree::open_with(folder, game.any.0.clone(), given(options.cache_bytes))?;
+        if let Some(damage) = tree.damage().into_iter().next().filter(|_| options.allow_damage == 0)
+        {
+            return Err(Failure::new(PlytreeStatus::PlytreeDamaged, damage));
+        }
         hand_out(out, PlytreeTree { game, tree })
     })
 }

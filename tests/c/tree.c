@@ -98,6 +98,11 @@ TEST(a_missing_or_damaged_tree_is_named) {
     assert_false(remove(tables.gl_pathv[tables.gl_pathc - 1]));
     globfree(&tables);
     FAILS(PLYTREE_DAMAGED, "damaged", plytree_tree_open(folder("damaged"), NULL, &other));
+    PlytreeOpenOptions lenient = {sizeof lenient, .allow_damage = 1};
+    PlytreeTree *partial;
+    OK(plytree_tree_open(folder("damaged"), &lenient, &partial));
+    assert_int_equal(level_of(partial, 2).nodes, 49);
+    plytree_tree_free(partial);
     assert_false(truncate(folder("damaged/plytree.manifest"), 20));
     FAILS(PLYTREE_DAMAGED, "checksum", plytree_tree_open(folder("damaged"), NULL, &other));
     FAILS(PLYTREE_DAMAGED, "checksum", plytree_generate(russian, folder("damaged"), 4, NULL));

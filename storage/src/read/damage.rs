@@ -156,7 +156,7 @@ impl Store {
     pub(super) fn survey_manifests(&mut self) -> Result<()> {
         // The spare copy does not say what the last writer left undone, so no writer may go by it.
         if let Err(error) = Manifest::read_main(&self.folder) {
-            self.damage.push(Damage::new(error, Part::Levels(0))?);
+            self.damage.insert(0, Damage::new(error, Part::Levels(0))?);
         } else if self.manifest.needs_spare()
             && let Err(error) = Manifest::read_spare(&self.folder)
         {
