@@ -13,7 +13,7 @@ use crate::files::{Error, Result};
 /// Reads one level. A node's *rank* is its place in key order, and every rank that is passed in
 /// must be one that the level has.
 ///
-/// Each method picks its way by the level's [`Coding`].
+/// Each method picks its way by the level's coding.
 pub struct LevelReader<'a> {
     pages: Pages<'a>,
     rows: &'a mut RowPages,
