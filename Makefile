@@ -23,6 +23,8 @@ ln -sf libplytree.so.0 "$(3)$(2)/lib/libplytree.so"
 install -D -m 644 cabi/include/plytree.h "$(3)$(2)/include/plytree.h"
 mkdir -p "$(3)$(2)/lib/pkgconfig"
 { echo "prefix=$(2)" | sed 's/ /\\ /g'; sed 's/@VERSION@/$(VERSION)/' cabi/plytree.pc.in; } > "$(3)$(2)/lib/pkgconfig/plytree.pc"
+install -D -m 644 cabi/cmake/plytree-config.cmake "$(3)$(2)/lib/cmake/plytree/plytree-config.cmake"
+sed 's/@VERSION@/$(VERSION)/' cabi/cmake/plytree-config-version.cmake.in > "$(3)$(2)/lib/cmake/plytree/plytree-config-version.cmake"
 $(1)/plytree man --out "$(3)$(2)/share/man/man1"
 mkdir -p $(foreach folder,bash-completion/completions zsh/site-functions fish/vendor_completions.d,"$(3)$(2)/share/$(folder)")
 $(1)/plytree completions bash > "$(3)$(2)/share/bash-completion/completions/plytree"
@@ -113,7 +115,7 @@ semver: ## Check the documented Rust items against the last release, or AGAINST=
 
 bench: build target/venv/installed ## Time plytree; takes ONLY=sections AGAINST=commit|none REPEATS=n BASELINES=no
 	@$(if $(NO_BASELINES),,$(VENV)/pip install --quiet --disable-pip-version-check -r tests/bench/requirements.txt)
-	@tests/bench/prepare.sh target/bench/today target/release cabi/include
+	@tests/bench/prepare.sh target/bench/today target/release cabi/include cabi/examples/alphabeta.c
 ifneq ($(AGAINST),none)
 	@built=$$(tests/release/build.sh $(AGAINST)) && tests/bench/prepare.sh target/bench/earlier "$$built" "$$built"
 endif

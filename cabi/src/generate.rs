@@ -76,12 +76,17 @@ pub struct PlytreeGenerateOptions {
 }
 
 impl PlytreeGenerateOptions {
-    fn job(
-        &self,
-        game: &PlytreeGame,
-        depth: u32,
-        roots: Option<&[PlytreePosition]>,
-    ) -> Result<Job> {
+    /// The job that they describe, and its resources.
+    ///
+    /// # Safety
+    /// `roots` is null or has `root_count` positions, and `scratch` is null or a C string.
+    pub(crate) unsafe fn job(&self, game: &PlytreeGame, depth: u32) -> Result<(Job, Resources)> {
+        // SAFETY: see above.
+        let resources = unsafe { resources(self.threads, self.memory, self.scratch) };
+        let roots = (!self.roots.is_null()).then(|| {
+            // SAFETY: see above.
+            unsafe { std::slice::from_raw_parts(self.roots, self.root_count.max(1)) }
+        });
         let depth = if depth == PLYTREE_ALL_DEPTHS { Depth::All } else { Depth::Plies(depth) };
         let mut job = Job::new(game.any.0.clone(), depth);
         job.roots = match (roots, given(self.pieces)) {
@@ -103,7 +108,7 @@ impl PlytreeGenerateOptions {
         job.budget.time = given(time);
         job.budget.disk = given(self.max_disk);
         job.budget.nodes = given(self.max_nodes);
-        Ok(job)
+        Ok((job, resources))
     }
 }
 
@@ -126,13 +131,8 @@ pub unsafe extern "C" fn plytree_generate(
         let options = unsafe { pointers::options(options) }?;
         // SAFETY: it is a C string or null.
         let folder = unsafe { pointers::path(folder, "folder") }?;
-        // SAFETY: `scratch` is a C string or null.
-        let resources = unsafe { resources(options.threads, options.memory, options.scratch) };
-        let roots = (!options.roots.is_null()).then(|| {
-            // SAFETY: there are as many roots as the options say.
-            unsafe { std::slice::from_raw_parts(options.roots, options.root_count.max(1)) }
-        });
-        let job = options.job(non_null(game, "game")?, depth, roots)?;
+        // SAFETY: their pointers are as the header asks.
+        let (job, resources) = unsafe { options.job(non_null(game, "game")?, depth) }?;
         watch(options.progress, options.user, |control| {
             generate(&job, folder, &resources, control)
         })?;

@@ -1,7 +1,7 @@
 //! Keeps `plytree.h` equal to what cbindgen makes.
 
 /// In the order of the header.
-const SOURCES: [&str; 13] = [
+const SOURCES: [&str; 18] = [
     "src/status.rs",
     "../engine/src/foreign/abi.rs",
     "src/game.rs",
@@ -14,7 +14,12 @@ const SOURCES: [&str; 13] = [
     "src/stats.rs",
     "src/export.rs",
     "src/solve.rs",
+    "src/probe.rs",
     "src/search.rs",
+    "src/forecast.rs",
+    "src/check.rs",
+    "src/maintain.rs",
+    "src/games_file.rs",
 ];
 const HEADER: &str = "include/plytree.h";
 

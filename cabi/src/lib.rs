@@ -5,16 +5,21 @@
 
 #![expect(clippy::missing_safety_doc, reason = "the header states the conventions once")]
 
+pub mod check;
 pub mod expansion;
 pub mod export;
+pub mod forecast;
 pub mod game;
+pub mod games_file;
 pub mod generate;
 #[cfg(test)]
 mod header;
+pub mod maintain;
 pub mod moves;
 pub mod node;
 mod pointers;
 pub mod position;
+pub mod probe;
 pub mod search;
 pub mod solve;
 pub mod stats;

@@ -42,6 +42,11 @@ impl PlytreeGame {
         Ok(moves)
     }
 
+    /// The move with this `text`, if it is legal.
+    pub(crate) fn play(&self, before: &[u64], text: &str) -> Result<PlytreeMove> {
+        Ok(self.to_c(before, &self.any.parse_move(&self.any.decode(before), text)?))
+    }
+
     /// The move at `place`, which the rules have just given.
     pub(crate) fn move_at(&self, key: &[u64], place: usize) -> Result<PlytreeMove> {
         let unsteady = || Error::Rules("a position's moves change between calls".into()).into();
@@ -79,7 +84,7 @@ pub unsafe extern "C" fn plytree_play(
         // SAFETY: it is a C string or null.
         let text = unsafe { pointers::text(text, "text") }?;
         let key = game.key(&position)?;
-        put(non_null(played, "played")?, game.to_c(key, &game.any.parse_move(&position.key, text)?))
+        put(non_null(played, "played")?, game.play(key, text)?)
     })
 }
 

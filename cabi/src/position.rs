@@ -35,6 +35,11 @@ pub struct PlytreeBitboards {
     pub to_move: PlytreeSide,
 }
 
+impl PlytreePosition {
+    /// What stands where there is no position. Every function refuses it.
+    pub(crate) const NONE: PlytreePosition = PlytreePosition { tag: 0, key: [0; 12] };
+}
+
 impl PlytreeGame {
     pub(crate) fn position(&self, key: &[u64]) -> PlytreePosition {
         PlytreePosition { tag: self.tag, key: self.any.decode(key) }

@@ -1,15 +1,15 @@
 //! Choosing a move.
 
 use std::ffi::c_int;
+use std::mem::MaybeUninit;
 use std::time::Duration;
 
-use plytree_engine::Game;
-use plytree_engine::search::{Algorithm, Oracle, RootMove, Search};
+use plytree_engine::search::{Algorithm, Answer, Oracle, RootMove, Search};
 
 use crate::game::{PlytreeGame, thread_count};
 use crate::generate::given;
 use crate::moves::PlytreeMove;
-use crate::pointers::{self, Array, non_null, write_sized};
+use crate::pointers::{self, Array, non_null, put, write_sized};
 use crate::position::PlytreePosition;
 use crate::solve::PlytreeValue;
 use crate::status::{Failure, PlytreeStatus, Result, guard};
@@ -109,39 +109,84 @@ pub unsafe extern "C" fn plytree_best(
     capacity: usize,
 ) -> PlytreeStatus {
     guard(|| {
-        // SAFETY: they are null or begin with their size, and every field may be zero.
-        let options = unsafe { pointers::options(options) }?;
-        // SAFETY: it is null or begins with its size.
-        unsafe { pointers::size_of_struct(answer, "answer") }?;
-        // SAFETY: it is null or a tree.
-        let tree = unsafe { options.tree.as_ref() };
         // SAFETY: it has room for `capacity` moves, or is null.
         let moves = unsafe { Array::new(moves, capacity, "moves") }?;
         let game = non_null(game, "game")?;
-        if tree.is_some_and(|tree| tree.game.tag != game.tag) {
-            return Err(Failure::input("the tree is of another game"));
-        }
-        let key = game.key(&position)?;
-        let tree = tree.map(|tree| &tree.tree);
-        let found = game.rules().search(key, &options.search(tree.map(|tree| tree as _))?)?;
-        let best = found.line.first().ok_or_else(|| Failure::input("the game is over"))?;
-        let mut result = PlytreeAnswer {
-            size: 0,
-            best: game.to_c(key, &game.any.parse_move(&position.key, best)?),
-            value: PlytreeValue::new(found.value, found.exact),
-            score: found.score.unwrap_or(0),
-            depth: found.depth.unwrap_or(0),
-            nodes: found.nodes,
-            move_count: 0,
-        };
+        // SAFETY: both are as the header asks.
+        let (found, result) = unsafe { search(game, &position, options, answer) }?;
         let to_c = |&RootMove { score, visits, result, .. }| PlytreeRootMove {
             has_score: score.is_some().into(),
             score: score.unwrap_or(0),
             visits,
             result: result.unwrap_or(0.0),
         };
-        result.move_count = moves.fill(found.moves.iter().map(to_c))?;
+        moves.fill(found.moves.iter().map(to_c))?;
         // SAFETY: it has as many bytes as its size says.
         unsafe { write_sized(answer, &result, "answer") }
     })
+}
+
+/// `plytree_best`, with the play that it expects: the best move, the reply, and so on. So that no
+/// search is wasted, a line that does not fit is cut short, and `count` is how many were written.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn plytree_best_line(
+    game: Option<&PlytreeGame>,
+    position: PlytreePosition,
+    options: *const PlytreeSearchOptions,
+    answer: *mut PlytreeAnswer,
+    line: *mut PlytreeMove,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> PlytreeStatus {
+    guard(|| {
+        let line = non_null((!line.is_null()).then_some(line), "line")?;
+        // SAFETY: it has room for `capacity` moves.
+        let line = unsafe { Array::new(line, capacity, "line") }?;
+        let count = non_null(count, "count")?;
+        let game = non_null(game, "game")?;
+        // SAFETY: both are as the header asks.
+        let (found, result) = unsafe { search(game, &position, options, answer) }?;
+        let mut moves: Vec<PlytreeMove> = Vec::new();
+        for text in found.line.iter().take(capacity) {
+            let before = moves.last().map_or(&position, |last| &last.after);
+            moves.push(game.play(game.key(before)?, text)?);
+        }
+        put(count, line.fill(moves)?)?;
+        // SAFETY: it has as many bytes as its size says.
+        unsafe { write_sized(answer, &result, "answer") }
+    })
+}
+
+/// Checks the caller's room for an `answer`, searches, and returns what to put there.
+///
+/// # Safety
+/// `options` and `answer` are null or begin with their sizes, and the options' tree is null or a tree.
+unsafe fn search(
+    game: &PlytreeGame,
+    position: &PlytreePosition,
+    options: *const PlytreeSearchOptions,
+    answer: *const PlytreeAnswer,
+) -> Result<(Answer, PlytreeAnswer)> {
+    // SAFETY: see above; every field may be zero.
+    let options = unsafe { pointers::options(options) }?;
+    // SAFETY: see above.
+    unsafe { pointers::size_of_struct(answer, "answer") }?;
+    // SAFETY: see above.
+    let tree = unsafe { options.tree.as_ref() };
+    if tree.is_some_and(|tree| tree.game.tag != game.tag) {
+        return Err(Failure::input("the tree is of another game"));
+    }
+    let key = game.key(position)?;
+    let found = game.rules().search(key, &options.search(tree.map(|tree| &tree.tree as _))?)?;
+    let best = found.line.first().ok_or_else(|| Failure::input("the game is over"))?;
+    let result = PlytreeAnswer {
+        size: 0,
+        best: game.play(key, best)?,
+        value: PlytreeValue::new(found.value, found.exact),
+        score: found.score.unwrap_or(0),
+        depth: found.depth.unwrap_or(0),
+        nodes: found.nodes,
+        move_count: found.moves.len(),
+    };
+    Ok((found, result))
 }

@@ -1,18 +1,15 @@
-//! Solving a stored tree, and reading its values.
+//! Solving a stored tree.
 
 use std::ffi::{c_char, c_int, c_void};
-use std::mem::MaybeUninit;
 
 use plytree_engine::Value;
 use plytree_engine::foreign::abi::{PLYTREE_UNDECIDED, PlytreeOutcome};
-use plytree_pipeline::{ErrorKind, solve};
+use plytree_pipeline::solve;
 
 use crate::game::PlytreeGame;
 use crate::generate::{PlytreeOnProgress, resources, watch};
-use crate::pointers::{self, non_null, put};
-use crate::position::PlytreePosition;
-use crate::status::{Failure, PlytreeStatus, guard};
-use crate::tree::PlytreeTree;
+use crate::pointers::{self, non_null};
+use crate::status::{PlytreeStatus, guard};
 
 /// What a position is proved to be worth to the side to move. Endless play is a draw, and draws by
 /// a count of moves are ignored. It is a value.
@@ -72,38 +69,5 @@ pub unsafe extern "C" fn plytree_solve(
         let rules = non_null(game, "game")?.rules();
         watch(options.progress, options.user, |control| solve(folder, rules, &resources, control))?;
         Ok(())
-    })
-}
-
-/// The value of a node. In a tree that is not solved, none is proved.
-#[unsafe(no_mangle)]
-pub extern "C" fn plytree_tree_value(
-    tree: Option<&PlytreeTree>,
-    id: u64,
-    value: Option<&mut MaybeUninit<PlytreeValue>>,
-) -> PlytreeStatus {
-    guard(|| {
-        let tree = &non_null(tree, "tree")?.tree;
-        let out = non_null(value, "value")?;
-        let value = tree.value(id).map_err(|error| {
-            if error.kind() == ErrorKind::Input { Failure::no_node(id) } else { error.into() }
-        });
-        put(out, PlytreeValue::new(value?, tree.is_exact()))
-    })
-}
-
-/// The value of a position, as an engine probes an endgame table. One that the tree lacks has none.
-#[unsafe(no_mangle)]
-pub extern "C" fn plytree_tree_probe(
-    tree: Option<&PlytreeTree>,
-    position: PlytreePosition,
-    value: Option<&mut MaybeUninit<PlytreeValue>>,
-) -> PlytreeStatus {
-    guard(|| {
-        let PlytreeTree { game, tree } = non_null(tree, "tree")?;
-        put(
-            non_null(value, "value")?,
-            PlytreeValue::new(tree.probe(game.key(&position)?)?, tree.is_exact()),
-        )
     })
 }

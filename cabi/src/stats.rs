@@ -38,6 +38,12 @@ pub struct PlytreeStats {
     pub nodes: u64,
     /// Its size on disk.
     pub bytes: u64,
+    /// The nodes of level 0.
+    pub roots: u64,
+    /// If those are every position of up to so many pieces, that number, and otherwise 0.
+    pub pieces: u32,
+    /// Not 0 if it has solved values.
+    pub solved: c_int,
 }
 
 /// A level in figures.
@@ -79,6 +85,9 @@ pub unsafe extern "C" fn plytree_tree_stats(
             sampled: found.sampled.into(),
             nodes: found.nodes,
             bytes: found.bytes,
+            roots: found.levels.first().map_or(0, |roots| roots.nodes),
+            pieces: found.pieces.unwrap_or(0),
+            solved: found.solved.into(),
         };
         // SAFETY: it is null or begins with its size.
         unsafe { write_sized(stats, &figures, "stats") }

@@ -1,9 +1,10 @@
 //! Result codes and their messages.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
+use std::sync::{Mutex, Once, PoisonError};
 
 use plytree_engine as engine;
 use plytree_pipeline::{Error, ErrorKind};
@@ -94,28 +95,49 @@ thread_local! {
 /// Runs the body of a function of the library, and turns a failure or a panic into a code.
 pub(crate) fn guard(body: impl FnOnce() -> Result) -> PlytreeStatus {
     let Err(Failure { status, message }) = catch(body) else { return PlytreeStatus::PlytreeOk };
-    let message = CString::new(message.replace('\0', " ")).unwrap_or_default();
+    let message = c_string(&message);
     // A thread that is ending has no place for the message any more.
     let _ = LAST_ERROR.try_with(|last| last.replace(message));
     status
 }
 
+/// `text` for C, with a space for any zero in it.
+pub(crate) fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).unwrap_or_default()
+}
+
+/// The message of the latest panic on any thread, and where it happened. A job's worker hands only
+/// the message on to the thread that catches it.
+static LAST_PANIC: Mutex<(String, String)> = Mutex::new((String::new(), String::new()));
+
 /// Runs `body`, and turns a panic into a failure.
+#[inline]
 pub(crate) fn catch<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     // A panic must not print to the host's standard error. This library has its own copy of Rust's
     // runtime, so the hook silences no one else's panics.
-    static SILENCE: Once = Once::new();
-    SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
-    panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
-        let cause = payload
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or(payload.downcast_ref().copied());
-        Err(Failure::new(
-            PlytreeStatus::PlytreeInternal,
-            format!("internal error: {}", cause.unwrap_or("a panic")),
-        ))
-    })
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| panic::set_hook(Box::new(note_panic)));
+    panic::catch_unwind(AssertUnwindSafe(body))
+        .unwrap_or_else(|payload| Err(panic_failure(&*payload)))
+}
+
+fn note_panic(panic: &PanicHookInfo) {
+    let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
+    *LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner) =
+        (cause_of(panic.payload()).into(), place);
+}
+
+#[cold]
+fn panic_failure(payload: &(dyn Any + Send)) -> Failure {
+    let cause = cause_of(payload);
+    let (last_cause, place) = &*LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner);
+    let place = if last_cause == cause { place } else { "" };
+    Failure::new(PlytreeStatus::PlytreeInternal, format!("internal error{place}: {cause}"))
+}
+
+fn cause_of(payload: &(dyn Any + Send)) -> &str {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or(payload.downcast_ref().copied()).unwrap_or("a panic")
 }
 
 /// Why this thread's last failed call failed, or "". The text is good until its next failure.
@@ -135,10 +157,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_panic_becomes_a_code_and_a_message() {
-        let status = guard(|| panic!("{} broke", "it"));
+    fn a_panic_on_any_thread_becomes_a_code_and_a_message_with_its_place() {
+        let line = line!() + 1;
+        let fail = || panic!("{} broke", "it");
+        let status = guard(|| panic::resume_unwind(std::thread::spawn(fail).join().unwrap_err()));
         drop(panic::take_hook());
         assert_eq!(status, PlytreeStatus::PlytreeInternal);
-        assert_eq!(LAST_ERROR.take().as_c_str(), c"internal error: it broke");
+        let expected = format!("internal error at cabi/src/status.rs:{line}:23: it broke");
+        assert_eq!(LAST_ERROR.take().to_str(), Ok(&*expected));
     }
 }

@@ -4,9 +4,9 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use plytree_pipeline::{Edge, Node, Tree};
+use plytree_pipeline::{Control, Edge, Node, Tree};
 
-use crate::game::PlytreeGame;
+use crate::game::{PlytreeGame, thread_count};
 use crate::generate::given;
 use crate::node::{PLYTREE_NO_NODE, PlytreeEdge, PlytreeNode};
 use crate::pointers::{self, Array, hand_out, non_null, put};
@@ -32,7 +32,8 @@ pub struct PlytreeOpenOptions {
     /// The tree's rules, which are refused if they differ from those that made it. The default is
     /// the built-in game that the tree names.
     pub game: *const PlytreeGame,
-    /// The bytes of pages to keep in memory. The default is 64 MiB.
+    /// The bytes of pages to keep in memory. The default is 64 MiB. A solved table takes about 11
+    /// for each position, and a tree of draughts from the start about 2.
     pub cache_bytes: usize,
     /// Not 0 to open a tree that lacks a file, or has one that does not open. Calls that need the
     /// damaged part then fail with `PLYTREE_DAMAGED`, and lost values count as not solved.
@@ -109,7 +110,7 @@ pub extern "C" fn plytree_tree_game(tree: Option<&PlytreeTree>) -> Option<&Plytr
 }
 
 /// The id of a position's shallowest node, or `PLYTREE_NO_NODE`, which is a success. Once the pages
-/// that it needs are in the cache, it allocates nothing.
+/// that it needs are in the cache, it takes no lock and allocates nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn plytree_tree_find(
     tree: Option<&PlytreeTree>,
@@ -190,6 +191,28 @@ pub unsafe extern "C" fn plytree_tree_children(
                 played,
             }))?,
         )
+    })
+}
+
+/// The ids of all nodes with an edge to a node, in ascending order. The last level of an unfinished
+/// tree has no edges. Each call expands whole levels, so give it ample room, and do not ask for the
+/// count first. `threads` of 0 means 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn plytree_tree_parents(
+    tree: Option<&PlytreeTree>,
+    id: u64,
+    threads: u32,
+    ids: *mut u64,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> PlytreeStatus {
+    guard(|| {
+        let tree = non_null(tree, "tree")?;
+        // SAFETY: it has room for `capacity` ids, or is null.
+        let ids = unsafe { Array::new(ids, capacity, "ids") }?;
+        let count = non_null(count, "count")?;
+        let threads = Some(thread_count(threads));
+        put(count, ids.fill(tree.tree.parents(&tree.node(id)?, threads, Control::default())?)?)
     })
 }
 

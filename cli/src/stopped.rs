@@ -12,14 +12,18 @@ use crate::process;
 /// would stop it again is raised.
 pub(crate) fn resume(stop: &Stop, budget: Budget, stats: Option<&Stats>) -> Failure {
     let mut args = Vec::from_iter(std::env::args_os());
-    let budget = budget_to_go_on(stop, budget, stats);
-    let mut raise = |flag, limit: Option<u64>| {
-        set_flag(&mut args, flag, &format!("{}M", limit.unwrap_or(0) / 1_000_000));
+    let raised = budget_to_go_on(stop, budget, stats);
+    let mut raise = |flag, limit: String| {
+        set_flag(&mut args, flag, &limit);
         "To go on with a larger budget"
     };
+    let millions = |limit: Option<u64>| format!("{}M", limit.unwrap_or(0) / 1_000_000);
     let advice = match stop {
-        Stop::Nodes => raise("--max-nodes", budget.nodes),
-        Stop::Disk => raise("--max-disk", budget.disk),
+        Stop::Nodes => raise("--max-nodes", millions(raised.nodes)),
+        Stop::Disk => raise("--max-disk", millions(raised.disk)),
+        Stop::Time if raised != budget => {
+            raise("--max-time", format!("{}s", raised.time.unwrap_or_default().as_secs()))
+        }
         Stop::NearlyFull(_) | Stop::NoRoom(_) => "To go on once there is room",
         _ => "To go on",
     };

@@ -72,15 +72,31 @@ impl Cpu {
 /// Hints that `value` will soon be read, so that the processor can fetch it meanwhile.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {
+    prefetch_address(std::ptr::from_ref(value).cast());
+}
+
+/// [`prefetch`] for every cache line of `value`. They then arrive together, where a search would
+/// wait for one after another.
+#[inline(always)]
+pub fn prefetch_all<T: ?Sized>(value: &T) {
+    const LINE_BYTES: usize = 64;
+    let start = std::ptr::from_ref(value).cast::<u8>();
+    for offset in (0..size_of_val(value) + LINE_BYTES - 1).step_by(LINE_BYTES) {
+        prefetch_address(start.wrapping_add(offset));
+    }
+}
+
+#[inline(always)]
+fn prefetch_address(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 
-        // SAFETY: every x86-64 processor has SSE.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
+        // SAFETY: every x86-64 processor has SSE, and a hint may name any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
+    let _ = address;
 }
 
 /// Runs `work` on the widest vectors. That takes in what is inlined into it, so mark it

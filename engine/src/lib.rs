@@ -25,7 +25,7 @@ mod system;
 pub mod text;
 mod traversal;
 
-pub use check::{Findings, check};
+pub use check::{DEFAULT_CHECK_PLIES, Findings, MAX_CHECK_PLIES, check};
 pub use games::callables::{self, generate_moves};
 pub use rules::{
     AnyGame, AnyMove, Card, Cell, Children, Columns, Diagram, Ending, Error, Game, KEY_WIDTHS, Key,

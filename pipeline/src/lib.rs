@@ -34,13 +34,13 @@ mod verify;
 // Schedulers use it through `plytree level`.
 #[doc(hidden)]
 pub use generate::cluster;
-pub use generate::{generate, trim};
+pub use generate::{dry_run, generate, trim};
 pub use job::{
-    Budget, Control, Depth, Error, ErrorKind, Forecast, Job, MAX_DEPTH, MAX_WIDTH, MIN_MEMORY,
-    Phase, Progress, Resources, Result, Roots, Stop,
+    Budget, Control, Depth, Error, ErrorKind, Estimate, Forecast, Job, MAX_DEPTH, MAX_WIDTH,
+    MIN_MEMORY, Phase, Progress, Resources, Result, Roots, Stop,
 };
 pub use plytree_storage::{Dedup, Sampling};
 pub use repair::{Repaired, repair};
 pub use solve::{Solved, solve};
-pub use tree::{Edge, LevelStats, Node, Stats, Status, StoredNode, Tree, stats};
+pub use tree::{Edge, LevelStats, Node, Probed, Stats, Status, StoredNode, Tree, stats};
 pub use verify::{Digest, Verdict, verify};

@@ -7,7 +7,7 @@
 //! their codings and the versions of the format stay in here.
 //!
 //! - A [`Store`] is a tree as it stood when it was opened. A [`Reader`] scans, ranks and selects in
-//!   its levels and columns.
+//!   its levels and columns. A [`Probe`] looks up one key at a time, from many threads at once.
 //! - A [`Writer`] commits levels and columns, from the files of [`RangeWriter`]s,
 //!   [`RowWriter`]s and [`ColumnWriter`]s.
 //! - A [`Mender`] finds the damaged parts of a tree, and takes new ones in their place.
@@ -27,7 +27,7 @@ pub use catalog::{
 };
 pub use codec::{Move, RowShape, key};
 pub use files::{Error, Folder, IoContext, Result};
-pub use read::{ColumnReader, LevelReader, Nodes, Parent, Reader, RowCursor, Store};
+pub use read::{ColumnReader, LevelReader, Nodes, Parent, Probe, Reach, Reader, RowCursor, Store};
 pub use write::{ColumnWriter, Gap, Mender, RangeWriter, RowWriter, Writer};
 
 #[cfg(test)]

@@ -7,12 +7,12 @@ COMPILE := $(CC) -std=c99 -O2 -g $(WARNINGS) $$($(PKG_CONFIG) --cflags plytree c
 PLYTREE := $$($(PKG_CONFIG) --libs plytree)
 CMOCKA := $$($(PKG_CONFIG) --libs cmocka) -pthread
 UNITS := main.c support.c game.c position.c moves.c callables.c expansion.c generate.c tree.c \
-	export.c solve.c
+	export.c solve.c probe.c maintain.c games_file.c
 
-.PHONY: all interface units slow examples
+.PHONY: all interface units slow examples cmake
 .NOTPARALLEL:
 
-all: interface units slow examples
+all: interface units slow examples cmake
 
 # The header stands alone, the library exports just its functions, and the tests call them all.
 interface: $(OUT)/units
@@ -35,6 +35,17 @@ examples: $(OUT)/query $(OUT)/russian
 	@rm -rf $(OUT)/tree && "$(STAGE)/bin/plytree" generate --game russian --depth 2 --out $(OUT)/tree > /dev/null
 	$(OUT)/query $(OUT)/tree "B:W18,21,23-32:B1-12" | grep '^c3-d4 to node [1-7]$$'
 	$(OUT)/russian > $(OUT)/russian.txt && grep -x 'ply 5: 7482 move sequences' $(OUT)/russian.txt
+
+# From a copy of the prefix, as the archive is unpacked somewhere else.
+cmake: FORCE
+	@rm -rf $(OUT)/cmake $(OUT)/table && mkdir -p "$(OUT)/cmake/moved prefix"
+	@cp -al "$(STAGE)/lib" "$(STAGE)/include" "$(OUT)/cmake/moved prefix"
+	@cmake -S $(EXAMPLES) -B $(OUT)/cmake/build -DCMAKE_PREFIX_PATH="$(abspath $(OUT))/cmake/moved prefix" \
+		-DCMAKE_C_FLAGS="-std=c99 $(WARNINGS)" > /dev/null && cmake --build $(OUT)/cmake/build > /dev/null
+	@readelf -d $(OUT)/cmake/build/alphabeta | grep -q 'PATH.*moved prefix/lib'
+	@"$(STAGE)/bin/plytree" generate --game russian --pieces 3 --depth all --out $(OUT)/table > /dev/null
+	@"$(STAGE)/bin/plytree" solve $(OUT)/table > /dev/null
+	$(OUT)/cmake/build/alphabeta $(OUT)/table 20 6 | grep '"pieces": 3.*"table_hits": [1-9]'
 
 $(OUT)/units: $(UNITS) $(EXAMPLES)/russian_rules.c FORCE
 	@$(COMPILE) $(filter %.c,$^) -o $@ $(PLYTREE) $(CMOCKA)

@@ -122,6 +122,32 @@ TEST(null_pointers_are_refused) {
     IS_NULL("score", plytree_position_evaluate(russian, start, NULL));
 }
 
+TEST(squares_and_sides_are_as_the_header_says) {
+    // A first move, where it lands, and what stands there then.
+    struct {
+        const char *game, *move;
+        int square, piece;
+    } cases[] = {
+        {"russian", "c3-d4", 27, 1},  {"english", "9-13", 32, -1}, {"international", "31-26", 40, 1},
+        {"chess", "g1f3", 21, 2},     {"othello", "d3", 43, -1},   {"go", "j1", 8, -1},
+        {"connect4", "4", 3, 1},      {"tictactoe", "b2", 4, 1},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        PlytreeGame *game;
+        PlytreePosition position;
+        PlytreeMove played;
+        PlytreeBoard board;
+        OK(plytree_game_open(cases[i].game, &game));
+        OK(plytree_position_start(game, &position));
+        OK(plytree_play(game, position, cases[i].move, &played));
+        OK(plytree_position_to_board(game, played.after, &board));
+        assert_int_equal(played.route.path[played.route.path_length - 1], cases[i].square);
+        assert_int_equal(board.squares[cases[i].square], cases[i].piece);
+        assert_int_equal(board.to_move, cases[i].piece > 0 ? PLYTREE_BLACK : PLYTREE_WHITE);
+        plytree_game_free(game);
+    }
+}
+
 int test_position(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_is_read_and_printed),
@@ -131,6 +157,7 @@ int test_position(void) {
         cmocka_unit_test(turn_outcome_and_score_are_told),
         cmocka_unit_test(a_position_of_another_game_is_refused),
         cmocka_unit_test(null_pointers_are_refused),
+        cmocka_unit_test(squares_and_sides_are_as_the_header_says),
     };
     return cmocka_run_group_tests_name("position", tests, NULL, NULL);
 }

@@ -32,7 +32,7 @@ fn not_found_is_an_answer() {
     sandbox.text("generate --game russian --depth 2 --out t");
     let absent = json!({
         "found": false, "id": null, "depth": null, "position": "W:W:Bd4", "outcome": "loss",
-        "parent": null, "line": [], "moves": [], "value": null, "distance": null, "exact": false,
+        "parent": null, "line": [], "moves": [], "best": [], "value": null, "distance": null, "exact": false,
         "sampled": false,
     });
     assert_eq!(sandbox.json("query t --position W:W:Bd4"), absent);

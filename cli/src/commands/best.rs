@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use plytree_engine::Rules;
 use plytree_engine::search::{Answer, RootMove, WIN};
+use plytree_engine::{Outcome, Rules};
 use plytree_pipeline::Tree;
 use plytree_pipeline::report::ValueReport;
 use serde::Serialize;
@@ -89,6 +89,7 @@ struct Move {
     #[serde(skip_serializing_if = "Option::is_none")]
     san: Option<String>,
     score: Option<i32>,
+    draw: bool,
     visits: u64,
     result: Option<f64>,
 }
@@ -96,8 +97,8 @@ struct Move {
 impl Report {
     fn new(rules: &dyn Rules, key: &[u64], answer: Answer) -> Result<Report> {
         let mut moves = Vec::new();
-        for RootMove { text, score, visits, result, .. } in answer.moves {
-            moves.push(Move { san: rules.san(key, &text)?, text, score, visits, result });
+        for RootMove { text, score, is_draw: draw, visits, result, .. } in answer.moves {
+            moves.push(Move { san: rules.san(key, &text)?, text, score, draw, visits, result });
         }
         Ok(Report {
             best: answer.line.first().cloned(),
@@ -111,8 +112,9 @@ impl Report {
     }
 }
 
-fn score_text(score: i32) -> String {
+fn score_text(score: i32, is_draw: bool) -> String {
     match WIN - score.abs() {
+        _ if is_draw => "draw".into(),
         plies if plies < WIN / 2 => {
             format!("{} in {plies}", if score > 0 { "win" } else { "loss" })
         }
@@ -136,7 +138,7 @@ impl fmt::Display for Report {
             (Some(depth), Some(score)) => writeln!(
                 f,
                 "Score {}, at depth {depth}, from {} nodes",
-                score_text(score),
+                score_text(score, self.value.value == Some(Outcome::Draw.name())),
                 Count(self.nodes)
             )?,
             (_, Some(_)) => writeln!(f, "From the tree")?,
@@ -159,8 +161,8 @@ impl fmt::Display for Report {
                 )
             )?;
         } else if moves.iter().all(|mv| mv.score.is_some()) {
-            let rows =
-                moves.iter().map(|mv| [name(mv), mv.score.map(score_text).unwrap_or_default()]);
+            let score = |mv: &Move| mv.score.map(|score| score_text(score, mv.draw));
+            let rows = moves.iter().map(|mv| [name(mv), score(mv).unwrap_or_default()]);
             write!(f, "\n{}", table([("move", Align::Left), ("score", Align::Right)], rows))?;
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use plytree_engine::{Findings, check};
+use plytree_engine::{DEFAULT_CHECK_PLIES, Findings, MAX_CHECK_PLIES, check};
 use plytree_pipeline::job_file::parse_count;
 use serde::Serialize;
 
@@ -12,15 +12,12 @@ use crate::output::Output;
 use crate::progress;
 use crate::units::Count;
 
-/// A check keeps every position that it tries in memory, so it needs a limit.
-const MAX_PLIES: u64 = 1_000_000;
-
 #[derive(clap::Args)]
 pub(crate) struct Check {
     #[command(flatten)]
     game: GameOptions,
     /// How many random moves to play in all
-    #[arg(long, value_name = "N", default_value = "20000", value_parser = parse_count)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_CHECK_PLIES, value_parser = parse_count)]
     plies: u64,
     /// Chooses the moves
     #[arg(long, value_name = "S", default_value_t = 0)]
@@ -29,8 +26,8 @@ pub(crate) struct Check {
 
 impl Check {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        if !(1..=MAX_PLIES).contains(&self.plies) {
-            return Err(Failure::input(format!("--plies is 1 to {}", Count(MAX_PLIES))));
+        if !(1..=MAX_CHECK_PLIES).contains(&self.plies) {
+            return Err(Failure::input(format!("--plies is 1 to {}", Count(MAX_CHECK_PLIES))));
         }
         let rules = self.game.rules()?;
         let Findings { positions, problems, .. } =

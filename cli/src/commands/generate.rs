@@ -6,6 +6,7 @@ use std::time::Duration;
 use plytree_pipeline::job_file::{Settings, parse_count, parse_depth, parse_size, parse_time};
 use plytree_pipeline::{Depth, Error, Job, generate, stats};
 
+use super::dry_run;
 use super::stats::print_stats;
 use crate::failure::Result;
 use crate::options::{GameOptions, NodeOptions, ResourceOptions};
@@ -40,8 +41,28 @@ pub(crate) struct Generate {
     resources: ResourceOptions,
 }
 
-impl Generate {
+/// `level plan` shares the flags of a job, and has no dry run.
+#[derive(clap::Args)]
+pub(crate) struct GenerateOrEstimate {
+    #[command(flatten)]
+    job: Generate,
+    /// Estimate the job's positions, disk and time, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl GenerateOrEstimate {
     pub(super) fn run(self, output: &mut Output) -> Result {
+        if self.dry_run {
+            dry_run::run(&self.job.settings()?, output)
+        } else {
+            self.job.run(output)
+        }
+    }
+}
+
+impl Generate {
+    fn run(self, output: &mut Output) -> Result {
         let settings = self.settings()?;
         let job = job_of(&settings)?;
         let out = settings.folder()?;

@@ -4,6 +4,7 @@
 
 mod best;
 mod check;
+mod dry_run;
 mod engine;
 mod export;
 mod games;
@@ -61,7 +62,7 @@ impl Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Generate a game's tree into a folder, or resume or deepen the one that is there
-    Generate(generate::Generate),
+    Generate(generate::GenerateOrEstimate),
     /// Show the levels of a stored tree
     Stats(stats::Stats),
     /// Look up a position in a stored tree

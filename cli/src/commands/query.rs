@@ -1,19 +1,22 @@
 //! `query`: all that a stored tree knows of one position.
 
 use std::fmt;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::ArgGroup;
 use plytree_engine::text::Line;
 use plytree_pipeline::Tree;
 use plytree_pipeline::job_file::parse_count;
-use plytree_pipeline::query::{Answer, MoveAnswer, default_start};
+use plytree_pipeline::query::{Answer, MoveAnswer, start_of_line};
 
 use super::query_file;
 use crate::describe::{self, SAMPLED, VALUE_CAVEAT};
 use crate::failure::Result;
 use crate::options::{PositionOptions, TreeOptions};
 use crate::output::{Align, Output, table};
+use crate::units::Count;
+use crate::{progress, stopped};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("by_text").args(["position", "line"]).multiple(true))]
@@ -28,6 +31,9 @@ pub(crate) struct Query {
     /// A file of positions, one to a line, or of PDN games; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["by_text", "id"])]
     file: Option<PathBuf>,
+    /// List every node with a move to it, which takes a pass over whole levels
+    #[arg(long, conflicts_with = "file")]
+    parents: bool,
 }
 
 impl Query {
@@ -36,20 +42,38 @@ impl Query {
         if let Some(path) = &self.file {
             return query_file::run(&tree, path, output);
         }
-        let answer = match self.id {
+        let mut answer = match self.id {
             Some(id) => Answer::for_id(&tree, id)?,
             None => Answer::after_line(&tree, &self.line(&tree)?)?,
         };
+        if self.parents {
+            progress::watch(|control| answer.add_parents(&tree, control))
+                .map_err(stopped::start_again)?;
+        }
         let board = answer.key.as_ref().map(|key| describe::board(&**tree.rules(), key));
         let board = board.transpose()?;
         output.print_with(&answer, |answer, f| write_text(answer, board.as_deref(), f))
     }
 
-    /// The line of `--line`, from `--position` or else from the tree's root.
+    /// The line of `--line`, from `--position` or else from a root of the tree.
     fn line(&self, tree: &Tree) -> Result<Line> {
         let rules = &**tree.rules();
-        let start = self.start.start(rules)?.map_or_else(|| default_start(tree), Ok)?;
-        Ok(Line::play(rules, start, self.start.moves())?)
+        let moves = self.start.moves();
+        if let Some(start) = self.start.start(rules)? {
+            return Ok(Line::play(rules, start, moves)?);
+        }
+        let start = start_of_line(tree, moves)?;
+        if let Some(roots) = tree.level(0).filter(|roots| roots.end > 1 && !moves.is_empty()) {
+            let name = if start == rules.start() { "the usual position" } else { "node 0" };
+            // The answer matters more than the note.
+            let _ = writeln!(
+                io::stderr(),
+                "plytree: the tree has {} roots, and the line starts from {name}, {}; --position chooses another",
+                Count(roots.end),
+                rules.position_text(&start)
+            );
+        }
+        Ok(Line::play(rules, start, moves)?)
     }
 }
 
@@ -75,8 +99,15 @@ fn write_node(answer: &Answer, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         }
         None => writeln!(f, "Node {id}, a root")?,
     }
+    if let Some(parents) = &answer.parents {
+        let ids = Vec::from_iter(parents.iter().map(u64::to_string));
+        writeln!(f, "Parents: {}", if ids.is_empty() { "none".into() } else { ids.join(" ") })?;
+    }
     if answer.solved {
         writeln!(f, "For the side to move: {}\n{VALUE_CAVEAT}", describe::value(answer.value))?;
+    }
+    if !answer.best.is_empty() {
+        writeln!(f, "Best: {}", answer.best.join(" "))?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use plytree_pipeline as pipeline;
-use plytree_pipeline::report::StatsReport;
+use plytree_pipeline::report::{ForecastReport, StatsReport};
 
 use crate::describe::SAMPLED;
 use crate::failure::{Failure, REPAIR_ADVICE, Result};
@@ -36,7 +36,7 @@ fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     f.write_str(&levels_table(report))?;
     if !report.forecast.is_empty() {
         writeln!(f, "\nForecast, with disk and time counted up to each level:")?;
-        f.write_str(&forecast_table(report))?;
+        f.write_str(&forecast_table(&report.forecast, report.bytes, 1))?;
     }
     if report.unfinished_bytes > 0 {
         let size = Size(report.unfinished_bytes);
@@ -44,6 +44,9 @@ fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     }
     let version = report.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     write!(f, "\n{}{version}, {} dedup, ", report.game, report.dedup)?;
+    if let Some(pieces) = report.pieces {
+        write!(f, "up to {pieces} pieces, ")?;
+    }
     if let Some((width, seed)) = report.width.zip(report.seed) {
         write!(f, "width {}, seed {seed}, ", Count(width))?;
     }
@@ -75,10 +78,14 @@ fn levels_table(report: &StatsReport) -> String {
     table(columns.map(|title| (title, Right)), levels.chain([total]))
 }
 
-fn forecast_table(report: &StatsReport) -> String {
-    let mut tree_bytes = report.bytes;
+/// The `forecast` for a tree that has `tree_bytes` now, with every `step`th level back from the last.
+pub(super) fn forecast_table(
+    forecast: &[ForecastReport],
+    mut tree_bytes: u64,
+    step: usize,
+) -> String {
     let mut seconds = 0.0;
-    let rows = report.forecast.iter().map(|level| {
+    let rows = forecast.iter().map(|level| {
         tree_bytes = tree_bytes.saturating_add(level.bytes);
         seconds += level.seconds;
         [
@@ -89,5 +96,6 @@ fn forecast_table(report: &StatsReport) -> String {
             Time::from_seconds(seconds).to_string(),
         ]
     });
+    let rows = rows.skip(forecast.len().saturating_sub(1) % step).step_by(step);
     table(["depth", "positions", "tree", "peak disk", "time"].map(|title| (title, Right)), rows)
 }

@@ -11,6 +11,11 @@ use crate::system::Workers;
 const LONGEST_GAME: u32 = 400;
 const MAX_PROBLEMS: usize = 10;
 
+/// How many moves a [`check`] usually plays.
+pub const DEFAULT_CHECK_PLIES: u64 = 20_000;
+/// A check keeps every position that it tries in memory, so the command line and C allow no more.
+pub const MAX_CHECK_PLIES: u64 = 1_000_000;
+
 /// What [`check`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -14,9 +14,9 @@ pub const PLYTREE_MAX_TEXT: usize = 1024;
 
 /// One of the two players.
 pub type PlytreeSide = c_int;
-/// The player at the bottom of the board, and the sign of that player's pieces.
+/// White, and the sign of White's pieces. `PlytreeBoard` says who that is in each game.
 pub const PLYTREE_WHITE: PlytreeSide = 1;
-/// The player at the top of the board, and the sign of that player's pieces.
+/// Black, and the sign of Black's pieces.
 pub const PLYTREE_BLACK: PlytreeSide = -1;
 
 /// How a game stands for the side to move.
@@ -31,6 +31,26 @@ pub const PLYTREE_DRAW: PlytreeOutcome = 2;
 pub const PLYTREE_WIN: PlytreeOutcome = 3;
 
 /// A position as plain squares. It is a value: copy it freely.
+///
+/// Square 0 is the bottom left one of the diagram that plytree prints, and rows go upwards. Routes use
+/// the same numbers. A piece that is not listed is of kind 1.
+///
+/// ```text
+/// game       board  square 0  an example  +1, White  -1, Black  first  kinds
+/// draughts   8x8    a1        c3 is 18    White      Black      +1     1 man, 2 king
+///  English   8x8    29        1 is 57     White      Black      -1     the same
+///  10x10     10x10  46        1 is 91     White      Black      +1     the same
+/// chess      8x8    a1        e2 is 12    White      Black      +1     1 to 6: P N B R Q K
+/// othello    8x8    a8        d3 is 43    o          x          -1
+/// go         9x9    a1        j1 is 8     o          x          -1
+/// connect4   7x6    column 1  4 is 3      x          o          +1
+/// tictactoe  3x3    a1        b2 is 4     x          o          +1
+/// ```
+///
+/// Othello counts its rows from the top, so its a1 is square 56. Go has no column i. Chess has two extra
+/// bytes: the rights K, Q, k and q from the lowest bit, and the file of en passant from 1, or 0. Go has
+/// two: the square of a ko plus 1, or 0, and the passes in a row. Take-away and Legions have no
+/// squares, and +1 moves first in both: in Legions that is Blue.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct PlytreeBoard {
@@ -40,8 +60,8 @@ pub struct PlytreeBoard {
     pub rows: c_int,
     /// Whose turn it is.
     pub to_move: PlytreeSide,
-    /// Square `row * columns + column`, from 0 at White's left hand, which is a1. It is 0 if empty,
-    /// and otherwise a side times a kind from 1 to 15. In draughts a man is 1 and a king is 2.
+    /// Square `row * columns + column`. It is 0 if empty, and otherwise a side times a kind from 1
+    /// to 15.
     pub squares: [i8; PLYTREE_MAX_SQUARES],
     /// How many extra bytes are in use. All positions of a game have as many.
     pub extra_size: u8,

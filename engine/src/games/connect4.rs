@@ -14,7 +14,7 @@ use super::grid::{Grid, Stones, by_side};
 use super::{move_by_text, set_bits};
 use crate::rules::plain::{self, Square};
 use crate::rules::{
-    Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Rules, Side,
+    Capabilities, Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Rules, Side,
 };
 
 const STANDARD_GRID: Grid =
@@ -105,6 +105,13 @@ impl ConnectFour {
     }
 }
 
+/// The occupied squares of a key. Smearing each column's leading one downwards marks all under it.
+#[inline]
+fn discs(key: u64) -> u64 {
+    let below = |bits: u64, shift: u32| bits >> shift & (BOTTOM * (0xff >> shift));
+    [1, 2, 4].into_iter().fold(below(key, 1), |all, shift| all | below(all, shift))
+}
+
 impl Game for ConnectFour {
     type Position = Position;
     type Move = Move;
@@ -113,6 +120,13 @@ impl Game for ConnectFour {
         match self.grid {
             Grid { columns: 7, rows: 6, .. } => "connect4".into(),
             Grid { columns, rows, .. } => format!("connect4-{columns}x{rows}"),
+        }
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            moves_made: Some(|key| discs(key[0]).count_ones()),
+            ..Capabilities::default()
         }
     }
 
@@ -188,10 +202,7 @@ impl Game for ConnectFour {
 
     #[inline]
     fn decode(&self, key: &[u64]) -> Position {
-        // Smearing each column's leading one downwards marks all the discs under it.
-        let below = |bits: u64, shift: u32| bits >> shift & (BOTTOM * (0xff >> shift));
-        let all =
-            [1, 2, 4].into_iter().fold(below(key[0], 1), |all, shift| all | below(all, shift));
+        let all = discs(key[0]);
         Position { last: key[0] & all, all }
     }
 

@@ -3,7 +3,9 @@
 use super::grid::{Grid, Stones};
 use super::{move_by_text, set_bits};
 use crate::rules::plain::{self, Square};
-use crate::rules::{Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Side};
+use crate::rules::{
+    Capabilities, Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Side,
+};
 
 const GRID: Grid = Grid { columns: 3, rows: 3, starts: Side::White, rows_count_from_top: false };
 /// In octal, a digit is a row.
@@ -32,6 +34,10 @@ impl Game for TicTacToe {
 
     fn name(&self) -> String {
         "tictactoe".into()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { moves_made: Some(|key| key[0].count_ones()), ..Capabilities::default() }
     }
 
     fn is_built_in(&self, _: Internal) -> bool {

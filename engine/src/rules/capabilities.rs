@@ -36,6 +36,10 @@ pub struct Capabilities {
     /// Its moves a set of positions at a time, by which long rows are generated much faster.
     #[doc(hidden)]
     pub rows: Option<&'static dyn RowRules>,
+    /// How many moves a key shows to have been made, if every move adds one. A look-up then needs
+    /// only one level.
+    #[doc(hidden)]
+    pub moves_made: Option<fn(&[u64]) -> u32>,
     /// Whether its keys are chess positions, in which [`puzzle`](crate::puzzle) can prove mates.
     #[doc(hidden)]
     pub mate_proofs: bool,
@@ -88,6 +92,12 @@ pub trait EndingSource: Debug + Send + Sync {
     /// The most pieces that may be asked for.
     fn max_pieces(&self) -> u32;
 
+    /// How many pieces a position has. No move adds one.
+    fn pieces_in(&self, key: &[u64]) -> u32;
+
+    /// How many positions [`EndingSource::each`] visits.
+    fn count(&self, pieces: u32) -> u64;
+
     /// Visits, in ascending order, the key of every position that has at most `pieces` pieces and
     /// at least one a side, until `visit` breaks.
     fn each(
@@ -117,6 +127,11 @@ impl Endings {
             )));
         }
         Ok(Endings { source, pieces })
+    }
+
+    /// How many there are.
+    pub fn count(self) -> u64 {
+        self.source.count(self.pieces)
     }
 
     /// Visits their keys in ascending order, and stops at the first error.

@@ -115,6 +115,8 @@ pub struct RootMove {
     pub text: String,
     /// Its score, where that is exact.
     pub score: Option<i32>,
+    /// Whether that score is a proved draw, and not an even evaluation.
+    pub is_draw: bool,
     /// The playouts that began with it.
     pub visits: u64,
     /// Their mean result: 1 for a win, a half for a draw, and 0 for a loss.

@@ -25,7 +25,8 @@ pub(super) fn search<G: Game>(context: &Context<G>) -> Result<Answer> {
         answer.nodes = shared.nodes.load(Relaxed);
         let Some(found) = found.into_iter().flatten().next() else { break };
 
-        let is_drawn = found.is_exhaustive && found.score == 0 && !context.known.has_repeated();
+        let zero_is_draw = found.is_exhaustive && !context.known.has_repeated();
+        let is_drawn = zero_is_draw && found.score == 0;
         let value = score::proof(found.score).or(is_drawn.then(|| Value::new(Outcome::Draw, 0)));
         let ends_within_depth =
             value.and_then(|value| value.distance).is_some_and(|plies| plies <= depth);
@@ -38,7 +39,10 @@ pub(super) fn search<G: Game>(context: &Context<G>) -> Result<Answer> {
             exact: is_drawn || is_shortest,
             ..context.answer(&found.line)?
         };
-        answer.moves.iter_mut().zip(found.scores).for_each(|(mv, score)| mv.score = score);
+        for (mv, score) in answer.moves.iter_mut().zip(found.scores) {
+            mv.score = score;
+            mv.is_draw = zero_is_draw && score == Some(0);
+        }
         settings.progress.inspect(|progress| progress(&answer));
 
         let is_proved = ends_within_depth && settings.unpruned_plies == 0;

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::{Answer, Oracle, RootMove, Search, score};
 use crate::rules::{Game, MAX_KEY_WORDS, Outcome, Recurrence, Result, Rules, Successor, Value};
 
-/// Known values are looked up only this near to the root, because a probe costs as much as hundreds
-/// of nodes.
+/// Known values are looked up only this near to the root, because a probe that goes to the disk
+/// costs as much as hundreds of nodes.
 pub(super) const MAX_PROBE_PLY: u32 = 4;
 
 /// The longest line that is read out of an oracle.
@@ -92,6 +92,7 @@ impl<'a> KnownValues<'a> {
         let moves = Vec::from_iter(moves.into_iter().map(|(mv, score)| RootMove {
             text: mv.text,
             score,
+            is_draw: score == Some(0),
             ..RootMove::default()
         }));
         Ok(Some(Answer {
@@ -103,6 +104,17 @@ impl<'a> KnownValues<'a> {
             exact: oracle.is_exact(),
             moves,
         }))
+    }
+
+    /// Marks the moves from `root` whose even score is a draw that the oracle or the rules give.
+    pub(super) fn mark_draws(&self, root: &[u64], moves: &mut [RootMove]) -> Result<()> {
+        for mv in moves.iter_mut().filter(|mv| mv.score == Some(0)) {
+            let key = self.rules.play(root, &mv.text)?.key;
+            let known = self.oracle.map_or(Ok(None), |oracle| oracle.value(&key))?;
+            let outcome = self.rules.outcome(&key)?.or(known.map(|value| value.outcome));
+            mv.is_draw |= outcome == Some(Outcome::Draw);
+        }
+        Ok(())
     }
 
     fn scored_moves(

@@ -118,8 +118,10 @@ pub(crate) fn run<G: Game>(
         clock: Clock::new(settings),
         workers,
     };
-    match settings.algorithm {
-        Algorithm::AlphaBeta => deepening::search(&context),
-        Algorithm::Mcts => mcts::search(&context),
-    }
+    let mut answer = match settings.algorithm {
+        Algorithm::AlphaBeta => deepening::search(&context)?,
+        Algorithm::Mcts => mcts::search(&context)?,
+    };
+    context.known.mark_draws(key, &mut answer.moves)?;
+    Ok(answer)
 }

@@ -28,16 +28,15 @@ impl GrowingTree {
         scratch: Option<&Path>,
         monitor: &Monitor,
     ) -> Result<GrowingTree> {
-        let (root_count, roots_hash) = job.roots.survey(&*job.rules, monitor)?;
-        let identity = job.identity(roots_hash);
-        let mut writer = Writer::open(&Folder::new(out), &identity, memory_plan.cache_bytes)?;
+        let folder = &Folder::new(out);
+        let identity = job.identity_for(folder, monitor)?;
+        let mut writer = Writer::open(folder, &identity, memory_plan.cache_bytes)?;
         check_rules(writer.store(), &*job.rules)?;
         let mut work = WorkFolder::open(writer.store().folder(), scratch)?;
         writer.set_goal(job.depth.plies())?;
         if writer.store().levels().is_empty() {
             work.clear()?;
-            let stored =
-                store_roots(&mut writer, &work, &*job.rules, &job.roots, root_count, monitor);
+            let stored = store_roots(&mut writer, &work, &*job.rules, &job.roots, monitor);
             stored.and(work.clear().map_err(Error::from))?;
         }
         Ok(GrowingTree { writer, work, is_namesake: identity.is_namesake })

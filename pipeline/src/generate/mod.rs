@@ -1,6 +1,7 @@
 //! Generating a tree, level by level: on this machine's threads, or as tasks for a cluster.
 
 pub mod cluster;
+mod dry_run;
 mod growing_tree;
 mod maker;
 mod roots;
@@ -8,6 +9,7 @@ mod trim;
 
 use std::path::Path;
 
+pub use dry_run::dry_run;
 pub(crate) use maker::LevelMaker;
 use plytree_engine::Workers;
 pub(crate) use roots::store_roots;

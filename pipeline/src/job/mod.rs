@@ -11,6 +11,7 @@ mod paged_array;
 mod progress;
 mod resources;
 mod roots;
+mod sample_hash;
 mod work_folder;
 pub(crate) mod work_record;
 
@@ -20,18 +21,21 @@ use std::sync::Arc;
 pub use budget::{Budget, Stop};
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use fingerprint::{check_rules, fingerprint};
-pub use forecast::Forecast;
-pub(crate) use forecast::forecast;
+pub use forecast::{Estimate, Forecast};
+pub(crate) use forecast::{estimate, forecast};
 pub(crate) use key_width::with_width;
 pub(crate) use monitor::Monitor;
 pub(crate) use paged_array::{PAGE, PagedArray};
 use plytree_engine::Rules;
-use plytree_storage::{Dedup, Identity, Sampling};
+use plytree_storage::{
+    self as storage, Dedup, Folder, Identity, Manifest, RootsSource, Sampling, Store,
+};
 pub use progress::{Control, Phase, Progress};
 pub use resources::{MIN_MEMORY, Resources};
 pub(crate) use resources::{MemoryPlan, check_folder};
 pub use roots::Roots;
-pub(crate) use roots::RootsHash;
+pub(crate) use roots::{RootsHash, table_pieces};
+pub(crate) use sample_hash::SampleHash;
 pub(crate) use work_folder::WorkFolder;
 
 /// The deepest level of any tree.
@@ -112,6 +116,36 @@ impl Job {
                 Err(Error::Input(format!("a tree goes to depth {MAX_DEPTH} at most, not {plies}")))
             }
             _ => Ok(()),
+        }
+    }
+
+    /// The identity of its tree, in a form that compares with that of any tree in `folder`.
+    ///
+    /// Listing the roots of a table takes minutes, so they are hashed only as they are stored, and
+    /// two tables compare by their pieces.
+    pub(crate) fn identity_for(&self, folder: &Folder, monitor: &Monitor) -> Result<Identity> {
+        let surveyed = || Ok(self.identity(self.roots.survey(&*self.rules, monitor)?.1));
+        if !matches!(self.roots.source(), RootsSource::Pieces(_)) {
+            return surveyed();
+        }
+        self.roots.count(&*self.rules)?;
+        let unhashed = self.identity(0);
+        let is_unrecorded = |tree: Manifest| tree.identity.roots_source == RootsSource::Elsewhere;
+        if !Manifest::read(folder).is_ok_and(is_unrecorded) {
+            return Ok(unhashed);
+        }
+        let store = Store::open(folder, 0)?;
+        let mut stored = store.manifest().identity.clone();
+        match table_pieces(&store) {
+            Some(pieces) => stored.roots_source = RootsSource::Pieces(pieces),
+            None if store.levels().is_empty() => return surveyed(),
+            None => {}
+        }
+        match stored.difference(&unhashed) {
+            Some(difference) => {
+                Err(storage::Error::Different { path: folder.path().into(), difference }.into())
+            }
+            None => Ok(self.identity(stored.roots)),
         }
     }
 

@@ -1,8 +1,8 @@
 //! The positions that a tree starts from.
 
 use plytree_engine::games::draughts::Endings;
-use plytree_engine::{Key, Rules};
-use plytree_storage::RootsSource;
+use plytree_engine::{Key, Rules, games};
+use plytree_storage::{RootsSource, Store};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Error, Monitor, Phase, Result};
@@ -41,6 +41,13 @@ impl Roots {
             RootsSource::Elsewhere => None,
             RootsSource::Position(key) => Some(key.clone().into()),
             RootsSource::Pieces(pieces) => Some(Roots::pieces(*pieces)),
+        }
+    }
+
+    pub(crate) fn count(&self, rules: &dyn Rules) -> Result<u64> {
+        match &self.0 {
+            Source::Keys(keys) => Ok(keys.len() as u64),
+            Source::Pieces(pieces) => Ok(Endings::new(rules, *pieces)?.count()),
         }
     }
 
@@ -90,6 +97,25 @@ impl Roots {
         })?;
         Ok((count, hash.finish()))
     }
+}
+
+/// If a tree's roots are every position of up to so many pieces, that number.
+///
+/// Format 1 does not record it. There the roots are taken for a table if they are exactly as many,
+/// and the first and the last belong to it.
+pub(crate) fn table_pieces(store: &Store) -> Option<u32> {
+    let identity = &store.manifest().identity;
+    if let RootsSource::Pieces(pieces) = identity.roots_source {
+        return Some(pieces);
+    }
+    let roots = store.levels().first().filter(|roots| roots.nodes() > 1)?;
+    let rules = games::by_name(&identity.game).ok().filter(|_| !identity.is_namesake)?;
+    let is_same_game = identity.other_rules(&rules.name(), "", rules.key_words()).is_none();
+    let endings = rules.capabilities().endings.filter(|_| is_same_game)?;
+    let pieces =
+        (2..=endings.max_pieces()).find(|&pieces| endings.count(pieces) == roots.nodes())?;
+    let ends = [roots.first_key(), roots.last_key()];
+    ends.iter().all(|key| endings.pieces_in(key) <= pieces).then_some(pieces)
 }
 
 impl From<Key> for Roots {

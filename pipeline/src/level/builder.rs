@@ -8,11 +8,11 @@ use super::expand::expand;
 use super::merge::merge;
 use super::outputs::Outputs;
 use super::rows::{self, RowGame};
-use super::sample::{self, SampleHash};
+use super::sample;
 use super::table::{NodeCount, Table};
 use super::task::NewNodes;
 use super::{Buffers, Context, Method, Plan, TableCheck, Task, TaskKind};
-use crate::job::{Error, Phase, Result, WorkFolder};
+use crate::job::{Error, Phase, Result, SampleHash, WorkFolder};
 use crate::sort::{self, Records, Run, SequenceWriter};
 
 /// What a plan needs next.

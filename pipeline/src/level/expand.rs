@@ -2,9 +2,8 @@
 
 use plytree_storage::key;
 
-use super::sample::SampleHash;
 use super::{Buffers, Context, Plan};
-use crate::job::Result;
+use crate::job::{Result, SampleHash};
 use crate::sort::RunWriter;
 
 /// The children of this many parents stay in the first-level cache.

@@ -1,33 +1,14 @@
 //! Which of a level's new positions a sampled tree keeps: the least by hash, and then by key.
 
-use plytree_storage::Sampling;
 use plytree_storage::key::Key;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Context, Plan};
-use crate::job::Result;
+use crate::job::{Result, SampleHash};
 use crate::sort::{Run, read_sequence};
 
 /// The bins of the histogram of hashes. One then holds few enough positions to sort, at any width.
 const BINS: u64 = 1 << 16;
-
-/// The hash of one level's positions. It is part of the format.
-#[derive(Clone, Copy)]
-pub(super) struct SampleHash {
-    seed: u64,
-}
-
-impl SampleHash {
-    pub(super) fn new(sampling: Sampling, depth: u32) -> SampleHash {
-        SampleHash { seed: xxh3_64_with_seed(&depth.to_le_bytes(), sampling.seed) }
-    }
-
-    #[inline]
-    pub(super) fn of<const W: usize>(self, key: &Key<W>) -> u64 {
-        xxh3_64_with_seed(key.map(u64::to_le_bytes).as_flattened(), self.seed)
-    }
-}
 
 /// The last position that a level keeps.
 #[derive(Serialize, Deserialize)]

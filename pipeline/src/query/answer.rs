@@ -5,7 +5,7 @@ use plytree_engine::text::Line;
 use serde::Serialize;
 
 use super::origin::Origin;
-use crate::job::Result;
+use crate::job::{Control, Result};
 use crate::report::ValueReport;
 use crate::tree::{Node, Tree};
 
@@ -30,10 +30,15 @@ pub struct Answer {
     pub outcome: Option<&'static str>,
     /// The id of the node's parent.
     pub parent: Option<u64>,
+    /// The ids of all nodes with an edge to it, if [they were asked for](Answer::add_parents).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parents: Option<Vec<u64>>,
     /// The moves from a root to the node, through stored parents.
     pub line: Vec<String>,
     /// The legal moves, in the order of their texts.
     pub moves: Vec<MoveAnswer>,
+    /// The moves that keep its solved value.
+    pub best: Vec<String>,
     /// The node's solved value.
     #[serde(flatten)]
     pub value: ValueReport,
@@ -98,6 +103,14 @@ impl Answer {
         Answer::new(tree, &line.end, node.as_ref())
     }
 
+    /// Fills in [`Answer::parents`] by [`Tree::parents`], which takes far longer than all the rest.
+    pub fn add_parents(&mut self, tree: &Tree, control: Control) -> Result<()> {
+        let node = self.id.map(|id| tree.node(id)).transpose()?.flatten();
+        self.parents =
+            Some(node.map_or(Ok(Vec::new()), |node| tree.parents(&node, None, control))?);
+        Ok(())
+    }
+
     fn not_found(tree: &Tree) -> Answer {
         Answer { solved: tree.is_solved(), sampled: tree.is_sampled(), ..Answer::default() }
     }
@@ -117,6 +130,7 @@ impl Answer {
         answer.key = Some(key.to_vec());
         answer.outcome = tree.rules().outcome(key)?.map(|outcome| outcome.name());
         answer.moves = moves_from(tree, key, node)?;
+        answer.best = tree.best_moves(key)?.into_iter().map(|mv| mv.text).collect();
         Ok(answer)
     }
 }

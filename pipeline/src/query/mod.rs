@@ -28,4 +28,4 @@ mod origin;
 
 pub use answer::{Answer, MoveAnswer, NodeAnswer};
 pub use file::{FileAnswer, GameAnswer, answer_all};
-pub use origin::{Origin, default_start};
+pub use origin::{Origin, default_start, start_of_line};

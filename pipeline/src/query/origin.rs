@@ -1,6 +1,7 @@
 //! Following a line of moves through a tree.
 
 use plytree_engine::Key;
+use plytree_engine::text::Line;
 
 use crate::job::Result;
 use crate::tree::{Node, Tree};
@@ -8,6 +9,21 @@ use crate::tree::{Node, Tree};
 /// Where a line starts unless a position is given: at the tree's first root.
 pub fn default_start(tree: &Tree) -> Result<Key> {
     Ok(tree.node(0)?.map_or_else(|| tree.rules().start(), |root| root.key))
+}
+
+/// Where the line of `moves` starts unless a position is given.
+///
+/// A tree of many roots has no first one that a user would think of. There it is the game's usual
+/// position, if the tree holds that, unless the moves can be played only from [`default_start`].
+pub fn start_of_line(tree: &Tree, moves: &str) -> Result<Key> {
+    let rules = &**tree.rules();
+    let first_root = default_start(tree)?;
+    let has_one_root = tree.level(0).is_none_or(|roots| roots.end == 1);
+    if has_one_root || moves.trim().is_empty() || tree.find(&rules.start())?.is_none() {
+        return Ok(first_root);
+    }
+    let fits = |start: &Key| Line::play(rules, start.clone(), moves).is_ok();
+    Ok(if !fits(&rules.start()) && fits(&first_root) { first_root } else { rules.start() })
 }
 
 /// The position that a line starts from, as a tree has it.

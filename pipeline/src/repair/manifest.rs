@@ -23,7 +23,8 @@ pub(super) fn restore_if_lost(
         return Ok(report);
     }
     let (_, roots) = job.roots.survey(&*job.rules, monitor)?;
-    let view = View::of(Store::open_as(folder, job.identity(roots), memory_plan.cache_bytes)?);
+    let store = Store::open_as(folder, job.identity(roots), memory_plan.cache_bytes)?;
+    let view = View::of(store, &*job.rules);
     let misfit = match verify_view(&view, &*job.rules, None, memory_plan, scratch, monitor) {
         Ok(verdict) => verdict.problems.into_iter().next(),
         Err(error) if error.kind() == ErrorKind::Input => Some(error.to_string()),

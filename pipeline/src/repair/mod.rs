@@ -142,14 +142,14 @@ impl Repair<'_> {
         let identity = &writer.store().manifest().identity;
         let recorded = Roots::from_source(&identity.roots_source);
         let roots = recorded.as_ref().unwrap_or(&self.job.roots);
-        let (count, hash) = roots.survey(rules, self.monitor)?;
+        let (_, hash) = roots.survey(rules, self.monitor)?;
         if hash != identity.roots {
             let advice =
                 "give those that it was generated from, with `roots`, `pieces` or `position`";
             self.report.lost.push(format!("level 0, which holds the roots; {advice}"));
             return Ok(false);
         }
-        store_roots(writer, work, rules, roots, count, self.monitor).map(|()| true)
+        store_roots(writer, work, rules, roots, self.monitor).map(|()| true)
     }
 
     fn mend_columns(&mut self) -> Result<()> {

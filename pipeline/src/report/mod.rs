@@ -3,6 +3,7 @@
 //! A report's fields are the JSON fields of the command that prints it. Every face of plytree
 //! takes them from here, so all give the same figures under the same names.
 
+mod dry_run;
 mod export;
 mod solve;
 mod stats;
@@ -10,6 +11,7 @@ mod stopped;
 mod value;
 mod verify;
 
+pub use dry_run::DryRunReport;
 pub use export::ExportReport;
 pub use solve::SolveReport;
 pub use stats::{ForecastReport, LevelReport, StatsReport};

@@ -21,6 +21,8 @@ pub struct StatsReport {
     pub width: Option<u64>,
     /// The seed that chooses the sample, if the tree has a width.
     pub seed: Option<u64>,
+    /// If its roots are every position of up to so many pieces, that number.
+    pub pieces: Option<u32>,
     /// `complete`, `exhausted`, `stopped` or `running`.
     pub status: String,
     /// Whether it has solved values.
@@ -80,6 +82,7 @@ impl From<Stats> for StatsReport {
             sampled: stats.sampled,
             width: stats.sampling.map(|sampling| sampling.width),
             seed: stats.sampling.map(|sampling| sampling.seed),
+            pieces: stats.pieces,
             status: stats.status.to_string(),
             solved: stats.solved,
             nodes: stats.nodes,
@@ -100,7 +103,7 @@ impl LevelReport {
 }
 
 impl ForecastReport {
-    fn new(level: &Forecast) -> ForecastReport {
+    pub(super) fn new(level: &Forecast) -> ForecastReport {
         let &Forecast { depth, nodes, bytes, scratch_bytes, seconds, .. } = level;
         ForecastReport { depth, nodes, bytes, scratch_bytes, seconds }
     }

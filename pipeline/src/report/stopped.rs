@@ -1,5 +1,7 @@
 //! What a job that has stopped early needs in order to go on.
 
+use std::time::Duration;
+
 use crate::job::{Budget, Stop};
 use crate::tree::Stats;
 
@@ -9,6 +11,7 @@ const MILLION: u64 = 1_000_000;
 ///
 /// A limit on nodes or disk that caused the `stop` would stop the job again, so it is raised, to a
 /// whole number of millions. The forecast in the tree's `stats`, if there is one, says how far.
+/// So is a limit on time that ended before level 0 did, since that level is made in one piece.
 pub fn budget_to_go_on(stop: &Stop, mut budget: Budget, stats: Option<&Stats>) -> Budget {
     let forecast = stats.and_then(|stats| Some((stats, stats.forecast.first()?)));
     match stop {
@@ -19,6 +22,12 @@ pub fn budget_to_go_on(stop: &Stop, mut budget: Budget, stats: Option<&Stats>) -
         Stop::Disk => {
             let needed = forecast.map(|(tree, next)| tree.bytes + next.bytes + next.scratch_bytes);
             budget.disk = Some(raise(budget.disk, needed));
+        }
+        Stop::Time if stats.is_some_and(|stats| stats.levels.is_empty()) => {
+            let doubled = 2.0 * budget.time.unwrap_or_default().as_secs_f64();
+            let with_margin = forecast.map_or(0.0, |(_, roots)| 2.0 * roots.seconds);
+            budget.time =
+                Some(Duration::from_secs(doubled.max(with_margin).ceil().max(1.0) as u64));
         }
         _ => {}
     }

@@ -22,7 +22,7 @@ use std::fs;
 use std::path::Path;
 
 use plytree_engine::{Outcome, Rules, Side, Value};
-use plytree_storage::{Folder, IoContext, Writer};
+use plytree_storage::{Folder, IoContext, Reach, Writer};
 
 use self::builder::{Graph, GraphBuilder};
 use self::retrograde::Retrograde;
@@ -84,7 +84,7 @@ pub(crate) fn solve_with(
     let [losses, draws, wins] = SolvedValues::summary(&view.store)
         .and_then(|counts| counts.try_into().ok())
         .unwrap_or([0; 3]);
-    let value = view.value::<SolvedValues>(0)?;
+    let value = view.value::<SolvedValues>(0, Reach::Disk)?;
     let unknown = view.store.nodes() - losses - draws - wins;
     Ok(Solved { value, exact: SolvedValues::are_exact(&view.store), wins, losses, draws, unknown })
 }

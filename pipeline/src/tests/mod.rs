@@ -4,6 +4,7 @@
 mod conformance;
 mod maze;
 mod namesakes;
+mod probes;
 mod reference;
 mod rows;
 #[path = "../../../engine/examples/russian/rules.rs"]

@@ -107,7 +107,7 @@ pub(super) fn assert_stored(job: &Job, out: &Path) {
     }));
     let expected = Vec::from_iter(asked.iter().map(|key| shallowest.get(key).copied()));
     assert_eq!(tree.find_many(&asked.concat()).unwrap(), expected);
-    assert!(
-        asked.iter().zip(expected).step_by(37).all(|(key, id)| tree.find_id(key).unwrap() == id)
-    );
+    for (key, id) in asked.iter().zip(expected) {
+        assert_eq!(tree.find_id(key).unwrap(), id);
+    }
 }

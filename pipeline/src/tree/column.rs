@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use plytree_engine::{Outcome, Value};
-use plytree_storage::{self as storage, ColumnWriter, Store, Writer};
+use plytree_storage::{self as storage, ColumnWriter, Reach, Store, Writer};
 
 use super::View;
 use crate::job::{Monitor, Result, WorkFolder};
@@ -58,9 +58,10 @@ impl Column for SolvedValues {
 
 impl View {
     /// The value of a node that the tree has. There is none if the tree lacks the column.
-    pub(crate) fn value<C: Column>(&self, id: u64) -> Result<Option<C::Value>> {
+    #[inline]
+    pub(crate) fn value<C: Column>(&self, id: u64, reach: Reach) -> Result<Option<C::Value>> {
         let Some(column) = self.store.column(C::NAME) else { return Ok(None) };
-        self.read(|reader| Ok(reader.column(&self.store, column).get(id)?.and_then(C::decode)))
+        Ok(self.store.probe(reach).number(column, id)?.and_then(C::decode))
     }
 
     /// [`View::value`] for each of `ids`. It is quickest when they ascend.

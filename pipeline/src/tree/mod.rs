@@ -1,26 +1,33 @@
 //! Reading a stored tree: look-ups, lines, edges in batches, and columns.
 
+mod answers;
 mod column;
 mod edges;
 mod levels;
+mod locator;
+mod parents;
+mod probe;
 mod stats;
 mod view;
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use arc_swap::ArcSwap;
 pub(crate) use column::{Column, ColumnBuilder, SolvedValues};
 pub(crate) use edges::{EdgeScan, Link, Links};
 pub(crate) use levels::{depths_within, levels_that_may_hold};
-use plytree_engine::{Key, Rules, Successor, Value, games};
-use plytree_storage::{self as storage, Dedup, Folder, Level, Manifest};
+use plytree_engine::{Key, Rules, Successor, games};
+use plytree_storage::{self as storage, Dedup, Folder, Level, Manifest, Reach, key};
+pub use probe::Probed;
 pub use stats::{LevelStats, Stats, Status, stats};
 pub(crate) use view::View;
 
-use crate::job::{Error, Result};
+use self::locator::Location;
+use crate::job::{Error, Result, with_width};
 
-/// Enough for the index of a tree of a billion nodes, and the keys of its first 80 million.
+/// Enough for the index of a tree of a billion nodes, and the keys of 25 million.
 const CACHE_BYTES: usize = 64 << 20;
 
 /// A stored position.
@@ -65,7 +72,7 @@ pub struct Edge {
 pub struct Tree {
     rules: Arc<dyn Rules>,
     cache_bytes: usize,
-    view: RwLock<Arc<View>>,
+    view: ArcSwap<View>,
     /// Held by a refresh, so that a slow one cannot put an older view over a newer.
     refreshing: Mutex<()>,
 }
@@ -96,7 +103,7 @@ impl Tree {
         cache_bytes: Option<usize>,
     ) -> Result<Tree> {
         let cache_bytes = cache_bytes.unwrap_or(CACHE_BYTES);
-        let view = RwLock::new(View::open(path, &*rules, cache_bytes)?);
+        let view = ArcSwap::new(View::open_for_probes(path, &*rules, cache_bytes)?);
         Ok(Tree { rules, cache_bytes, view, refreshing: Mutex::default() })
     }
 
@@ -105,12 +112,12 @@ impl Tree {
     pub fn refresh(&self) -> Result<()> {
         let _alone = self.refreshing.lock().unwrap_or_else(PoisonError::into_inner);
         let old = self.view();
-        let new = View::open(old.store.folder().path(), &*self.rules, self.cache_bytes)?;
+        let new = View::open_for_probes(old.store.folder().path(), &*self.rules, self.cache_bytes)?;
         if new.store.manifest().identity.difference(&old.store.manifest().identity).is_some() {
             let path = old.store.folder().path().display();
             return Err(Error::Input(format!("{path} now holds a different tree; open it again")));
         }
-        *self.view.write().unwrap_or_else(PoisonError::into_inner) = new;
+        self.view.store(new);
         Ok(())
     }
 
@@ -153,11 +160,6 @@ impl Tree {
         self.find_at(key, None)
     }
 
-    /// The id of what [`Tree::find`] finds. It builds no node, and reuses its buffers.
-    pub fn find_id(&self, key: &[u64]) -> Result<Option<u64>> {
-        Ok(self.locate(&self.view(), key, None)?.map(|(id, _)| id))
-    }
-
     /// [`Tree::find_id`] for a batch of keys laid end to end. It sorts them, and reads each page once.
     pub fn find_many(&self, keys: &[u64]) -> Result<Vec<Option<u64>>> {
         self.check_width(keys.len().is_multiple_of(self.rules.key_words()))?;
@@ -175,30 +177,6 @@ impl Tree {
             view.store.check_all_listed()?;
         }
         Ok(ids)
-    }
-
-    /// What a node is proved to be worth, if the tree is solved.
-    pub fn value(&self, id: u64) -> Result<Option<Value>> {
-        let view = self.view();
-        level_of(&view, id)?;
-        view.value::<SolvedValues>(id)
-    }
-
-    /// The [`Tree::value`] of a position's shallowest node, if it has one.
-    pub fn probe(&self, key: &[u64]) -> Result<Option<Value>> {
-        let view = self.view();
-        self.locate(&view, key, None)?.map_or(Ok(None), |(id, _)| view.value::<SolvedValues>(id))
-    }
-
-    /// Whether it has the values that [`solve`](crate::solve()) gives. A tree whose file of them is
-    /// lost counts as not solved, and [`Tree::damage`] says so.
-    pub fn is_solved(&self) -> bool {
-        SolvedValues::summary(&self.view().store).is_some()
-    }
-
-    /// Whether it is solved and lacks no position, so that distances are not just upper bounds.
-    pub fn is_exact(&self) -> bool {
-        self.is_solved() && SolvedValues::are_exact(&self.view().store)
     }
 
     /// The ids of the nodes at `depth`, if the tree has that level.
@@ -267,16 +245,18 @@ impl Tree {
 
     /// The node of `key`, given the length of a line from a root to it if the caller knows one.
     fn find_at(&self, key: &[u64], ply: Option<u32>) -> Result<Option<Node>> {
-        let found = self.locate(&self.view(), key, ply)?;
-        Ok(found.map(|(id, depth)| Node { id, depth, key: key.into() }))
+        let View { store, locator, .. } = &**self.view.load();
+        self.check_width(key.len() == store.key_words())?;
+        if locator.rules_out(key) {
+            return Ok(None);
+        }
+        let found = with_width!(key.len(), W => {
+            Ok(locator.locate(store, &*self.rules, &key::split::<W>(key)[0], ply, Reach::Disk)?)
+        })?;
+        Ok(found.map(|Location { id, depth }| Node { id, depth, key: key.into() }))
     }
 
-    /// The id and depth of what [`Tree::find_at`] finds.
-    fn locate(&self, view: &View, key: &[u64], ply: Option<u32>) -> Result<Option<(u64, u32)>> {
-        self.check_width(key.len() == self.rules.key_words())?;
-        view.find(key, levels_that_may_hold(&view.store, &*self.rules, ply))
-    }
-
+    #[inline]
     fn check_width(&self, fits: bool) -> Result<()> {
         if fits {
             Ok(())
@@ -286,7 +266,7 @@ impl Tree {
     }
 
     pub(crate) fn view(&self) -> Arc<View> {
-        Arc::clone(&self.view.read().unwrap_or_else(PoisonError::into_inner))
+        self.view.load_full()
     }
 
     fn wrong_parent(&self, node: &Node) -> Error {
@@ -297,14 +277,4 @@ impl Tree {
 
 fn level_of(view: &View, id: u64) -> Result<&Level> {
     view.store.level_of(id).ok_or_else(|| Error::Input(format!("the tree has no node {id}")))
-}
-
-impl plytree_engine::search::Oracle for Tree {
-    fn value(&self, key: &[u64]) -> plytree_engine::Result<Option<Value>> {
-        self.probe(key).map_err(|error| plytree_engine::Error::Resource(error.to_string()))
-    }
-
-    fn is_exact(&self) -> bool {
-        Tree::is_exact(self)
-    }
 }

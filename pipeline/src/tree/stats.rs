@@ -6,7 +6,7 @@ use std::path::Path;
 use plytree_storage::{Dedup, Folder, Level, Sampling, Store};
 
 use super::{Column, SolvedValues};
-use crate::job::{Forecast, Result, WorkFolder, forecast};
+use crate::job::{Forecast, Result, WorkFolder, forecast, table_pieces};
 
 /// Whether a tree has all that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +47,8 @@ pub struct Stats {
     pub sampling: Option<Sampling>,
     /// Whether positions were dropped, so that the counts are not the game's.
     pub sampled: bool,
+    /// If its roots are every position of up to so many pieces, that number.
+    pub pieces: Option<u32>,
     /// Whether it has solved values.
     pub solved: bool,
     /// Whether it has all that was asked for.
@@ -122,6 +124,7 @@ impl Stats {
             dedup: manifest.identity.dedup,
             sampling: manifest.identity.sampling,
             sampled: store.is_sampled(),
+            pieces: table_pieces(store),
             solved: SolvedValues::summary(store).is_some(),
             status,
             nodes: store.nodes(),

@@ -7,16 +7,23 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use plytree_engine::Rules;
 use plytree_storage::key::{self, Key};
-use plytree_storage::{self as storage, Dedup, Level, Reader, Store};
+use plytree_storage::{self as storage, Level, Reader, Store};
 
 use super::StoredNode;
+use super::answers::Answers;
+use super::locator::{Locator, defer};
 use super::stats::open_noting_writer;
 use crate::job::{Result, check_rules, with_width};
+
+/// Room for four million positions of draughts.
+const MAX_ANSWER_BYTES: usize = 128 << 20;
 
 /// A tree at one moment. Many threads may share one.
 pub(crate) struct View {
     pub(crate) store: Store,
     pub(super) is_running: bool,
+    pub(super) locator: Locator,
+    pub(super) answers: Answers,
     /// Buffers that no query is using now.
     readers: Mutex<Vec<Reader>>,
 }
@@ -32,16 +39,35 @@ pub(super) struct Hits {
 type OnHits<'a> = &'a mut dyn FnMut(&mut Reader, &Level, &Hits) -> storage::Result<()>;
 
 impl View {
-    pub(crate) fn open(path: &Path, rules: &dyn Rules, cache_bytes: usize) -> Result<Arc<View>> {
+    pub(crate) fn open(path: &Path, rules: &dyn Rules, cache_bytes: usize) -> Result<View> {
         let (store, is_running) =
             open_noting_writer(path, |folder| Store::open_for_queries(folder, cache_bytes))?;
         check_rules(&store, rules)?;
-        Ok(Arc::new(View { store, is_running, readers: Mutex::default() }))
+        Ok(View { is_running, ..View::of(store, rules) })
+    }
+
+    /// [`View::open`], with a share of the cache for the answers of probes.
+    pub(super) fn open_for_probes(
+        path: &Path,
+        rules: &dyn Rules,
+        cache_bytes: usize,
+    ) -> Result<Arc<View>> {
+        let answer_bytes = (cache_bytes / 8).min(MAX_ANSWER_BYTES);
+        let mut view = View::open(path, rules, cache_bytes - answer_bytes)?;
+        view.answers = Answers::new(answer_bytes, rules.key_words());
+        Ok(Arc::new(view))
     }
 
     /// A view of a store that no job is writing.
-    pub(crate) fn of(store: Store) -> View {
-        View { store, is_running: false, readers: Mutex::default() }
+    pub(crate) fn of(store: Store, rules: &dyn Rules) -> View {
+        let locator = Locator::new(&store, rules);
+        View {
+            store,
+            locator,
+            answers: Answers::default(),
+            is_running: false,
+            readers: Mutex::default(),
+        }
     }
 
     /// Lends `query` a reader.
@@ -57,37 +83,7 @@ impl View {
         Ok(answer?)
     }
 
-    /// The id and depth of `key` in the first of `levels` that holds it.
-    pub(super) fn find<'a>(
-        &self,
-        key: &[u64],
-        levels: impl Iterator<Item = &'a Level>,
-    ) -> Result<Option<(u64, u32)>> {
-        self.read(|reader| {
-            let mut damage = Ok(());
-            for level in levels {
-                match reader.level(&self.store, level).rank(key) {
-                    Ok(Some(rank)) => return Ok(Some((level.ids().start + rank, level.depth()))),
-                    Ok(None) => {}
-                    Err(error) => damage = Err(self.defer(error)?),
-                }
-            }
-            damage.and_then(|()| self.store.check_all_listed()).map(|()| None)
-        })
-    }
-
-    /// Where a position has one node, a damaged level matters only if no other has it. So such an
-    /// error is given back, to be raised then. Any other is raised at once.
-    fn defer(&self, error: storage::Error) -> storage::Result<storage::Error> {
-        let is_global = self.store.manifest().identity.dedup == Dedup::Global;
-        if is_global && matches!(error, storage::Error::Damaged { .. }) {
-            Ok(error)
-        } else {
-            Err(error)
-        }
-    }
-
-    /// [`View::find`] for a batch of keys. It sorts them, and joins them with each of `levels` in
+    /// Finds a batch of keys. It sorts them, and joins them with each of `levels` in
     /// turn. `on_hits` gets those that each level is the first to hold.
     pub(super) fn find_each(&self, keys: &[u64], levels: &[&Level], on_hits: OnHits) -> Result<()> {
         with_width!(self.store.key_words(), W => self.sort_and_join::<W>(key::split(keys), levels, on_hits))
@@ -118,7 +114,7 @@ impl View {
                     hits.ranks.push(rank);
                 });
                 if let Err(error) = joined {
-                    damage = Err(self.defer(error)?);
+                    damage = Err(defer(&self.store, error)?);
                 }
                 hits.places.clear();
                 hits.places.extend(found.iter().map(|&at| places[at]));

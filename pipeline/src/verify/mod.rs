@@ -82,7 +82,7 @@ pub(crate) fn verify_with(
     // Parents that are stored as moves are looked up, in pages that come round again.
     let store = Store::open_for_queries(&Folder::new(path), memory_plan.cache_bytes)?;
     let monitor = &Monitor::new(control, Budget::default());
-    verify_view(&View::of(store), rules, depths, memory_plan, &scratch, monitor)
+    verify_view(&View::of(store, rules), rules, depths, memory_plan, &scratch, monitor)
 }
 
 pub(crate) fn verify_view(

@@ -79,9 +79,9 @@ pub struct Identity {
     pub dedup: Dedup,
     /// How levels are thinned, if they are.
     pub sampling: Option<Sampling>,
-    /// A hash of the keys of level 0.
+    /// A hash of the keys of level 0. For [`RootsSource::Pieces`] it is 0 until they are stored.
     pub roots: u128,
-    /// How they were given. It does not tell trees apart.
+    /// How they were given.
     pub roots_source: RootsSource,
 }
 
@@ -113,10 +113,30 @@ impl Identity {
                 describe(self.sampling),
                 describe(asked.sampling)
             ))
-        } else if self.roots != asked.roots {
-            Some("it starts from another position".into())
         } else {
-            None
+            self.other_roots(asked)
+        }
+    }
+
+    fn other_roots(&self, asked: &Identity) -> Option<String> {
+        use RootsSource::{Elsewhere, Pieces, Position};
+        let describe = |source: &RootsSource| match source {
+            Elsewhere => "other positions".into(),
+            Position(_) => "one position".into(),
+            Pieces(pieces) => format!("every position of up to {pieces} pieces"),
+        };
+        match (&self.roots_source, &asked.roots_source) {
+            (Pieces(stored), Pieces(asked)) if stored == asked => None,
+            (Elsewhere | Position(_), _) | (_, Elsewhere) if self.roots == asked.roots => None,
+            (Elsewhere | Position(_), Position(_)) => {
+                Some("it starts from another position".into())
+            }
+            (Elsewhere, Elsewhere) => Some("it starts from other positions".into()),
+            (stored, asked) => Some(format!(
+                "it starts from {}, and this job from {}",
+                describe(stored),
+                describe(asked)
+            )),
         }
     }
 }

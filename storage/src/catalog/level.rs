@@ -148,16 +148,19 @@ impl Level {
     }
 
     /// The plies from a root.
+    #[inline]
     pub fn depth(&self) -> u32 {
         self.depth
     }
 
     /// The ids of its nodes: the count of nodes in earlier levels, plus each one's rank.
+    #[inline]
     pub fn ids(&self) -> std::ops::Range<u64> {
         self.first_id..self.first_id + self.nodes()
     }
 
     /// How many nodes it holds.
+    #[inline]
     pub fn nodes(&self) -> u64 {
         self.starts[self.starts.len() - 1].rank
     }
@@ -287,7 +290,17 @@ impl Level {
 
     /// Whether `key` is past the last of the level.
     pub(crate) fn ends_before(&self, key: &[u64]) -> bool {
-        self.record.ranges.last().is_none_or(|range| *range.last_key < *key)
+        self.last_key() < key
+    }
+
+    /// Its least key.
+    pub fn first_key(&self) -> &[u64] {
+        self.record.ranges[0].first_key()
+    }
+
+    /// Its greatest key.
+    pub fn last_key(&self) -> &[u64] {
+        &self.record.ranges[self.record.ranges.len() - 1].last_key
     }
 
     /// The first page of the only group that could hold `key`.

@@ -91,6 +91,24 @@ pub fn search_all<const W: usize>(
     }
 }
 
+/// The place of the last of the sorted `keys` that is not above `key`, or else 0.
+#[inline(always)]
+pub(crate) fn last_not_above<const W: usize>(keys: &[Key<W>], key: &Key<W>) -> usize {
+    // The first steps of every search meet the same few keys, which stay in the processor's cache.
+    const FETCHED_KEYS: usize = 32;
+    let mut near = keys;
+    let mut first = 0;
+    while near.len() > FETCHED_KEYS {
+        let half = near.len() / 2;
+        first += (half as u32 & !ones_if(less(key, &near[half]))) as usize;
+        near = &keys[first..][..near.len() - half];
+    }
+    plytree_cpu::prefetch_all(near);
+    let mut place = [0];
+    search_all(near, near.len(), &[*key], &mut place);
+    first + place[0] as usize
+}
+
 /// The place of the last of the sorted `keys` that is not above `key`, at any width.
 pub(crate) fn last_at_most(keys: &[u64], key: &[u64]) -> Option<usize> {
     let mut low = 0;

@@ -120,6 +120,29 @@ impl Decoder {
         if raw.is_empty() { Ok(()) } else { Err(Malformed) }
     }
 
+    /// The template of the `count` keys of `page`, and their limbs: the first of every key, then the
+    /// second of every key, and so on.
+    pub(crate) fn limbs(
+        &mut self,
+        mut page: &[u8],
+        count: usize,
+        key_words: usize,
+    ) -> Result<(Template, Box<[u64]>), Malformed> {
+        let template = Template::read(&mut page, key_words)?;
+        self.zstd.decompress_to_buffer(page, &mut self.raw).map_err(|_| Malformed)?;
+        let mut limbs = vec![0; count * template.varying.bits().div_ceil(u64::BITS) as usize];
+        if limbs.len() == count {
+            varint::read_sums(&self.raw, &mut limbs)?;
+        } else {
+            let mut raw = &self.raw[..];
+            let mut tied = [true; PAGE_NODES];
+            limbs
+                .chunks_mut(count)
+                .try_for_each(|limb| read_limb(&mut raw, count, limb, &mut tied))?;
+        }
+        Ok((template, limbs.into()))
+    }
+
     /// Calls `found` for each of the `wanted` keys that is among the `count` keys of `page`, with
     /// its place in both.
     pub(crate) fn find(

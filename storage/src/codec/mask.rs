@@ -142,7 +142,8 @@ impl Template {
     }
 
     /// Whether `key` could be one of the batch.
-    pub(super) fn admits(&self, key: &[u64]) -> bool {
+    #[inline]
+    pub(crate) fn admits(&self, key: &[u64]) -> bool {
         (0..key.len()).all(|word| key[word] & !self.varying.words[word] == self.fixed[word])
     }
 

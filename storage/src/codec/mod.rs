@@ -33,6 +33,7 @@ pub(crate) enum Coding {
 
 impl Coding {
     /// The nodes in a page. Only the last page of a range has fewer.
+    #[inline]
     pub(crate) fn page_nodes(self) -> usize {
         match self {
             Coding::Limbs => limbs::PAGE_NODES,

@@ -18,7 +18,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::Arc;
 
-use plytree_cpu::vectorised;
+use plytree_cpu::{prefetch_all, vectorised};
 use serde::{Deserialize, Serialize};
 
 use super::frames::Deflater;
@@ -193,6 +193,29 @@ impl Decoded {
     }
 }
 
+/// A point between two nodes of a row, from which [`RowPage::seek`] reads on.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub(crate) struct Cursor {
+    tail: u64,
+    high_byte: u32,
+}
+
+impl Cursor {
+    /// That of the node before it.
+    pub(crate) fn tail(self) -> u64 {
+        self.tail
+    }
+}
+
+/// How [`RowPage::seek`] ended.
+pub(crate) enum Sought {
+    At(usize),
+    Absent,
+    /// All the tails were less.
+    Beyond(Cursor),
+}
+
 impl RowPage {
     /// Becomes the page of `count` nodes that inflated to `streams`. If that fails, it has no row.
     pub(crate) fn open(&mut self, streams: Arc<[u8]>, count: usize) -> Result<(), Malformed> {
@@ -212,8 +235,11 @@ impl RowPage {
         let mut head = 0u128;
         let mut start = RowStart::default();
         self.starts.clear();
+        let rows = varint::read(&mut rest)?;
+        self.heads.reserve_exact(count.min(rows as usize));
+        self.starts.reserve_exact(count.min(rows as usize) + 1);
         self.starts.push(start);
-        for _ in 0..varint::read(&mut rest)? {
+        for _ in 0..rows {
             head = head.checked_add(varint::read_wide(&mut rest)?).ok_or(Malformed)?;
             let nodes = u16::try_from(varint::read(&mut rest)?).map_err(|_| Malformed)?;
             let high_bytes = u32::try_from(varint::read(&mut rest)?).map_err(|_| Malformed)?;
@@ -233,6 +259,10 @@ impl RowPage {
         Ok(())
     }
 
+    pub(crate) fn heap_bytes(&self) -> usize {
+        self.streams.len() + size_of_val(&*self.heads) + size_of_val(&*self.starts)
+    }
+
     /// The head of each row. They ascend.
     pub(crate) fn heads(&self) -> &[u128] {
         &self.heads
@@ -246,6 +276,56 @@ impl RowPage {
     /// The row of the node at `place`.
     pub(crate) fn row_of(&self, place: usize) -> usize {
         self.starts.partition_point(|start| start.place as usize <= place) - 1
+    }
+
+    /// The row that has `head`.
+    #[inline]
+    pub(crate) fn row_with(&self, head: u128) -> Option<usize> {
+        // A directory of the usual size is fetched at once, and not line by line as it is searched.
+        const FETCHED_ROWS: usize = 96;
+        if self.heads.len() <= FETCHED_ROWS {
+            prefetch_all(&*self.heads);
+            prefetch_all(&*self.starts);
+        }
+        self.heads.binary_search(&head).ok()
+    }
+
+    #[inline]
+    pub(crate) fn start_of(&self, row: usize) -> Cursor {
+        Cursor { tail: 0, high_byte: self.starts[row].high_byte }
+    }
+
+    /// Seeks `sought` among the nodes at `places`, which are of one row and follow `cursor`.
+    #[inline]
+    pub(crate) fn seek(
+        &self,
+        cursor: Cursor,
+        places: Range<usize>,
+        sought: u64,
+    ) -> Result<Sought, Malformed> {
+        let (all_highs, lows) =
+            self.streams[self.highs_start..].split_at(self.lows_start - self.highs_start);
+        let mut highs = all_highs.get(cursor.high_byte as usize..).ok_or(Malformed)?;
+        prefetch_all(&highs[..highs.len().min(places.len())]);
+        prefetch_all(&lows[places.clone()]);
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut tail = cursor.tail;
+                for (place, &low) in places.clone().zip(&lows[places]) {
+                    let high = if low & HAS_HIGH == 0 { 0 } else { varint::read(&mut highs)? };
+                    let suffix = high << 7 | u64::from(low & !HAS_HIGH);
+                    tail = tail & !ones_through_top(suffix) | suffix;
+                    if tail >= sought {
+                        return Ok(if tail == sought { Sought::At(place) } else { Sought::Absent });
+                    }
+                }
+                Ok(Sought::Beyond(Cursor {
+                    tail,
+                    high_byte: (all_highs.len() - highs.len()) as u32,
+                }))
+            },
+        )
     }
 
     /// Fills `tails`, which is as long as the row.

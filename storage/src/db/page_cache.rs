@@ -1,4 +1,6 @@
-use std::sync::Arc;
+//! The cache of stored pages, for readers that go through them in order.
+
+use std::sync::{Arc, Mutex, PoisonError};
 
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
@@ -9,9 +11,16 @@ use crate::files::Result;
 /// About what the cache spends on an entry, beside its page.
 const ENTRY_BYTES: u64 = 96;
 const USUAL_PAGE_BYTES: usize = 1024;
+/// It cedes its memory in so many steps, and keeps the last.
+const STEPS: usize = 16;
 
 /// The bytes of pages. RocksDB allocates for every read, even one that its own cache answers.
-pub(crate) struct PageCache(Cache<Address, Arc<[u8]>, BySize>);
+pub(crate) struct PageCache {
+    pages: Cache<Address, Arc<[u8]>, BySize>,
+    bytes: usize,
+    /// How many of those it has given up to the cache of probes.
+    ceded: Mutex<usize>,
+}
 
 #[derive(Clone)]
 struct BySize;
@@ -24,11 +33,23 @@ impl Weighter<Address, Arc<[u8]>> for BySize {
 
 impl PageCache {
     pub(crate) fn new(bytes: usize) -> PageCache {
-        PageCache(Cache::with_weighter(
-            (bytes / USUAL_PAGE_BYTES).min(1 << 20),
-            bytes as u64,
-            BySize,
-        ))
+        let pages =
+            Cache::with_weighter((bytes / USUAL_PAGE_BYTES).min(1 << 20), bytes as u64, BySize);
+        PageCache { pages, bytes, ceded: Mutex::new(0) }
+    }
+
+    pub(crate) fn most_to_cede(&self) -> usize {
+        self.bytes / STEPS * (STEPS - 1)
+    }
+
+    /// Leaves at least `bytes` of its memory to probes from now on, so that both caches together keep
+    /// within one size.
+    pub(crate) fn cede(&self, bytes: usize) {
+        let mut ceded = self.ceded.lock().unwrap_or_else(PoisonError::into_inner);
+        if bytes > *ceded {
+            *ceded = bytes.next_multiple_of((self.bytes / STEPS).max(1));
+            self.pages.set_capacity(self.bytes.saturating_sub(*ceded) as u64);
+        }
     }
 
     /// The page at `address`. If it is not here, `load` gives it.
@@ -37,9 +58,9 @@ impl PageCache {
         address: &Address,
         load: impl FnOnce() -> Result<Arc<[u8]>>,
     ) -> Result<Arc<[u8]>> {
-        match self.0.get(address) {
+        match self.pages.get(address) {
             Some(page) => Ok(page),
-            None => load().inspect(|page| self.0.insert(*address, Arc::clone(page))),
+            None => load().inspect(|page| self.pages.insert(*address, Arc::clone(page))),
         }
     }
 }

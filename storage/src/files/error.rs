@@ -56,6 +56,9 @@ pub enum Error {
     /// A file that plytree did not write has a name that a tree needs.
     #[error("{0} is in the way, and is no part of a tree; move it, or choose another folder")]
     InTheWay(PathBuf),
+    /// A probe that may not read the disk needs a page that the cache lacks.
+    #[error("the page is not in the cache")]
+    NotCached,
     /// Another job is writing the tree.
     #[error("another job is writing {0}; wait for it, or stop it")]
     Busy(PathBuf),

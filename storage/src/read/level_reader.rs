@@ -137,17 +137,6 @@ impl<'a> LevelReader<'a> {
         Ok(first_rank + stored.take_while(|&stored| stored < key).count() as u64)
     }
 
-    /// The rank of `key`, if the level has it.
-    pub fn rank(&mut self, key: &[u64]) -> Result<Option<u64>> {
-        let mut rank = None;
-        if !self.pages.level.ends_before(key)
-            && let Some(page) = self.pages.page_for(key)?
-        {
-            self.find(page, key, |_, found| rank = Some(found))?;
-        }
-        Ok(rank)
-    }
-
     /// The join: calls `found` with the place and the rank of each of `keys` that the level holds,
     /// in order. The keys ascend, and may repeat. A page whose range has none of them is not read.
     pub fn rank_all<const W: usize>(

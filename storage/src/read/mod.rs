@@ -6,11 +6,13 @@ mod level_reader;
 mod move_reader;
 mod open_rows;
 mod pages;
+mod probe;
 mod row_cursor;
 mod store;
 
 pub use column_reader::ColumnReader;
 pub use level_reader::{LevelReader, Nodes, Parent};
+pub use probe::{Probe, Reach};
 pub use row_cursor::RowCursor;
 pub use store::Store;
 

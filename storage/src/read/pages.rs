@@ -17,7 +17,7 @@ const CACHED_LEVELS: usize = 15;
 /// Decoders, and the pages that they decoded last.
 #[derive(Default)]
 pub(super) struct PageBuffers {
-    limbs: limbs::Decoder,
+    pub(super) limbs: limbs::Decoder,
     pub(super) inflater: Inflater,
     fences: [Decoded; CACHED_LEVELS],
     keys: [Decoded; CACHED_LEVELS],
@@ -126,13 +126,9 @@ impl Pages<'_> {
         let Pages { store, level, .. } = *self;
         let address = address::page(level.place(page), PageKind::Keys);
         let mut inflate = || {
-            let inflater = &mut self.buffers.inflater;
-            store
-                .with_page(&address, |stored| {
-                    inflater.inflate(stored, rows::MAX_PAGE_BYTES).map(Arc::from)
-                })?
-                .ok_or_else(|| damage(store, level, page, PageKind::Keys, "missing"))?
-                .map_err(|Malformed| damage(store, level, page, PageKind::Keys, "malformed"))
+            fetch_uncached(store, level, page, PageKind::Keys, |stored| {
+                self.buffers.inflater.inflate(stored, rows::MAX_PAGE_BYTES).map(Arc::from)
+            })
         };
         match &store.page_cache {
             Some(cache) => cache.get_or_load(&address, inflate),
@@ -158,7 +154,7 @@ impl Pages<'_> {
     }
 
     /// The fences of the group that holds `page`.
-    fn fences(&mut self, page: u64) -> Result<&[u64]> {
+    pub(super) fn fences(&mut self, page: u64) -> Result<&[u64]> {
         let Pages { store, level, .. } = *self;
         let group = level.group_of(page);
         let words = (group.end - group.start) as usize * store.key_words();
@@ -202,14 +198,26 @@ pub(super) fn fetch<T>(
     kind: PageKind,
     decode: impl FnOnce(&[u8]) -> Result<T, Malformed>,
 ) -> Result<T> {
-    let address = address::page(level.place(page), kind);
-    let missing = || damage(store, level, page, kind, "missing");
-    let load = || store.with_page(&address, |bytes| Arc::from(bytes))?.ok_or_else(missing);
-    let decoded = match &store.page_cache {
-        Some(cache) => decode(&cache.get_or_load(&address, load)?),
-        None => store.with_page(&address, decode)?.ok_or_else(missing)?,
+    let Some(cache) = &store.page_cache else {
+        return fetch_uncached(store, level, page, kind, decode);
     };
-    decoded.map_err(|Malformed| damage(store, level, page, kind, "malformed"))
+    let load = || fetch_uncached(store, level, page, kind, |bytes| Ok(Arc::from(bytes)));
+    decode(&cache.get_or_load(&address::page(level.place(page), kind), load)?)
+        .map_err(|Malformed| damage(store, level, page, kind, "malformed"))
+}
+
+/// [`fetch`] for a caller that caches what it decodes.
+pub(super) fn fetch_uncached<T>(
+    store: &Store,
+    level: &Level,
+    page: u64,
+    kind: PageKind,
+    decode: impl FnOnce(&[u8]) -> Result<T, Malformed>,
+) -> Result<T> {
+    store
+        .with_page(&address::page(level.place(page), kind), decode)?
+        .ok_or_else(|| damage(store, level, page, kind, "missing"))?
+        .map_err(|Malformed| damage(store, level, page, kind, "malformed"))
 }
 
 fn damage(store: &Store, level: &Level, page: u64, kind: PageKind, state: &str) -> Error {

@@ -5,12 +5,17 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::sync::OnceLock;
 
 use super::damage::Damage;
+use super::probe::ProbeState;
 use crate::catalog::{ColumnEntry, Identity, Level, LevelRecord, Manifest};
 use crate::codec::Coding;
 use crate::db::{Access, Db, PageCache, TableFile, address};
 use crate::files::{self, Error, Folder, Frame, Result};
+
+/// RocksDB's index takes about 40 bytes for each page, so this serves billions of nodes.
+const MAX_INDEX_BYTES: usize = 32 << 20;
 
 /// A tree as it stood when it was opened. Many threads may share one.
 pub struct Store {
@@ -23,6 +28,7 @@ pub struct Store {
     pub(crate) staged: BTreeMap<Vec<u8>, Vec<u8>>,
     pub(crate) damage: Vec<Damage>,
     pub(super) page_cache: Option<PageCache>,
+    pub(super) probe_state: OnceLock<ProbeState>,
 }
 
 impl Store {
@@ -44,8 +50,9 @@ impl Store {
     /// [`Store::open`] for look-ups at random, and not for a job that reads each page once.
     pub fn open_for_queries(folder: &Folder, cache_bytes: usize) -> Result<Store> {
         // RocksDB's share holds its index.
-        let store = Store::open(folder, cache_bytes / 8)?;
-        Ok(Store { page_cache: Some(PageCache::new(cache_bytes / 8 * 7)), ..store })
+        let index_bytes = (cache_bytes / 8).min(MAX_INDEX_BYTES);
+        let store = Store::open(folder, index_bytes)?;
+        Ok(Store { page_cache: Some(PageCache::new(cache_bytes - index_bytes)), ..store })
     }
 
     /// Opens a tree for one task of a cluster, and touches no table but those that it reads. It may
@@ -102,6 +109,7 @@ impl Store {
             staged: BTreeMap::new(),
             damage: Vec::new(),
             page_cache: None,
+            probe_state: OnceLock::new(),
         };
         let mut tiny_levels = store.records_of_tiny_levels().into_iter().peekable();
         for depth in 0..store.manifest.levels {
@@ -185,6 +193,7 @@ impl Store {
     }
 
     /// The column of this name, if the tree has one and its file opens.
+    #[inline]
     pub fn column(&self, name: &str) -> Option<&ColumnEntry> {
         let column = self.manifest.columns.iter().find(|column| column.name == name)?;
         Some(column).filter(|column| self.can_read(column))

@@ -182,6 +182,11 @@ impl Writer {
         })
     }
 
+    /// Records the hash of the roots. It goes before level 0 is committed.
+    pub fn set_roots_hash(&mut self, hash: u128) -> Result<()> {
+        self.amend(|manifest| manifest.identity.roots = hash)
+    }
+
     /// Records the depth that this job is asked for.
     pub fn set_goal(&mut self, goal: Option<u32>) -> Result<()> {
         self.amend(|manifest| manifest.goal = goal)

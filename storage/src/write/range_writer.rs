@@ -27,6 +27,13 @@ impl RangeWriter {
         RangeWriter::to(Target::file(path), depth, number, key_words)
     }
 
+    /// The bytes that these nodes would take in pages. It writes no file.
+    pub fn measure(keys: &[u64], parents: &[u64], key_words: usize) -> Result<u64> {
+        let mut writer = RangeWriter::to(Target::Memory(Vec::new()), 0, 0, key_words);
+        writer.append(keys, parents)?;
+        Ok(writer.finish()?.map_or(0, |range| range.bytes))
+    }
+
     pub(super) fn to(target: Target, depth: u32, number: u32, key_words: usize) -> RangeWriter {
         RangeWriter {
             table: RangeTable::new(target, depth, number, Coding::Limbs),

@@ -13,7 +13,7 @@ use crate::subject::Subject;
 
 #[derive(clap::Args)]
 pub(crate) struct Settings {
-    /// The folder with today's `plytree` and `lookup`
+    /// The folder with today's `plytree` and C programs
     #[arg(long, value_name = "DIR")]
     today: PathBuf,
     /// The same for an earlier commit, to which each figure is given as a ratio

@@ -16,6 +16,10 @@ impl Figure {
         Some(self.today? / self.earlier?)
     }
 
+    pub(crate) fn reciprocal(self) -> Figure {
+        Figure { today: self.today.map(f64::recip), earlier: self.earlier.map(f64::recip) }
+    }
+
     pub(crate) fn max(self, other: Figure) -> Figure {
         self.combine(other, f64::max)
     }

@@ -9,7 +9,7 @@ use crate::figure::Figure;
 #[derive(Clone, Copy, PartialEq)]
 enum Program {
     Plytree,
-    Lookup,
+    C(&'static str),
     Script,
     Baseline,
     Peer,
@@ -29,9 +29,9 @@ pub(crate) fn plytree(args: &str) -> Subject {
     Subject::new(Program::Plytree, args).arg("--json")
 }
 
-/// `lookup.c`, linked with the C library.
-pub(crate) fn lookup(args: &str) -> Subject {
-    Subject::new(Program::Lookup, args)
+/// A C program that `prepare.sh` has linked with the C library.
+pub(crate) fn c_program(name: &'static str, args: &str) -> Subject {
+    Subject::new(Program::C(name), args)
 }
 
 /// A Python script beside this crate, which drives the program that `$PLYTREE` names.
@@ -88,14 +88,14 @@ impl Subject {
     pub(crate) fn command(&self, build: &Path, python: &Path) -> Result<Command> {
         let mut command = Command::new(match self.program {
             Program::Plytree => build.join("plytree"),
-            Program::Lookup => build.join("lookup"),
+            Program::C(name) => build.join(name),
             Program::Script | Program::Peer => python.into(),
             Program::Baseline => std::env::current_exe()?,
         });
         match self.program {
             Program::Plytree => &mut command,
             // Cargo points this at today's library, which would displace an earlier build's own.
-            Program::Lookup => command.env_remove("LD_LIBRARY_PATH"),
+            Program::C(_) => command.env_remove("LD_LIBRARY_PATH"),
             Program::Script | Program::Peer => command
                 .arg("-m")
                 .env("PYTHONPATH", env!("CARGO_MANIFEST_DIR"))

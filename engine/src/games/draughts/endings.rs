@@ -15,6 +15,36 @@ impl EndingSource for Board {
         if self.size() == 8 { 6 } else { 5 }
     }
 
+    fn pieces_in(&self, key: &[u64]) -> u32 {
+        let position = Position::decode(*self, key);
+        (position.own | position.enemy).count_ones()
+    }
+
+    fn count(&self, pieces: u32) -> u64 {
+        let squares = self.square_count();
+        let row = self.size() / 2;
+        let mut count = 0;
+        for (white, black) in pairs(pieces).filter(|&(white, black)| white > 0 && black > 0) {
+            for (white_men, black_men) in
+                pairs(pieces).filter(|men| men.0 <= white && men.1 <= black)
+            {
+                // White's men on their own back row take no square that a black man may have.
+                let men = (0..=white_men).map(|at_back| {
+                    let between = white_men - at_back;
+                    choose(row, at_back)
+                        * choose(squares - 2 * row, between)
+                        * choose(squares - row - between, black_men)
+                });
+                let empty = squares - white_men - black_men;
+                let white_kings = white - white_men;
+                let kings =
+                    choose(empty, white_kings) * choose(empty - white_kings, black - black_men);
+                count += men.sum::<u64>() * kings;
+            }
+        }
+        count * Side::BOTH.len() as u64
+    }
+
     /// The loops nest as a key's fields do (turn, kings, White, Black), so the keys ascend.
     fn each(
         &self,
@@ -46,6 +76,16 @@ impl EndingSource for Board {
     }
 }
 
+/// The pairs of numbers whose sum is at most `most`.
+fn pairs(most: u32) -> impl Iterator<Item = (u32, u32)> {
+    (0..=most).flat_map(move |first| (0..=most - first).map(move |second| (first, second)))
+}
+
+fn choose(items: u32, taken: u32) -> u64 {
+    (0..taken)
+        .fold(1, |ways, step| ways * u64::from(items.saturating_sub(step)) / u64::from(step + 1))
+}
+
 /// The subsets of `squares` that have at most `most` outside `free`, in ascending order.
 fn subsets(squares: Squares, free: Squares, most: u32) -> impl Iterator<Item = Squares> {
     std::iter::successors(Some(0), move |&set: &Squares| {
@@ -66,6 +106,19 @@ fn subsets(squares: Squares, free: Squares, most: u32) -> impl Iterator<Item = S
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_count_is_that_of_the_enumeration() {
+        for (size, pieces) in [(8, 2), (8, 4), (10, 3)] {
+            let board = Board::new(size);
+            let mut visited = 0;
+            let _ = board.each(pieces, &mut |key| {
+                visited += u64::from(board.pieces_in(key) <= pieces);
+                ControlFlow::Continue(())
+            });
+            assert_eq!(board.count(pieces), visited);
+        }
+    }
 
     #[test]
     fn subsets_are_those_that_a_filter_finds() {

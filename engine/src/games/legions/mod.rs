@@ -44,7 +44,11 @@ impl Game for Legions {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { picks: Some(PICKS), ..Capabilities::default() }
+        Capabilities {
+            picks: Some(PICKS),
+            moves_made: Some(|key| Position::decode(key).cards_played()),
+            ..Capabilities::default()
+        }
     }
 
     fn is_built_in(&self, _: Internal) -> bool {

@@ -32,7 +32,12 @@ impl Position {
 
     #[inline]
     pub(super) fn turn(&self) -> Side {
-        Side::BOTH[(self.owned[0] | self.owned[1]).count_ones() as usize % 2]
+        Side::BOTH[self.cards_played() as usize % 2]
+    }
+
+    #[inline]
+    pub(super) fn cards_played(&self) -> u32 {
+        (self.owned[0] | self.owned[1]).count_ones()
     }
 
     #[inline]

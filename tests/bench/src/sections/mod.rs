@@ -2,6 +2,7 @@
 
 mod generating;
 mod playing;
+mod probing;
 mod reading;
 mod surviving;
 
@@ -31,8 +32,12 @@ pub(crate) enum Section {
     Perft,
     /// Depth 100 at width 1M, beside the complete tree.
     Sampled,
-    /// Reading from C, in the tree of depth 14.
+    /// Batches and reads by id from C, in the tree of depth 14.
     Lookup,
+    /// Probes of the four-piece table from C, alone and in a search.
+    Table,
+    /// Single look-ups from C, in the tree of depth 14.
+    Probe,
     /// The same in the sampled tree of depth 100.
     Sparse,
     /// The answers of `serve` on the depth-14 tree.
@@ -72,7 +77,9 @@ impl Section {
             Section::Perft => playing::perft(bench, report),
             Section::Sampled => generating::sampled(bench, report),
             Section::Lookup => reading::lookups(bench, report),
-            Section::Sparse => reading::sparse_lookups(bench, report),
+            Section::Table => probing::table(bench, report),
+            Section::Probe => probing::complete(bench, report),
+            Section::Sparse => probing::sampled(bench, report),
             Section::Serve => reading::serve(bench, report),
             Section::Overnight => generating::overnight(bench, report),
             Section::Walk => generating::walk(bench, report),

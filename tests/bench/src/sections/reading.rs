@@ -1,17 +1,14 @@
 //! The sections that work on a stored tree.
 
-use super::{COMPLETE_TREE, SAMPLED_TREE};
+use super::COMPLETE_TREE;
 use crate::Result;
 use crate::bench::Bench;
 use crate::report::Report;
 use crate::report::Target::{self, AtLeast, AtMost, RatioAtLeast, RatioAtMost};
-use crate::subject::{lookup, plytree, script};
+use crate::subject::{c_program, plytree, script};
 
 /// Each field that `lookup.c` prints, its meaning, and its targets in the complete tree.
-const LOOKUPS: [(&str, &str, &[Target]); 7] = [
-    ("open", "milliseconds to open", &[AtMost(100.0)]),
-    ("single_hit", "microseconds for a hit", &[AtMost(50.0), RatioAtMost(2.0)]),
-    ("single_miss", "microseconds for a miss", &[AtMost(50.0), RatioAtMost(2.0)]),
+const LOOKUPS: [(&str, &str, &[Target]); 4] = [
     ("batch_hit", "million hits a second, in a batch", &[AtLeast(1.0)]),
     ("batch_miss", "million misses a second, in a batch", &[AtLeast(1.0)]),
     ("node", "microseconds for a node by its id", &[RatioAtMost(2.0)]),
@@ -20,20 +17,11 @@ const LOOKUPS: [(&str, &str, &[Target]); 7] = [
 
 pub(super) fn lookups(bench: &mut Bench, report: &mut Report) -> Result {
     bench.once(plytree(COMPLETE_TREE))?;
-    let complete = bench.repeat(lookup("complete"))?;
+    let complete = bench.repeat(c_program("lookup", "complete"))?;
     for (field, what, targets) in LOOKUPS {
         for &target in targets {
             report.judge(&format!("depth 14: {what}"), complete.field(field)?, target);
         }
-    }
-    Ok(())
-}
-
-pub(super) fn sparse_lookups(bench: &mut Bench, report: &mut Report) -> Result {
-    bench.once(plytree(SAMPLED_TREE))?;
-    let sampled = bench.repeat(lookup("sampled"))?;
-    for (field, what, _) in LOOKUPS {
-        report.show(&format!("depth 100: {what}"), sampled.field(field)?);
     }
     Ok(())
 }

@@ -1,0 +1,143 @@
+//! Single positions and their solved values, as an engine asks a [`Tree`] for them.
+
+use plytree_engine::search::Oracle;
+use plytree_engine::{Outcome, Successor, Value};
+use plytree_storage::key::{self, Key};
+use plytree_storage::{self as storage, Reach};
+
+use super::answers::Found;
+use super::{Column, SolvedValues, Tree, View, level_of};
+use crate::job::{Error, Result, with_width};
+
+/// What [`Tree::probe_cached`] found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Probed {
+    /// What [`Tree::probe`] gives.
+    Answer(Option<Value>),
+    /// The answer needs a page from the disk.
+    NotCached,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Question {
+    Id,
+    Value,
+}
+
+impl Question {
+    #[inline]
+    fn is_answered_by(self, found: Found) -> bool {
+        self == Question::Id || found.id.is_none() || found.value.is_some()
+    }
+}
+
+impl Tree {
+    /// The id of what [`Tree::find`] finds. Once the cache has the pages that it needs, it takes no
+    /// lock and allocates nothing.
+    pub fn find_id(&self, key: &[u64]) -> Result<Option<u64>> {
+        Ok(self.ask(key, Question::Id, Reach::Disk)?.id)
+    }
+
+    /// What a node is proved to be worth, if the tree is solved.
+    pub fn value(&self, id: u64) -> Result<Option<Value>> {
+        let view = self.view.load();
+        level_of(&view, id)?;
+        view.value::<SolvedValues>(id, Reach::Disk)
+    }
+
+    /// The [`Tree::value`] of a position's shallowest node, if it has one.
+    pub fn probe(&self, key: &[u64]) -> Result<Option<Value>> {
+        self.probe_within(key, Reach::Disk)
+    }
+
+    /// [`Tree::probe`] from the cache alone. It never reads the disk, and never waits for a thread
+    /// that does.
+    pub fn probe_cached(&self, key: &[u64]) -> Result<Probed> {
+        match self.probe_within(key, Reach::Cache) {
+            Err(Error::Storage(storage::Error::NotCached)) => Ok(Probed::NotCached),
+            probed => probed.map(Probed::Answer),
+        }
+    }
+
+    #[inline]
+    fn probe_within(&self, key: &[u64], reach: Reach) -> Result<Option<Value>> {
+        Ok(self.ask(key, Question::Value, reach)?.value.and_then(SolvedValues::decode))
+    }
+
+    #[inline]
+    fn ask(&self, key: &[u64], question: Question, reach: Reach) -> Result<Found> {
+        let view = self.view.load();
+        self.check_width(key.len() == view.store.key_words())?;
+        if view.locator.rules_out(key) {
+            return Ok(Found { id: None, value: None });
+        }
+        with_width!(key.len(), W => {
+            let key = &key::split::<W>(key)[0];
+            match view.answers.get(key) {
+                Some(found) if question.is_answered_by(found) => Ok(found),
+                _ => self.look_up(&view, key, question, reach),
+            }
+        })
+    }
+
+    /// Answers from the pages, and remembers the answer.
+    #[inline(never)]
+    fn look_up<const W: usize>(
+        &self,
+        view: &View,
+        key: &Key<W>,
+        question: Question,
+        reach: Reach,
+    ) -> Result<Found> {
+        let View { store, locator, answers, .. } = view;
+        let id = locator.locate(store, &*self.rules, key, None, reach)?.map(|node| node.id);
+        let value = id
+            .filter(|_| question == Question::Value)
+            .map(|id| view.value::<SolvedValues>(id, reach));
+        let found = Found { id, value: value.transpose()?.map(SolvedValues::encode) };
+        answers.put(key, found);
+        Ok(found)
+    }
+
+    /// The moves that keep a position's value, in the order of their texts: the quickest wins, the
+    /// slowest losses, or all that hold a draw. A position with no value has none.
+    pub fn best_moves(&self, key: &[u64]) -> Result<Vec<Successor>> {
+        let Some(value) = self.probe(key)? else { return Ok(Vec::new()) };
+        let mover = self.rules.to_move(key);
+        let mut best = Vec::new();
+        for mv in self.rules.moves(key)? {
+            let Some(after) = self.probe(&mv.key)? else { continue };
+            let keeps_turn = self.rules.to_move(&mv.key) == mover;
+            let outcome = if keeps_turn { after.outcome } else { !after.outcome };
+            let distance = after.distance.map(|plies| plies + 1);
+            let is_as_good = match value.outcome {
+                Outcome::Win => distance <= value.distance,
+                Outcome::Draw | Outcome::Loss => distance >= value.distance,
+            };
+            best.extend((outcome == value.outcome && is_as_good).then_some(mv));
+        }
+        Ok(best)
+    }
+
+    /// Whether it has the values that [`solve`](crate::solve()) gives. A tree whose file of them is
+    /// lost counts as not solved, and [`Tree::damage`] says so.
+    pub fn is_solved(&self) -> bool {
+        SolvedValues::summary(&self.view.load().store).is_some()
+    }
+
+    /// Whether it is solved and lacks no position, so that distances are not just upper bounds.
+    pub fn is_exact(&self) -> bool {
+        let store = &self.view.load().store;
+        SolvedValues::are_exact(store) && SolvedValues::summary(store).is_some()
+    }
+}
+
+impl Oracle for Tree {
+    fn value(&self, key: &[u64]) -> plytree_engine::Result<Option<Value>> {
+        self.probe(key).map_err(|error| plytree_engine::Error::Resource(error.to_string()))
+    }
+
+    fn is_exact(&self) -> bool {
+        Tree::is_exact(self)
+    }
+}
