@@ -33,7 +33,7 @@ impl Time {
 impl Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let seconds = self.0.as_secs_f64();
-        let units = [(86_400.0, "d"), (3600.0, "h"), (60.0, "m")];
+        let units = [(365.0 * 86_400.0, "y"), (86_400.0, "d"), (3600.0, "h"), (60.0, "m")];
         match units.into_iter().find(|(unit, _)| seconds >= 2.0 * unit) {
             Some((unit, name)) => write!(f, "{:.1}{name}", seconds / unit),
             None => write!(f, "{seconds:.0}s"),
@@ -46,7 +46,7 @@ pub(crate) struct About(pub(crate) f64);
 
 impl Display for About {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let units = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
+        let units = [(1e18, "E"), (1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
         let (unit, name) = units.into_iter().find(|&(unit, _)| self.0 >= unit).unwrap_or((1.0, ""));
         let decimals = usize::from(self.0 < 10.0 * unit && unit > 1.0);
         write!(f, "{:.decimals$}{name}", self.0 / unit)

@@ -2,8 +2,8 @@
 //
 //   probe FOLDER COUNT find|value
 //
-// A hit or a miss is of a position that was probed before. A new hit is of one that was not, though
-// its page is nearly always in the cache. With `value` the tree is a solved table, and its misses
+// A hit or a miss is of a position that was probed before. A new one is of a position that was not, though
+// its pages are mostly in the cache. With `value` the tree is a solved table, and its misses
 // are positions with too many pieces.
 #include <pthread.h>
 #include <string.h>
@@ -139,13 +139,20 @@ int main(int argc, char **argv) {
     wants_value = !strcmp(argv[3], "value");
     PlytreePosition *hits = calloc(count, sizeof *hits), *misses = calloc(count, sizeof *misses);
     PlytreePosition *new_hits = calloc(count, sizeof *new_hits);
-    need(hits && misses && new_hits && count >= 1000 && count % 100 == 0);
+    PlytreePosition *new_misses = calloc(count, sizeof *new_misses);
+    need(hits && misses && new_hits && new_misses && count >= 1000 && count % 100 == 0);
 
     PlytreeTree *tree = open_tree(argv[1], 256 << 20);
     choose_hits(tree, hits, count);
     choose_neighbours(tree, hits, new_hits, count);
-    if (wants_value) choose_openings(plytree_tree_game(tree), misses, miss_count = 1000);
-    else choose_misses(tree, hits, misses, count);
+    if (wants_value) {
+        choose_openings(plytree_tree_game(tree), misses, miss_count = 1000);
+        choose_openings(plytree_tree_game(tree), new_misses, miss_count);
+    } else {
+        choose_misses(tree, hits, misses, count);
+        choose_hits(tree, new_misses, count);
+        choose_misses(tree, new_misses, new_misses, count);
+    }
     plytree_tree_free(tree);
     time_cold(argv[1], (Probes){NULL, hits, count, 1});
 
@@ -157,7 +164,9 @@ int main(int argc, char **argv) {
     Probes of_new_hits = {tree, new_hits, of_hits.count, 1};
     printf(", \"new_hit\": %f", time_passes(of_new_hits, 0));
     warm_up(&of_misses);
-    printf(", \"miss\": %f}\n", time_passes(of_misses, MAX_SECONDS / 2));
+    printf(", \"miss\": %f", time_passes(of_misses, MAX_SECONDS / 2));
+    Probes of_new_misses = {tree, new_misses, of_misses.count, 0};
+    printf(", \"new_miss\": %f}\n", time_passes(of_new_misses, 0));
     plytree_tree_free(tree);
-    free(hits), free(new_hits), free(misses);
+    free(hits), free(new_hits), free(misses), free(new_misses);
 }

@@ -38,6 +38,10 @@ TEST(damage_is_found_and_repaired) {
     OK(plytree_verify(russian, folder("kept"), NULL, &verdict));
     assert_string_equal(verdict.digest, sound.digest);
     FAILS(PLYTREE_BAD_INPUT, "no tree", plytree_trim(folder("absent"), 1));
+    PlytreeGame *wider;
+    OK(plytree_game_open("international", &wider));
+    FAILS(PLYTREE_BAD_INPUT, "other rules", plytree_verify(wider, folder("kept"), NULL, NULL));
+    plytree_game_free(wider);
     IS_NULL("game", plytree_verify(NULL, folder("kept"), NULL, NULL));
 }
 

@@ -73,3 +73,22 @@ fn a_table_that_is_stopped_in_its_roots_is_a_tree_with_a_forecast() {
     sandbox.text(&format!("{job} whole"));
     assert_eq!(sandbox.digest("stopped"), sandbox.digest("whole"));
 }
+
+#[test]
+fn a_list_of_roots_is_a_table_only_if_it_is_the_whole_of_one() {
+    let sandbox = Sandbox::new();
+    sandbox.text("generate --game russian --pieces 2 --depth 0 --out table");
+    let tree = plytree_pipeline::Tree::open(&sandbox.path("table")).unwrap();
+    let mut roots = Vec::new();
+    tree.scan(0..u64::MAX, |node| roots.push(tree.rules().position_text(node.key))).unwrap();
+    let pieces_of = |roots: &[String], out: &str| {
+        sandbox.write("roots.txt", roots.join("\n"));
+        let job = format!("generate --game russian --roots roots.txt --depth 0 --out {out}");
+        sandbox.json(&job)["pieces"].clone()
+    };
+    assert_eq!(pieces_of(&roots, "whole"), 2);
+    sandbox.text("generate --game russian --pieces 2 --depth 1 --out whole");
+    roots[1000] = "W:Wa1,c1:BKh8".into();
+    assert_eq!(pieces_of(&roots, "odd"), json!(null));
+    assert_eq!(sandbox.json("query odd --position W:Wa1,c1:BKh8")["found"], true);
+}

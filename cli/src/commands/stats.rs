@@ -50,9 +50,11 @@ fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     if let Some((width, seed)) = report.width.zip(report.seed) {
         write!(f, "width {}, seed {seed}, ", Count(width))?;
     }
-    let bytes_per_node = report.bytes as f64 / report.nodes.max(1) as f64;
+    if report.nodes > 0 {
+        write!(f, "{:.2} bytes a position: ", report.bytes as f64 / report.nodes as f64)?;
+    }
     let solved = if report.solved { ", solved" } else { "" };
-    writeln!(f, "{bytes_per_node:.2} bytes a position: {}{solved}", report.status)?;
+    writeln!(f, "{}{solved}", report.status)?;
     report.damage.iter().try_for_each(|damage| writeln!(f, "{damage}"))?;
     if report.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
 }

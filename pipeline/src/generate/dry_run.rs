@@ -5,16 +5,17 @@ use std::path::Path;
 use plytree_storage::{self as storage, Folder, Store};
 
 use crate::job::{
-    Budget, Control, Estimate, Job, Monitor, Resources, Result, check_rules, estimate,
+    Budget, Control, Estimate, Job, Monitor, Resources, Result, check_folder, check_rules, estimate,
 };
 
 /// Estimates what [`generate`](crate::generate()) would take, in a second or two. It writes nothing.
 ///
-/// The job goes on from whatever `out` holds of its tree, and is refused if that is another. The
-/// levels just past those that could be counted are usually right to within a tenth. Twenty plies
-/// further on, the estimate may be off tenfold.
+/// The job goes on from whatever `out` holds of its tree, and is refused if that is another. While a
+/// tree grows steadily, the next few levels are right to within a tenth. Twenty plies on, or where an
+/// ending runs out of positions, the estimate may be off tenfold.
 pub fn dry_run(job: &Job, out: Option<&Path>, resources: &Resources) -> Result<Estimate> {
     job.check()?;
+    out.map(check_folder).transpose()?;
     let threads = resources.plan_memory(&*job.rules)?.workers;
     let store = out.map(|out| open_begun_tree(job, &Folder::new(out))).transpose()?.flatten();
     estimate(job, store.as_ref(), threads.min(plytree_engine::Workers::available()))
@@ -25,10 +26,7 @@ fn open_begun_tree(job: &Job, folder: &Folder) -> Result<Option<Store>> {
         Err(storage::Error::NoTree(_)) => return Ok(None),
         opened => opened?,
     };
-    let asked = job.identity_for(folder, &Monitor::new(Control::default(), Budget::default()))?;
-    if let Some(difference) = store.manifest().identity.difference(&asked) {
-        return Err(storage::Error::Different { path: folder.path().into(), difference }.into());
-    }
+    job.identity_for(folder, &Monitor::new(Control::default(), Budget::default()))?;
     store.check_levels()?;
     check_rules(&store, &*job.rules)?;
     Ok(Some(store))

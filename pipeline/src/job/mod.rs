@@ -27,9 +27,7 @@ pub(crate) use key_width::with_width;
 pub(crate) use monitor::Monitor;
 pub(crate) use paged_array::{PAGE, PagedArray};
 use plytree_engine::Rules;
-use plytree_storage::{
-    self as storage, Dedup, Folder, Identity, Manifest, RootsSource, Sampling, Store,
-};
+use plytree_storage::{self as storage, Dedup, Folder, Identity, Manifest, RootsSource, Sampling};
 pub use progress::{Control, Phase, Progress};
 pub use resources::{MIN_MEMORY, Resources};
 pub(crate) use resources::{MemoryPlan, check_folder};
@@ -119,33 +117,28 @@ impl Job {
         }
     }
 
-    /// The identity of its tree, in a form that compares with that of any tree in `folder`.
+    /// The identity of its tree, which is refused if `folder` holds another.
     ///
     /// Listing the roots of a table takes minutes, so they are hashed only as they are stored, and
     /// two tables compare by their pieces.
     pub(crate) fn identity_for(&self, folder: &Folder, monitor: &Monitor) -> Result<Identity> {
-        let surveyed = || Ok(self.identity(self.roots.survey(&*self.rules, monitor)?.1));
-        if !matches!(self.roots.source(), RootsSource::Pieces(_)) {
-            return surveyed();
+        let mut asked = self.identity(0);
+        if matches!(asked.roots_source, RootsSource::Pieces(_)) {
+            self.roots.count(&*self.rules)?;
+        } else {
+            asked.roots = self.roots.survey(&*self.rules, monitor)?.1;
         }
-        self.roots.count(&*self.rules)?;
-        let unhashed = self.identity(0);
-        let is_unrecorded = |tree: Manifest| tree.identity.roots_source == RootsSource::Elsewhere;
-        if !Manifest::read(folder).is_ok_and(is_unrecorded) {
-            return Ok(unhashed);
+        let Ok(Manifest { identity: mut stored, .. }) = Manifest::read(folder) else {
+            return Ok(asked);
+        };
+        if let Some(pieces) = table_pieces(&stored) {
+            stored.roots_source = RootsSource::Pieces(pieces);
         }
-        let store = Store::open(folder, 0)?;
-        let mut stored = store.manifest().identity.clone();
-        match table_pieces(&store) {
-            Some(pieces) => stored.roots_source = RootsSource::Pieces(pieces),
-            None if store.levels().is_empty() => return surveyed(),
-            None => {}
-        }
-        match stored.difference(&unhashed) {
+        match stored.difference(&asked) {
             Some(difference) => {
                 Err(storage::Error::Different { path: folder.path().into(), difference }.into())
             }
-            None => Ok(self.identity(stored.roots)),
+            None => Ok(Identity { roots: stored.roots, ..asked }),
         }
     }
 

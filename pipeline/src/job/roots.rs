@@ -1,13 +1,27 @@
 //! The positions that a tree starts from.
 
 use plytree_engine::games::draughts::Endings;
-use plytree_engine::{Key, Rules, games};
-use plytree_storage::{RootsSource, Store};
+use plytree_engine::{Key, Rules};
+use plytree_storage::{Identity, RootsSource};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Error, Monitor, Phase, Result};
 
 const BATCH: usize = 8192;
+
+/// A game for each size of board, a count of pieces, and the [`RootsHash`] of that table. Working one
+/// out takes up to minutes.
+const TABLE_HASHES: [(&str, u32, u128); 9] = [
+    ("russian", 2, 0x3029d20ee2296746178c83e29467cb50),
+    ("russian", 3, 0x5cc79d5cf0c93aea8f42d5c368d2e14a),
+    ("russian", 4, 0x0d37cab7e44af9ebd0430ed51203d539),
+    ("russian", 5, 0x708b27029f518be67d5459b019c16ee8),
+    ("russian", 6, 0xee14b0e1d8054533bee73d4cccd6a6f5),
+    ("international", 2, 0x311adffc023813be54084a9f71bc00d0),
+    ("international", 3, 0x16a5c3695b6d5030c0fac40777ead279),
+    ("international", 4, 0x9c953216cdaf1b1f63b2467926fdde32),
+    ("international", 5, 0x48549b73ac2561d19ee7b09af41d8942),
+];
 
 /// The positions at level 0.
 #[derive(Clone, Debug)]
@@ -99,23 +113,13 @@ impl Roots {
     }
 }
 
-/// If a tree's roots are every position of up to so many pieces, that number.
-///
-/// Format 1 does not record it. There the roots are taken for a table if they are exactly as many,
-/// and the first and the last belong to it.
-pub(crate) fn table_pieces(store: &Store) -> Option<u32> {
-    let identity = &store.manifest().identity;
+/// If a tree's roots are every position of up to so many pieces, that number. Format 1 records only
+/// their hash, and so does a tree that was given them in a file.
+pub(crate) fn table_pieces(identity: &Identity) -> Option<u32> {
     if let RootsSource::Pieces(pieces) = identity.roots_source {
         return Some(pieces);
     }
-    let roots = store.levels().first().filter(|roots| roots.nodes() > 1)?;
-    let rules = games::by_name(&identity.game).ok().filter(|_| !identity.is_namesake)?;
-    let is_same_game = identity.other_rules(&rules.name(), "", rules.key_words()).is_none();
-    let endings = rules.capabilities().endings.filter(|_| is_same_game)?;
-    let pieces =
-        (2..=endings.max_pieces()).find(|&pieces| endings.count(pieces) == roots.nodes())?;
-    let ends = [roots.first_key(), roots.last_key()];
-    ends.iter().all(|key| endings.pieces_in(key) <= pieces).then_some(pieces)
+    TABLE_HASHES.iter().find(|&&(_, _, hash)| hash == identity.roots).map(|&(_, pieces, _)| pieces)
 }
 
 impl From<Key> for Roots {
@@ -145,5 +149,30 @@ impl RootsHash {
 
     pub(crate) fn finish(&self) -> u128 {
         self.0.digest128()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::job::{Budget, Control};
+
+    fn check_table_hashes(is_wanted: impl Fn(u32) -> bool) {
+        let monitor = Monitor::new(Control::default(), Budget::default());
+        for (game, pieces, hash) in TABLE_HASHES.into_iter().filter(|table| is_wanted(table.1)) {
+            let rules = plytree_engine::games::by_name(game).unwrap();
+            assert_eq!(Roots::pieces(pieces).survey(&*rules, &monitor).unwrap().1, hash);
+        }
+    }
+
+    #[test]
+    fn small_tables_have_their_hashes() {
+        check_table_hashes(|pieces| pieces <= 3);
+    }
+
+    #[test]
+    #[ignore = "takes minutes"]
+    fn deep_large_tables_have_their_hashes() {
+        check_table_hashes(|pieces| pieces > 3);
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::origin::Origin;
 use crate::job::{Control, Result};
 use crate::report::ValueReport;
-use crate::tree::{Node, Tree};
+use crate::tree::{Edge, Node, Tree, keeps_value};
 
 /// A position with its node, its line from a root, its moves and their values.
 ///
@@ -130,7 +130,7 @@ impl Answer {
         answer.key = Some(key.to_vec());
         answer.outcome = tree.rules().outcome(key)?.map(|outcome| outcome.name());
         answer.moves = moves_from(tree, key, node)?;
-        answer.best = tree.best_moves(key)?.into_iter().map(|mv| mv.text).collect();
+        answer.best = node.map_or(Ok(Vec::new()), |node| best_moves(tree, node))?;
         Ok(answer)
     }
 }
@@ -160,6 +160,20 @@ fn moves_from(tree: &Tree, key: &[u64], node: Option<&Node>) -> Result<Vec<MoveA
         });
     }
     Ok(moves)
+}
+
+/// Under level dedup the nodes of one position may differ in value, so this goes by nodes.
+fn best_moves(tree: &Tree, node: &Node) -> Result<Vec<String>> {
+    let Some(value) = tree.value(node.id)? else { return Ok(Vec::new()) };
+    let mut best = Vec::new();
+    for Edge { successor: mv, id } in tree.children(node)? {
+        let after = id.map(|id| tree.value(id)).transpose()?.flatten();
+        if after.is_some_and(|after| keeps_value(&**tree.rules(), &node.key, value, &mv.key, after))
+        {
+            best.push(mv.text);
+        }
+    }
+    Ok(best)
 }
 
 fn value_of(tree: &Tree, id: u64) -> Result<ValueReport> {

@@ -14,7 +14,7 @@ pub fn default_start(tree: &Tree) -> Result<Key> {
 /// Where the line of `moves` starts unless a position is given.
 ///
 /// A tree of many roots has no first one that a user would think of. There it is the game's usual
-/// position, if the tree holds that, unless the moves can be played only from [`default_start`].
+/// position, if the tree holds that, unless the first move can be played only from [`default_start`].
 pub fn start_of_line(tree: &Tree, moves: &str) -> Result<Key> {
     let rules = &**tree.rules();
     let first_root = default_start(tree)?;
@@ -22,7 +22,8 @@ pub fn start_of_line(tree: &Tree, moves: &str) -> Result<Key> {
     if has_one_root || moves.trim().is_empty() || tree.find(&rules.start())?.is_none() {
         return Ok(first_root);
     }
-    let fits = |start: &Key| Line::play(rules, start.clone(), moves).is_ok();
+    let fits =
+        |start: &Key| !Line::play(rules, start.clone(), moves).is_err_and(|error| error.ply == 1);
     Ok(if !fits(&rules.start()) && fits(&first_root) { first_root } else { rules.start() })
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use plytree_storage::{self as storage, Folder, Manifest, Mender, Store};
 
 use super::Repaired;
-use crate::job::{ErrorKind, Job, MemoryPlan, Monitor, Result};
+use crate::job::{Error, ErrorKind, Job, MemoryPlan, Monitor, Result};
 use crate::tree::View;
 use crate::verify::verify_view;
 
@@ -24,18 +24,19 @@ pub(super) fn restore_if_lost(
     }
     let (_, roots) = job.roots.survey(&*job.rules, monitor)?;
     let store = Store::open_as(folder, job.identity(roots), memory_plan.cache_bytes)?;
-    let view = View::of(store, &*job.rules);
-    let misfit = match verify_view(&view, &*job.rules, None, memory_plan, scratch, monitor) {
-        Ok(verdict) => verdict.problems.into_iter().next(),
-        Err(error) if error.kind() == ErrorKind::Input => Some(error.to_string()),
-        Err(error) => return Err(error),
-    };
-    if let Some(misfit) = misfit {
+    let verified = View::of(store, &*job.rules).and_then(|view| {
+        let verdict = verify_view(&view, &*job.rules, None, memory_plan, scratch, monitor)?;
+        verdict.problems.into_iter().next().map_or(Ok(view), |problem| Err(Error::Input(problem)))
+    });
+    if let Err(misfit) = &verified
+        && misfit.kind() == ErrorKind::Input
+    {
         let advice = "give the game, roots, dedup, width and seed that it was generated with";
         report.lost.push(format!(
             "plytree.manifest, since the tree does not fit this job ({misfit}); {advice}"
         ));
     } else {
+        let view = verified?;
         Mender::restore_manifest(&view.store)?;
         if job.sampling.is_some() && !view.store.is_sampled() {
             let unchecked =

@@ -43,7 +43,8 @@ impl Locator {
             if rules.is_built_in() { rules.capabilities() } else { Default::default() };
         let root = levels.first().filter(|roots| roots.nodes() == 1).map(Level::first_key);
         let max_pieces = capabilities.endings.and_then(|endings| {
-            let pieces = root.map(|root| endings.pieces_in(root)).or_else(|| table_pieces(store));
+            let pieces =
+                root.map(|root| endings.pieces_in(root)).or_else(|| table_pieces(identity));
             pieces.map(|pieces| (endings, pieces))
         });
         let moves_made =

@@ -21,13 +21,14 @@ pub(crate) use levels::{depths_within, levels_that_may_hold};
 use plytree_engine::{Key, Rules, Successor, games};
 use plytree_storage::{self as storage, Dedup, Folder, Level, Manifest, Reach, key};
 pub use probe::Probed;
+pub(crate) use probe::keeps_value;
 pub use stats::{LevelStats, Stats, Status, stats};
 pub(crate) use view::View;
 
 use self::locator::Location;
 use crate::job::{Error, Result, with_width};
 
-/// Enough for the index of a tree of a billion nodes, and the keys of 25 million.
+/// Enough for the keys of 25 million positions in rows.
 const CACHE_BYTES: usize = 64 << 20;
 
 /// A stored position.

@@ -1,7 +1,7 @@
 //! Single positions and their solved values, as an engine asks a [`Tree`] for them.
 
 use plytree_engine::search::Oracle;
-use plytree_engine::{Outcome, Successor, Value};
+use plytree_engine::{Outcome, Rules, Successor, Value};
 use plytree_storage::key::{self, Key};
 use plytree_storage::{self as storage, Reach};
 
@@ -103,18 +103,12 @@ impl Tree {
     /// slowest losses, or all that hold a draw. A position with no value has none.
     pub fn best_moves(&self, key: &[u64]) -> Result<Vec<Successor>> {
         let Some(value) = self.probe(key)? else { return Ok(Vec::new()) };
-        let mover = self.rules.to_move(key);
         let mut best = Vec::new();
         for mv in self.rules.moves(key)? {
-            let Some(after) = self.probe(&mv.key)? else { continue };
-            let keeps_turn = self.rules.to_move(&mv.key) == mover;
-            let outcome = if keeps_turn { after.outcome } else { !after.outcome };
-            let distance = after.distance.map(|plies| plies + 1);
-            let is_as_good = match value.outcome {
-                Outcome::Win => distance <= value.distance,
-                Outcome::Draw | Outcome::Loss => distance >= value.distance,
-            };
-            best.extend((outcome == value.outcome && is_as_good).then_some(mv));
+            let after = self.probe(&mv.key)?;
+            if after.is_some_and(|after| keeps_value(&*self.rules, key, value, &mv.key, after)) {
+                best.push(mv);
+            }
         }
         Ok(best)
     }
@@ -130,6 +124,24 @@ impl Tree {
         let store = &self.view.load().store;
         SolvedValues::are_exact(store) && SolvedValues::summary(store).is_some()
     }
+}
+
+/// Whether the move from `key`, which is worth `value`, to `next`, which is worth `after`, is a best one.
+pub(crate) fn keeps_value(
+    rules: &dyn Rules,
+    key: &[u64],
+    value: Value,
+    next: &[u64],
+    after: Value,
+) -> bool {
+    let keeps_turn = rules.to_move(next) == rules.to_move(key);
+    let outcome = if keeps_turn { after.outcome } else { !after.outcome };
+    let distance = after.distance.map(|plies| plies + 1);
+    outcome == value.outcome
+        && match outcome {
+            Outcome::Win => distance <= value.distance,
+            Outcome::Draw | Outcome::Loss => distance >= value.distance,
+        }
 }
 
 impl Oracle for Tree {

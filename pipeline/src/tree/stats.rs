@@ -124,7 +124,7 @@ impl Stats {
             dedup: manifest.identity.dedup,
             sampling: manifest.identity.sampling,
             sampled: store.is_sampled(),
-            pieces: table_pieces(store),
+            pieces: table_pieces(&manifest.identity),
             solved: SolvedValues::summary(store).is_some(),
             status,
             nodes: store.nodes(),

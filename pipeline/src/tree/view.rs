@@ -42,8 +42,7 @@ impl View {
     pub(crate) fn open(path: &Path, rules: &dyn Rules, cache_bytes: usize) -> Result<View> {
         let (store, is_running) =
             open_noting_writer(path, |folder| Store::open_for_queries(folder, cache_bytes))?;
-        check_rules(&store, rules)?;
-        Ok(View { is_running, ..View::of(store, rules) })
+        Ok(View { is_running, ..View::of(store, rules)? })
     }
 
     /// [`View::open`], with a share of the cache for the answers of probes.
@@ -58,16 +57,12 @@ impl View {
         Ok(Arc::new(view))
     }
 
-    /// A view of a store that no job is writing.
-    pub(crate) fn of(store: Store, rules: &dyn Rules) -> View {
+    /// A view of a store that no job is writing. Rules that did not make it are refused.
+    pub(crate) fn of(store: Store, rules: &dyn Rules) -> Result<View> {
+        check_rules(&store, rules)?;
         let locator = Locator::new(&store, rules);
-        View {
-            store,
-            locator,
-            answers: Answers::default(),
-            is_running: false,
-            readers: Mutex::default(),
-        }
+        let answers = Answers::default();
+        Ok(View { store, locator, answers, is_running: false, readers: Mutex::default() })
     }
 
     /// Lends `query` a reader.

@@ -14,8 +14,7 @@ use plytree_storage::{Folder, IoContext, Store};
 pub use digest::Digest;
 
 use crate::job::{
-    Budget, Control, Error, ErrorKind, MemoryPlan, Monitor, Resources, Result, check_rules,
-    with_width,
+    Budget, Control, Error, ErrorKind, MemoryPlan, Monitor, Resources, Result, with_width,
 };
 use crate::level::{Buffers, Context, KeyIndex};
 use crate::tree::{View, depths_within};
@@ -82,7 +81,7 @@ pub(crate) fn verify_with(
     // Parents that are stored as moves are looked up, in pages that come round again.
     let store = Store::open_for_queries(&Folder::new(path), memory_plan.cache_bytes)?;
     let monitor = &Monitor::new(control, Budget::default());
-    verify_view(&View::of(store, rules), rules, depths, memory_plan, &scratch, monitor)
+    verify_view(&View::of(store, rules)?, rules, depths, memory_plan, &scratch, monitor)
 }
 
 pub(crate) fn verify_view(
@@ -94,7 +93,6 @@ pub(crate) fn verify_view(
     monitor: &Monitor,
 ) -> Result<Verdict> {
     let store = &view.store;
-    check_rules(store, rules)?;
     let readers = memory_plan.workers * READER_BYTES;
     let memory_plan =
         &MemoryPlan { run_bytes: memory_plan.run_bytes.saturating_sub(readers), ..*memory_plan };

@@ -10,8 +10,8 @@
 //! | Limbs of a sample | [`Filter`], and a `LimbSet` only once that has admitted a key | 2 |
 //! | A column | [`Numbers`] | 2, or 8 if they are large |
 //!
-//! A probe that the cache can answer takes no lock, allocates nothing, and writes to no memory that
-//! another thread reads.
+//! A probe that the cache can answer takes no lock and allocates nothing. Once a page has been
+//! searched a few times, it writes to no memory that another thread reads either.
 
 mod cache;
 mod directory;

@@ -12,15 +12,15 @@ pub(super) fn table(bench: &mut Bench, report: &mut Report) -> Result {
     bench.once(plytree("generate --game russian --pieces 4 --depth all --out probed"))?;
     bench.once(plytree("solve probed"))?;
     let probes = bench.repeat(c_program("probe", "probed 200000 value"))?;
-    judge_speed(report, "table: hits with their values", &probes, "hit", 50.0)?;
+    judge_speed(report, "table: values", &probes, "hit", 50.0)?;
     report.show("table: nanoseconds with too many pieces", probes.field("miss")? * 1e3);
     judge_the_rest(report, "table", &probes)?;
 
     let search = bench.repeat(c_program("alphabeta", "probed").today_only())?;
     let plain = search.field("plain")?;
     let what = "alpha-beta: time with the table, to that without";
-    report.judge(what, search.field("warm")? / plain, AtMost(1.2));
-    report.show("the same while the cache fills", search.field("cold")? / plain);
+    report.judge(what, search.field("cold")? / plain, AtMost(1.2));
+    report.show("the same once the cache is warm", search.field("warm")? / plain);
     Ok(())
 }
 
@@ -48,19 +48,16 @@ fn judge_speed(
     field: &str,
     gain: f64,
 ) -> Result {
-    let microseconds = probes.field(field)?;
-    report.show(&format!("{what}, microseconds each"), microseconds);
-    report.judge(
-        &format!("{what}, a millisecond"),
-        microseconds.reciprocal() * 1e3,
-        RatioAtLeast(gain),
-    );
+    for (kind, field) in [("repeated", field), ("new", &format!("new_{field}"))] {
+        let microseconds = probes.field(field)?;
+        report.show(&format!("{what}, {kind}: microseconds"), microseconds);
+        let rate = microseconds.reciprocal() * 1e3;
+        report.judge(&format!("{what}, {kind}: in a millisecond"), rate, RatioAtLeast(gain));
+    }
     Ok(())
 }
 
 fn judge_the_rest(report: &mut Report, tree: &str, probes: &Measured) -> Result {
-    let what = format!("{tree}: microseconds for a new hit in a cached page");
-    report.show(&what, probes.field("new_hit")?);
     let what = format!("{tree}: the probes of two threads, to those of one");
     report.judge(&what, probes.field("two_threads")?, AtLeast(1.9));
     let what = format!("{tree}: microseconds for a cold hit");
