@@ -12,6 +12,7 @@ RELEASE = $(CARGO) build --locked --release --package plytree --package plytree-
 # What `semver` and `bench` compare with: a release in tests/release, or any commit.
 AGAINST := 0.1.0
 REPEATS := 3
+SECONDS := 600
 NO_BASELINES := $(if $(filter no,$(BASELINES)),--no-baselines)
 
 # Installs what is built in the folder $(1), for the prefix $(2), under $(3).
@@ -36,7 +37,7 @@ endef
 override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 override PREFIX := $(if $(filter /%,$(PREFIX)),,$(CURDIR)/)$(PREFIX)
 
-.PHONY: build install dist run example test test-rust test-c test-python deep lint header semver bench env help
+.PHONY: build install dist run example test test-rust test-c test-python deep fuzz lint header semver bench env help
 .NOTPARALLEL:
 
 build: ## Build the program and the C library, in target/release
@@ -91,6 +92,9 @@ test-python: target/stage target/venv/installed ## Run the tests that use plytre
 deep: target/stage target/venv/installed semver ## Run the checks that take too long for `make test`
 	@$(CARGO) test --locked --workspace --lib --tests -- --ignored --test-threads 1
 	@PLYTREE_DEEP=1 $(VENV)/pytest --quiet -p no:cacheprovider tests/python/test_puzzles.py
+
+fuzz: ## Feed the readers of files with damaged ones, for SECONDS=n
+	@export PLYTREE_FUZZ_SECONDS=$(SECONDS) && $(CARGO) test --locked --workspace --test engine -- --ignored fuzz::
 
 cli/web/node_modules: cli/web/package-lock.json
 	@tests/tools.sh

@@ -2,8 +2,9 @@
 
 use std::ffi::{CString, c_char, c_int, c_void};
 
+use plytree_engine::foreign::abi::PlytreeSide;
 use plytree_engine::pdn::Replay;
-use plytree_engine::text::{Format, Item, MAX_FILE_BYTES, read_file};
+use plytree_engine::text::{GameResult, Item, ReadOptions, Reader};
 
 use crate::expansion::PLYTREE_CONTINUE;
 use crate::game::PlytreeGame;
@@ -11,6 +12,15 @@ use crate::moves::PlytreeMove;
 use crate::pointers::{self, non_null};
 use crate::position::PlytreePosition;
 use crate::status::{PlytreeStatus, Result, c_string, guard};
+
+/// How a file is read.
+#[repr(C)]
+pub struct PlytreeReadOptions {
+    /// `sizeof(PlytreeReadOptions)`.
+    pub size: usize,
+    /// Its encoding, such as "windows-1251". By default that is detected.
+    pub encoding: *const c_char,
+}
 
 /// A tag of a game, such as the name of a player.
 #[repr(C)]
@@ -35,10 +45,16 @@ pub struct PlytreeEntry {
     pub moves: *const PlytreeMove,
     /// How many `moves` points to.
     pub move_count: usize,
-    /// Its tags, in the file's order.
+    /// Its tags in the file's order, or a position's EPD operations or other cells.
     pub tags: *const PlytreeTag,
     /// How many `tags` points to.
     pub tag_count: usize,
+    /// NULL, or how the game ended, as the file writes that.
+    pub result: *const c_char,
+    /// Who won, or 0 if it was drawn or has no result.
+    pub winner: PlytreeSide,
+    /// How much of the file has been read, in bytes on disk. It runs a few megabytes ahead.
+    pub bytes_read: u64,
 }
 
 /// Called with each entry of a file. It returns `PLYTREE_CONTINUE`, or `PLYTREE_STOP` to read no
@@ -47,11 +63,12 @@ pub type PlytreeOnEntry =
     Option<unsafe extern "C" fn(user: *mut c_void, entry: *const PlytreeEntry) -> c_int>;
 
 /// Reads a file of games or of positions, as `plytree query --file` does, and checks every move. A
-/// fault spoils only its own entry.
+/// fault spoils only its own entry. Memory does not grow with the file. `options` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn plytree_read_games(
     game: Option<&PlytreeGame>,
     path: *const c_char,
+    options: *const PlytreeReadOptions,
     visit: PlytreeOnEntry,
     user: *mut c_void,
 ) -> PlytreeStatus {
@@ -59,10 +76,18 @@ pub unsafe extern "C" fn plytree_read_games(
         let game = non_null(game, "game")?;
         let visit = non_null(visit, "visit")?;
         // SAFETY: it is a C string or null.
-        let text = read_file(unsafe { pointers::path(path, "path") }?, MAX_FILE_BYTES)?;
-        for item in Format::detect(&text, game.rules()).read(&text, game.rules()) {
+        let path = unsafe { pointers::path(path, "path") }?;
+        // SAFETY: they are null or begin with their size, and every field may be zero.
+        let encoding = unsafe { pointers::options(options) }?.encoding;
+        let mut options = ReadOptions::default();
+        if !encoding.is_null() {
+            // SAFETY: it is a C string.
+            options.encoding = Some(unsafe { pointers::text(encoding, "encoding") }?.parse()?);
+        }
+        for item in Reader::open(path, game.any.0.clone(), &options)? {
+            let entry = Entry::new(game, item?)?;
             // SAFETY: the caller vouches for the callback, and the entry outlives the call.
-            let answer = Entry::new(game, item)?.lend(|entry| unsafe { visit(user, entry) });
+            let answer = entry.lend(options.progress.done(), |entry| unsafe { visit(user, entry) });
             if answer != PLYTREE_CONTINUE {
                 break;
             }
@@ -78,32 +103,36 @@ struct Entry {
     start: PlytreePosition,
     moves: Vec<PlytreeMove>,
     tags: Vec<[CString; 2]>,
+    result: Option<GameResult>,
 }
 
 impl Entry {
     fn new(game: &PlytreeGame, item: Item) -> Result<Entry> {
-        let (line, tags, read) = match item {
-            Item::Position { line, key, .. } => {
-                let read = key.map_err(|error| format!("line {line}: {error}"));
-                (line, Vec::new(), read.map(|key| (key, Vec::new())))
-            }
-            Item::Game { line, tags, replay: Ok(replay), .. } => {
-                let moves = moves_of(game, &replay)?;
-                (line, tags, Ok((replay.start, moves)))
-            }
-            Item::Game { line, tags, replay: Err(fault), .. } => {
-                (line, tags, Err(fault.to_string()))
-            }
+        let tags = item.tags().iter().map(|(name, value)| [c_string(name), c_string(value)]);
+        let mut entry = Entry {
+            line: item.line(),
+            error: None,
+            start: PlytreePosition::NONE,
+            moves: Vec::new(),
+            tags: tags.collect(),
+            result: None,
         };
-        let error = read.as_ref().err().map(|error| c_string(error));
-        let (start, moves) = read.map_or((PlytreePosition::NONE, Vec::new()), |(key, moves)| {
-            (game.position(&key), moves)
-        });
-        let tags = tags.iter().map(|(name, value)| [c_string(name), c_string(value)]).collect();
-        Ok(Entry { line, error, start, moves, tags })
+        match item {
+            Item::Game { replay: Ok(replay), .. } => {
+                entry.start = game.position(&replay.start);
+                entry.moves = moves_of(game, &replay)?;
+                entry.result = replay.result;
+            }
+            other => match other.into_position() {
+                Ok(key) => entry.start = game.position(&key),
+                Err(fault) => entry.error = Some(c_string(&fault.to_string())),
+            },
+        }
+        Ok(entry)
     }
 
-    fn lend<T>(&self, borrower: impl FnOnce(&PlytreeEntry) -> T) -> T {
+    fn lend<T>(&self, bytes_read: u64, borrower: impl FnOnce(&PlytreeEntry) -> T) -> T {
+        let result = self.result.as_ref().map(|result| c_string(&result.text));
         let tag = |[name, value]: &[CString; 2]| PlytreeTag {
             name: name.as_ptr(),
             value: value.as_ptr(),
@@ -117,6 +146,9 @@ impl Entry {
             move_count: self.moves.len(),
             tags: tags.as_ptr(),
             tag_count: tags.len(),
+            result: result.as_ref().map_or(std::ptr::null(), |text| text.as_ptr()),
+            winner: self.result.as_ref().and_then(|result| result.winner).map_or(0, Into::into),
+            bytes_read,
         })
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use plytree_engine::text::{Line, play_line};
+use plytree_engine::text::{Encoding, Line, ReadOptions, play_line};
 use plytree_engine::{Key, Record, Rules, foreign, games};
 use plytree_pipeline::job_file::{Settings, parse_count, parse_size, parse_threads};
 use plytree_pipeline::{Dedup, Resources, Tree};
@@ -76,11 +76,21 @@ fn load(library: &Path) -> plytree_engine::Result<Arc<dyn Rules>> {
 #[derive(Args, Debug, Default)]
 pub(crate) struct PositionOptions {
     /// A position in the game's usual text, such as "W:Wc3,Ka1:Bb6" [default: the start]
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = not_a_flag)]
     pub(crate) position: Option<String>,
     /// Moves to play from there, such as "c3-d4 f6-e5"
     #[arg(long, value_name = "MOVES")]
     pub(crate) line: Option<String>,
+}
+
+/// A board may begin with hyphens, for its empty squares. A flag in its place means that it is missing.
+fn not_a_flag(text: &str) -> std::result::Result<String, &'static str> {
+    let name = text.strip_prefix("--").map(|rest| rest.split('=').next().unwrap_or(rest));
+    let is_flag = name.is_some_and(|name| {
+        name.chars().all(|c| c.is_ascii_lowercase() || c == '-')
+            && name.contains(|c| !"-xobw".contains(c))
+    });
+    if is_flag { Err("it needs a position, and that is a flag") } else { Ok(text.into()) }
 }
 
 impl PositionOptions {
@@ -113,14 +123,31 @@ impl PositionOptions {
     }
 }
 
+#[derive(Args, Debug, Default)]
+pub(crate) struct EncodingOptions {
+    /// The file's encoding, such as windows-1251 [default: detected]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
+}
+
+impl EncodingOptions {
+    pub(crate) fn read_options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.encoding = self.encoding;
+        options
+    }
+}
+
 // With the game, these decide which nodes a tree has.
 #[derive(Args, Debug)]
 pub(crate) struct NodeOptions {
     #[command(flatten)]
     start: PositionOptions,
-    /// Start from every position in this file, one to a line; - is standard input
+    /// Start from every position in this file, which may be a list, CSV, or games; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "line", "pieces"])]
     roots: Option<PathBuf>,
+    #[command(flatten)]
+    encoding: EncodingOptions,
     /// Start from every draughts position with at most this many pieces
     #[arg(long, value_name = "N", conflicts_with_all = ["position", "line"])]
     pieces: Option<u32>,
@@ -143,6 +170,7 @@ impl NodeOptions {
         settings.position = self.start.position;
         settings.line = self.start.line;
         settings.roots = self.roots;
+        settings.reading = self.encoding.read_options();
         settings.pieces = self.pieces;
         settings.dedup = self.dedup;
         settings.width = self.width;

@@ -12,11 +12,13 @@ use crate::prompt::Prompt;
 #[derive(Clone, Copy)]
 pub(crate) struct Output {
     json: bool,
+    /// Whether the reader has gone, so that there is no point in printing more.
+    pub(crate) is_closed: bool,
 }
 
 impl Output {
     pub(crate) fn new(json: bool) -> Output {
-        Output { json }
+        Output { json, is_closed: false }
     }
 
     /// Where to talk with a person, so that standard output holds nothing but JSON if it is JSON.
@@ -50,7 +52,10 @@ impl Output {
         };
         match written.and_then(|()| stdout.flush()) {
             // A reader such as `head` has seen all that it wants.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.is_closed = true;
+                Ok(())
+            }
             written => written
                 .map_err(|error| Failure::failed(format!("cannot print the result: {error}"))),
         }

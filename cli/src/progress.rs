@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use plytree_engine::text;
 use plytree_pipeline::{Control, Progress};
 
 use crate::process;
@@ -16,6 +17,7 @@ const TICK: Duration = Duration::from_millis(100);
 const LEAST_PAUSE: Duration = Duration::from_secs(1);
 /// It gets one at least this often, even while the job waits for a disk.
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const READING_PAUSE: Duration = Duration::from_secs(5);
 
 /// Runs `job`, and shows its progress meanwhile. A signal cancels it.
 pub(crate) fn watch<T>(job: impl FnOnce(Control) -> T) -> T {
@@ -50,6 +52,42 @@ pub(crate) fn wait<T>(doing: &str, job: impl FnOnce() -> T) -> T {
                 log(began, doing);
             }
         });
+        // Dropping this, even in a panic, ends the other thread.
+        let _running = running;
+        job()
+    })
+}
+
+/// Runs `job`, and shows meanwhile how much of a file it has read. If it prints as it goes, a
+/// terminal that shows its output gets no bar.
+pub(crate) fn reading<T>(file: &text::Progress, is_printing: bool, job: impl FnOnce() -> T) -> T {
+    let began = Instant::now();
+    let (running, ended) = mpsc::channel::<()>();
+    let show = move || {
+        let mut display = Display::new();
+        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+            let of_total =
+                file.total().map(|total| format!(" of {}", Size(total))).unwrap_or_default();
+            let details = format!("{}{of_total}", Size(file.done()));
+            match &mut display {
+                _ if file.done() == 0 || began.elapsed() < LEAST_PAUSE => {}
+                Display::Bar(bar) => {
+                    bar.set_prefix("reading");
+                    bar.set_message(details);
+                    bar.set_position(file.total().map_or(0, |total| 1000 * file.done() / total));
+                }
+                Display::Lines { last_printed, .. } if last_printed.elapsed() >= READING_PAUSE => {
+                    log(began, &format!("reading {details}"));
+                    *last_printed = Instant::now();
+                }
+                Display::Lines { .. } => {}
+            }
+        }
+    };
+    std::thread::scope(|scope| {
+        if !(is_printing && io::stdout().is_terminal()) {
+            scope.spawn(show);
+        }
         // Dropping this, even in a panic, ends the other thread.
         let _running = running;
         job()

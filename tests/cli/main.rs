@@ -11,6 +11,7 @@ mod file_systems;
 mod format;
 mod games;
 mod generate;
+mod inputs;
 mod level;
 mod live;
 mod manual;

@@ -26,7 +26,7 @@ fn every_ply_of_a_game_is_looked_up_in_any_encoding() {
     let ids = [id("c3-d4"), id("c3-d4 b6-a5"), id("c3-d4 b6-a5 b2-c3"), json!(null)];
     let expected = json!({
         "game": 1, "input_line": 1, "tags": {"White": "Иванов", "Black": "Н"}, "plies": 4,
-        "start_id": 0, "ids": ids, "sampled": false,
+        "result": null, "winner": null, "start_id": 0, "ids": ids, "sampled": false,
     });
     let text =
         "[White \"Иванов\"]\n[Black \"Н\"]\n\n1.сd4 ba5 {ход Kingsrowа} 2.bс3 (2.ab4) ab6 *\n";
@@ -74,9 +74,18 @@ fn a_list_is_answered_line_by_line() {
 }
 
 #[test]
-fn a_file_past_the_limit_is_refused() {
+fn a_line_with_no_end_is_refused() {
     let sandbox = with_tree();
     std::fs::File::create(sandbox.path("huge")).unwrap().set_len(1 << 30).unwrap();
-    sandbox.fails("query t --file huge", 2, "larger than 256");
+    sandbox.fails("query t --file huge", 2, "line 1: a game or a line has at most 4 MiB");
     sandbox.fails("query t --file absent", 2, "cannot read absent");
+}
+
+#[test]
+fn a_games_result_names_its_winner() {
+    let sandbox = with_tree();
+    let (answers, _) = ask(&sandbox, "1. c3-d4 2-0\n1. c3-d4 1/2-1/2\n[Result \"0-1\"] 1. c3-d4 *");
+    let results =
+        Vec::from_iter(answers.iter().map(|game| json!([game["result"], game["winner"]])));
+    assert_eq!(json!(results), json!([["2-0", "first"], ["1/2-1/2", null], ["0-1", "second"]]));
 }

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from conftest import PLYTREE, ROOT, STAGE
@@ -64,7 +65,11 @@ def test_the_releases_c_programs_run_on_todays_library(release, tmp_path):
 def test_the_program_gives_what_the_release_gave(release, tmp_path):
     session = Session(PLYTREE, release, tmp_path)
     breaks = []
-    for line in (release / "outputs.jsonl").read_text().splitlines():
+    outputs = (release / "outputs.jsonl").read_text()
+    for correction in tomllib.loads((release / "corrections.toml").read_text())["correction"]:
+        assert correction["was"] in outputs
+        outputs = outputs.replace(correction["was"], correction["now"])
+    for line in outputs.splitlines():
         entry = json.loads(line)
         case = entry["case"]
         growing = ["columns"] if "table" in case else case.get("grow", [])

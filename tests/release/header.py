@@ -13,7 +13,7 @@ from pathlib import Path
 from pycparser import c_ast, c_generator, c_parser
 
 # Only the library makes this struct, so it can grow although it does not begin with its size.
-MADE_BY_THE_LIBRARY = {"PlytreeProgress"}
+MADE_BY_THE_LIBRARY = {"PlytreeProgress", "PlytreeEntry"}
 
 # The parser needs to know only that these are types, so it is spared the system's headers.
 SYSTEM_TYPES = (

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use plytree_pipeline::dry_run;
 use plytree_pipeline::job_file::Settings;
 use plytree_pipeline::report::DryRunReport;
+use plytree_pipeline::{Job, dry_run};
 
-use super::generate::job_of;
 use super::stats::forecast_table;
 use crate::failure::Result;
 use crate::output::Output;
@@ -15,8 +14,8 @@ use crate::units::{About, Count, Size, Time};
 /// A longer forecast is shown at even steps.
 const MAX_ROWS: usize = 24;
 
-pub(super) fn run(settings: &Settings, output: &mut Output) -> Result {
-    let estimate = dry_run(&job_of(settings)?, settings.out.as_deref(), &settings.resources)?;
+pub(super) fn run(job: &Job, settings: &Settings, output: &mut Output) -> Result {
+    let estimate = dry_run(job, settings.out.as_deref(), &settings.resources)?;
     output.print_with(&DryRunReport::from(estimate), write_text)
 }
 

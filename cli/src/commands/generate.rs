@@ -53,11 +53,11 @@ pub(crate) struct GenerateOrEstimate {
 
 impl GenerateOrEstimate {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        if self.dry_run {
-            dry_run::run(&self.job.settings()?, output)
-        } else {
-            self.job.run(output)
+        if !self.dry_run {
+            return self.job.run(output);
         }
+        let settings = self.job.settings()?;
+        dry_run::run(&job_of(&settings)?, &settings, output)
     }
 }
 
@@ -98,5 +98,5 @@ impl Generate {
 pub(super) fn job_of(settings: &Settings) -> Result<Job> {
     // SAFETY: the user named any plug-in to have it run, in a flag or in their job file.
     let rules = unsafe { settings.open_rules() }?;
-    Ok(settings.job(rules)?)
+    Ok(progress::reading(&settings.reading.progress, false, || settings.job(rules))?)
 }

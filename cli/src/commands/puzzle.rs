@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use clap::ArgGroup;
 use plytree_engine::puzzle::{self, Request, generate};
-use plytree_engine::text;
+use plytree_engine::text::{ReadOptions, Reader};
 use plytree_pipeline::job_file::{parse_count, parse_threads, parse_time};
 use serde::Serialize;
 
 use crate::failure::{Failure, Result};
 use crate::interactive::quiz::Score;
+use crate::options::EncodingOptions;
 use crate::output::Output;
+use crate::progress;
 use crate::prompt::Prompt;
 use crate::units::Count;
 
@@ -27,9 +29,11 @@ pub(crate) struct Puzzle {
     /// Make mates in any number of moves up to N
     #[arg(long, value_name = "N")]
     max_mate: Option<u32>,
-    /// Take the puzzles from FEN lines, EPD, or Lichess's CSV
+    /// Take the puzzles from FEN lines, EPD, PGN, or CSV such as Lichess's
     #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "max_games", "max_time", "threads"])]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    encoding: EncodingOptions,
     /// How many puzzles [default: 1; from a file, all; at the prompt, until you quit]
     #[arg(long, value_name = "K", value_parser = parse_count)]
     count: Option<u64>,
@@ -63,7 +67,7 @@ enum Format {
 
 /// Why the puzzles end before their source does.
 enum Interruption {
-    /// The person at the prompt has had enough.
+    /// The person at the prompt, or the reader of the output, has had enough.
     Quit,
     Failed(Failure),
 }
@@ -88,13 +92,18 @@ impl Puzzle {
         let mut score = Score::default();
         let mut sink = |puzzle: puzzle::Puzzle, seed| -> Flow {
             if !self.interactive {
-                return Ok(self.print(puzzle, seed, output)?);
+                self.print(puzzle, seed, output)?;
+                return if output.is_closed { Err(Interruption::Quit) } else { Ok(()) };
             }
             let wants_more = score.pose(&puzzle, output.prompt())?;
             if wants_more { Ok(()) } else { Err(Interruption::Quit) }
         };
+        let options = &self.encoding.read_options();
         let flow = match &self.file {
-            Some(path) => self.read(path, &mut sink),
+            Some(path) if self.interactive => self.read(path, options, &mut sink),
+            Some(path) => {
+                progress::reading(&options.progress, true, || self.read(path, options, &mut sink))
+            }
             None => self.compose(&mut sink),
         };
         if score.posed > 0 {
@@ -158,13 +167,14 @@ impl Puzzle {
 
     /// Reads the file at `path`. A bad line is reported and passed over, and makes the command fail
     /// at its end.
-    fn read(&self, path: &Path, sink: Sink) -> Flow {
-        let text = text::read_file(path, text::MAX_FILE_BYTES)?;
+    fn read(&self, path: &Path, options: &ReadOptions, sink: Sink) -> Flow {
+        let file = Reader::open(path, puzzle::rules(), options)?;
         let name = path.display();
         let mut total = 0;
         let mut bad = 0;
-        for entry in puzzle::read(&text).take(self.count.map_or(usize::MAX, |count| count as usize))
+        for entry in puzzle::read(file).take(self.count.map_or(usize::MAX, |count| count as usize))
         {
+            let entry = entry?;
             total += 1;
             match entry.puzzle {
                 Ok(puzzle) => sink(puzzle, None)?,
@@ -190,6 +200,7 @@ impl Puzzle {
             mate_in: puzzle.mate_in,
             san: puzzle.solution_in_san()?,
             solution: puzzle.solution,
+            alternatives: puzzle.alternatives,
             seed,
         };
         output.print_with(&report, |_, f| writeln!(f, "{line}"))
@@ -202,5 +213,7 @@ struct Report {
     mate_in: Option<u32>,
     solution: Vec<String>,
     san: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    alternatives: Vec<String>,
     seed: Option<u64>,
 }

@@ -13,7 +13,7 @@ use plytree_pipeline::query::{Answer, MoveAnswer, start_of_line};
 use super::query_file;
 use crate::describe::{self, SAMPLED, VALUE_CAVEAT};
 use crate::failure::Result;
-use crate::options::{PositionOptions, TreeOptions};
+use crate::options::{EncodingOptions, PositionOptions, TreeOptions};
 use crate::output::{Align, Output, table};
 use crate::units::Count;
 use crate::{progress, stopped};
@@ -28,9 +28,11 @@ pub(crate) struct Query {
     /// A node's id
     #[arg(long, value_name = "N", conflicts_with = "by_text", value_parser = parse_count)]
     id: Option<u64>,
-    /// A file of positions, one to a line, or of PDN games; - is standard input
+    /// A file of positions or of games; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["by_text", "id"])]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    encoding: EncodingOptions,
     /// List every node with a move to it, which takes a pass over whole levels
     #[arg(long, conflicts_with = "file")]
     parents: bool,
@@ -40,7 +42,10 @@ impl Query {
     pub(super) fn run(self, output: &mut Output) -> Result {
         let tree = self.tree.open()?;
         if let Some(path) = &self.file {
-            return query_file::run(&tree, path, output);
+            let options = self.encoding.read_options();
+            return progress::reading(&options.progress, true, || {
+                query_file::run(&tree, path, &options, output)
+            });
         }
         let mut answer = match self.id {
             Some(id) => Answer::for_id(&tree, id)?,

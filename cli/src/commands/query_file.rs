@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use plytree_engine::text::{self, Format};
+use plytree_engine::text::{ReadOptions, Reader};
 use plytree_pipeline::Tree;
 use plytree_pipeline::query::{Answer, FileAnswer, GameAnswer, answer_all};
 
@@ -13,19 +13,21 @@ use crate::output::Output;
 
 /// Answers every position or game of a file. A bad one is reported in its place, and makes the
 /// command fail at its end.
-pub(super) fn run(tree: &Tree, path: &Path, output: &mut Output) -> Result {
-    let text = text::read_file(path, text::MAX_FILE_BYTES)?;
-    let format = Format::detect(&text, &**tree.rules());
+pub(super) fn run(tree: &Tree, path: &Path, options: &ReadOptions, output: &mut Output) -> Result {
+    let mut file = Reader::open(path, tree.rules().clone(), options)?;
     let mut total = 0;
     let mut bad = 0;
     let mut first_error = None;
-    for answer in answer_all(tree, &text, format) {
+    for answer in answer_all(tree, &mut file) {
         let answer = answer?;
         output.print_with(&answer, write_text)?;
         total += 1;
-        if let FileAnswer::Bad { error, .. } = answer {
+        if let FileAnswer::Bad { error, game, .. } = answer {
             bad += 1;
-            first_error.get_or_insert(error);
+            first_error.get_or_insert((error, if game.is_some() { "games" } else { "positions" }));
+        }
+        if output.is_closed {
+            break;
         }
     }
     if total == 0 {
@@ -34,10 +36,18 @@ pub(super) fn run(tree: &Tree, path: &Path, output: &mut Output) -> Result {
     if tree.is_sampled() {
         output.remark(SAMPLED)?;
     }
-    let Some(error) = first_error else { return Ok(()) };
+    let Some((error, items)) = first_error else { return Ok(()) };
     let name = path.display();
-    let items = if format.holds_games() { "games" } else { "positions" };
-    Err(Failure::input(format!("{name}: {bad} of {total} {items} are bad; the first is {error}")))
+    let hint = if !error.is_ascii() {
+        "\nIf its letters look wrong, name the file's encoding with --encoding.".into()
+    } else if bad == total {
+        format!("\nExpected: {}.", file.expected())
+    } else {
+        String::new()
+    };
+    Err(Failure::input(format!(
+        "{name}: {bad} of {total} {items} are bad; the first is {error}{hint}"
+    )))
 }
 
 fn write_text(answer: &FileAnswer, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -74,7 +84,10 @@ fn game_summary(game: &GameAnswer) -> String {
         [] => "never in the tree".into(),
         stretches => format!("in the tree {}", stretches.join(", ")),
     };
-    format!("game {}{players}: {} plies, {in_tree}", game.game, game.plies)
+    let result =
+        game.result.as_ref().map(|result| format!(", {}", result.replace(char::is_control, " ")));
+    let result = result.unwrap_or_default();
+    format!("game {}{players}: {} plies{result}, {in_tree}", game.game, game.plies)
 }
 
 /// Describes each unbroken stretch of the game that the tree has, with the node that it ends at.

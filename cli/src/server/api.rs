@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use plytree_engine::puzzle::{self, MAX_MATE, Patience, Quiz, Request, Verdict};
 use plytree_engine::search::{Oracle, Search};
-use plytree_engine::text::{Format, Item};
+use plytree_engine::text::{Item, Reader};
 use plytree_engine::{Record, Rules, games};
 use plytree_pipeline::Tree;
 use plytree_pipeline::query::default_start;
@@ -146,22 +146,32 @@ impl Api {
 
     pub(super) fn pdn(&self, query: PdnQuery) -> Result<Value> {
         let rules = self.rules_of(query.game)?;
-        let describe = |item| {
-            let Item::Game { tags, replay, .. } = item else { return None };
-            let tags = Map::from_iter(tags.into_iter().map(|(name, value)| (name, value.into())));
-            Some(match replay {
-                Ok(replay) => {
+        let describe = |item: Item| {
+            let tags = Map::from_iter(
+                item.tags().iter().map(|(name, value)| (name.clone(), json!(value))),
+            );
+            let read = match item {
+                Item::Game { replay: Ok(replay), .. } => {
                     // The page shows one unbroken line, so it ends where the board is set up anew.
                     let line = replay.plies.into_iter().take_while(|ply| ply.reset.is_none());
-                    let moves = Vec::from_iter(line.map(|ply| ply.text));
-                    let position = rules.position_text(&replay.start);
-                    json!({"tags": tags, "position": position, "moves": moves})
+                    Ok((replay.start, Vec::from_iter(line.map(|ply| ply.text)), replay.result))
                 }
+                other => other.into_position().map(|key| (key, Vec::new(), None)),
+            };
+            match read {
+                Ok((start, moves, result)) => json!({
+                    "tags": tags,
+                    "position": rules.position_text(&start),
+                    "moves": moves,
+                    "result": result.map(|result| result.text),
+                }),
                 Err(fault) => json!({"tags": tags, "error": fault.to_string()}),
-            })
+            }
         };
-        let games = Format::Pdn.read(&query.text, &*rules).filter_map(describe).take(MAX_GAMES);
-        Ok(json!({"games": Vec::from_iter(games)}))
+        let items = Reader::from_text(&query.text, Arc::clone(&rules))?.take(MAX_GAMES);
+        let games =
+            items.map(|item| item.map(describe)).collect::<plytree_engine::Result<Vec<_>>>()?;
+        Ok(json!({"games": games}))
     }
 
     pub(super) fn puzzle(&self, query: PuzzleQuery) -> Result<Value> {

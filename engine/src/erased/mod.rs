@@ -156,6 +156,22 @@ impl<G: Game> Rules for Erased<G> {
         Ok(self.successor(&position, &played, place))
     }
 
+    fn play_all(
+        &self,
+        key: &[u64],
+        texts: &[&str],
+        visit: &mut dyn FnMut(String, Key),
+    ) -> Result<()> {
+        let mut position = self.position(key);
+        for text in texts {
+            let played = self.0.parse_move(&position, text)?;
+            let text = self.0.move_text(&position, &played);
+            position = self.0.play(&position, &played);
+            visit(text, self.key(&position));
+        }
+        Ok(())
+    }
+
     fn san(&self, key: &[u64], text: &str) -> Result<Option<String>> {
         let position = self.position(key);
         Ok(self.0.san(&position, &self.0.parse_move(&position, text)?))

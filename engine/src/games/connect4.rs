@@ -14,7 +14,8 @@ use super::grid::{Grid, Stones, by_side};
 use super::{move_by_text, set_bits};
 use crate::rules::plain::{self, Square};
 use crate::rules::{
-    Capabilities, Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Rules, Side,
+    Capabilities, Diagram, Error, Game, Internal, Notation, Outcome, Recurrence, Result, Route,
+    Rules, Side,
 };
 
 const STANDARD_GRID: Grid =
@@ -126,6 +127,11 @@ impl Game for ConnectFour {
     fn capabilities(&self) -> Capabilities {
         Capabilities {
             moves_made: Some(|key| discs(key[0]).count_ones()),
+            notation: Notation {
+                move_length: Some(1),
+                other_names: &["connect", "four", "4"],
+                ..Notation::PGN
+            },
             ..Capabilities::default()
         }
     }

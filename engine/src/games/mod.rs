@@ -85,7 +85,12 @@ fn move_by_text<G: Game>(
     if legal.is_empty() {
         return Err(Error::bad_move(text, "the game is over"));
     }
-    let found = legal.into_iter().find(|mv| game.move_text(position, mv) == wanted);
+    let mut written = String::new();
+    let found = legal.into_iter().find(|mv| {
+        written.clear();
+        game.write_move(position, mv, &mut written);
+        written == wanted
+    });
     found.ok_or_else(|| Error::bad_move(text, cause(&wanted)))
 }
 

@@ -4,7 +4,8 @@ use super::grid::{Grid, Stones, by_side};
 use super::{move_by_text, set_bits};
 use crate::rules::plain::{self, Square};
 use crate::rules::{
-    Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Side,
+    Capabilities, Columns, Diagram, Error, FileFormat, Game, Internal, Notation, Outcome,
+    Recurrence, Result, Route, Side,
 };
 
 const GRID: Grid = Grid { columns: 8, rows: 8, starts: Side::Black, rows_count_from_top: true };
@@ -94,6 +95,20 @@ impl Game for Othello {
 
     fn name(&self) -> String {
         "othello".into()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            notation: Notation {
+                formats: &[FileFormat::Pgn, FileFormat::Transcripts, FileFormat::Sgf(2)],
+                other_names: &["reversi"],
+                move_length: Some(2),
+                omits_passes: true,
+                has_bare_numbers: true,
+                ..Notation::PGN
+            },
+            ..Capabilities::default()
+        }
     }
 
     fn is_built_in(&self, _: Internal) -> bool {

@@ -2,7 +2,8 @@
 
 use super::move_by_text;
 use crate::rules::{
-    Cell, Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Side,
+    Capabilities, Cell, Columns, Diagram, Error, Game, Internal, Notation, Outcome, Recurrence,
+    Result, Side,
 };
 
 const MAX_HEAP: u32 = 1_000_000;
@@ -24,6 +25,10 @@ impl Game for TakeAway {
 
     fn name(&self) -> String {
         "takeaway".into()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { notation: Notation::PGN, ..Capabilities::default() }
     }
 
     fn is_built_in(&self, _: Internal) -> bool {

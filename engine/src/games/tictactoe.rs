@@ -4,7 +4,8 @@ use super::grid::{Grid, Stones};
 use super::{move_by_text, set_bits};
 use crate::rules::plain::{self, Square};
 use crate::rules::{
-    Capabilities, Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Side,
+    Capabilities, Diagram, Error, Game, Internal, Notation, Outcome, Recurrence, Result, Route,
+    Side,
 };
 
 const GRID: Grid = Grid { columns: 3, rows: 3, starts: Side::White, rows_count_from_top: false };
@@ -37,7 +38,11 @@ impl Game for TicTacToe {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { moves_made: Some(|key| key[0].count_ones()), ..Capabilities::default() }
+        Capabilities {
+            moves_made: Some(|key| key[0].count_ones()),
+            notation: Notation { move_length: Some(2), ..Notation::PGN },
+            ..Capabilities::default()
+        }
     }
 
     fn is_built_in(&self, _: Internal) -> bool {

@@ -12,7 +12,7 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use super::settings::SearchSettings;
-use crate::protocol::{self, Limits, Protocol, Request, first_word, read_line};
+use crate::protocol::{self, Limits, Protocol, Request, read_line};
 use crate::rules::{Record, Result, Rules};
 use crate::search::{Algorithm, Answer, MAX_DEPTH, Search};
 use crate::system::default_memory;
@@ -88,7 +88,7 @@ impl Session<'_, '_, '_> {
                 }
                 Err(cause) => {
                     // Hub's `pos`, or UCI's `position`.
-                    if first_word(&line).starts_with("pos") {
+                    if line.split_whitespace().any(|word| word == "pos" || word == "position") {
                         self.record = None;
                     }
                     self.searcher.say(protocol.write_error(&cause));
@@ -107,11 +107,11 @@ impl Session<'_, '_, '_> {
                     if self.are_limits_used { limits } else { limits.or(self.options.limits) };
                 self.are_limits_used = false;
             }
-            Request::Go { limits, is_held } => {
+            Request::Go { limits, moves, is_held } => {
                 self.finish_search(GRACE);
                 self.options.limits = limits.unwrap_or(self.options.limits);
                 self.are_limits_used = true;
-                self.start_search(is_held);
+                self.start_search(&moves, is_held);
             }
             Request::Release => self.running.iter_mut().for_each(|search| search.hold = None),
             Request::Stop => self.finish_search(Duration::ZERO),
@@ -126,18 +126,21 @@ impl Session<'_, '_, '_> {
         ControlFlow::Continue(())
     }
 
-    fn start_search(&mut self, is_held: bool) {
+    fn start_search(&mut self, moves: &[String], is_held: bool) {
         let searcher = self.searcher;
         let Some(record) = self.record.clone() else {
             return searcher.say(searcher.protocol.write_best(self.start, &[]));
         };
+        let legal =
+            moves.iter().filter_map(|text| record.rules().play(record.position(), text).ok());
+        let moves = Vec::from_iter(legal.map(|played| played.text));
         let options = self.options;
         let cancel = Arc::new(AtomicBool::new(false));
         let (hold, released) = mpsc::channel();
         let thread = self.scope.spawn({
             let cancel = Arc::clone(&cancel);
             move || {
-                let best_line = searcher.search(&record, options, &cancel);
+                let best_line = searcher.search(&record, &moves, options, &cancel);
                 // Nothing is ever sent, so this returns when `hold` is dropped.
                 let _ = released.recv();
                 searcher.say(searcher.protocol.write_best(&record, &best_line));
@@ -191,12 +194,19 @@ impl Searcher<'_, '_> {
     }
 
     /// Searches, tells the board of its progress, and returns the best line.
-    fn search(&self, record: &Record, options: BoardOptions, cancel: &AtomicBool) -> Vec<String> {
+    fn search(
+        &self,
+        record: &Record,
+        moves: &[String],
+        options: BoardOptions,
+        cancel: &AtomicBool,
+    ) -> Vec<String> {
         let began = Instant::now();
         let report = |answer: &Answer| {
             self.say(self.protocol.write_progress(record, answer, began.elapsed()));
         };
         let mut search = self.narrowed_search(record, options);
+        search.moves = moves;
         search.cancel = Some(cancel);
         search.progress = Some(&report);
         match record.rules().search(record.position(), &search) {

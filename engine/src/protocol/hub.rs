@@ -29,15 +29,32 @@ struct Move {
     squares: Vec<usize>,
 }
 
-/// The value of the argument `name`, which is empty if the name stands alone.
+/// The value of the argument `name`, which is empty if the name stands alone. Spaces may stand around
+/// the `=`.
 fn argument<'a>(line: &'a str, name: &str) -> Option<&'a str> {
-    let mut is_quoted = false;
-    let words = line.split(move |symbol: char| {
-        is_quoted ^= symbol == '"';
-        symbol.is_whitespace() && !is_quoted
-    });
-    let mut pairs = words.skip(1).map(|word| word.split_once('=').unwrap_or((word, "")));
-    pairs.find(|pair| pair.0 == name).map(|(_, value)| value.trim_matches('"'))
+    let mut rest = line.trim_start().trim_start_matches(|c: char| !c.is_whitespace()).trim_start();
+    while !rest.is_empty() {
+        let (found, after) = split_word(rest, |c| c.is_whitespace() || c == '=');
+        let value;
+        (value, rest) = match after.strip_prefix('=').map(str::trim_start) {
+            None => ("", after),
+            Some(text) => match text.strip_prefix('"') {
+                Some(quoted) => quoted.split_once('"').unwrap_or((quoted, "")),
+                None => split_word(text, char::is_whitespace),
+            },
+        };
+        if found == name {
+            return Some(value);
+        }
+        rest = rest.trim_start();
+    }
+    None
+}
+
+/// The text before the first character that `ends` it, and the rest without its leading spaces.
+fn split_word(text: &str, ends: impl Fn(char) -> bool) -> (&str, &str) {
+    let (word, rest) = text.split_at(text.find(ends).unwrap_or(text.len()));
+    (word, rest.trim_start())
 }
 
 fn number<T: FromStr>(line: &str, name: &str) -> Option<T> {
@@ -183,7 +200,11 @@ impl Protocol for Hub {
             }
             ("pos", _) => Request::Position(self.read_position(line)?),
             ("level", _) => Request::Limits(read_limits(line)),
-            ("go", _) => Request::Go { limits: None, is_held: argument(line, "ponder").is_some() },
+            ("go", _) => Request::Go {
+                limits: None,
+                moves: Vec::new(),
+                is_held: argument(line, "ponder").is_some(),
+            },
             ("ponder-hit", _) => Request::Release,
             ("stop", _) => Request::Stop,
             ("quit", _) => Request::Quit,

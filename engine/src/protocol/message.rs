@@ -51,8 +51,9 @@ pub(crate) enum Request {
     Position(Record),
     /// Keep to these limits in the searches from now on.
     Limits(Limits),
-    /// Start a search. If it is held, its move is kept back until it is released or stopped.
-    Go { limits: Option<Limits>, is_held: bool },
+    /// Start a search. If it is held, its move is kept back until it is released or stopped. If any
+    /// of `moves` is legal, it chooses among those.
+    Go { limits: Option<Limits>, moves: Vec<String>, is_held: bool },
     /// Let a held search give its move when it ends.
     Release,
     /// Give the move now.

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub(crate) use client::Client;
 pub(crate) use link::Address;
-pub(crate) use message::{Limits, Protocol, Request, first_word, read_line};
+pub(crate) use message::{Limits, Protocol, Request, read_line};
 
 use crate::rules::capabilities::EngineProtocol;
 use crate::rules::{Error, Result, Rules};

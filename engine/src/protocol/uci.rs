@@ -6,11 +6,27 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::message::{Clock, HandshakeStep, Limits, Protocol, Request, seconds, threads_request};
-use crate::rules::{Error, Outcome, Record, Rules, Value};
+use crate::rules::{Error, Key, Outcome, Record, Rules, Value};
 use crate::search::Answer;
 use crate::system::{MAX_THREADS, Workers};
+use crate::text::is_uci_line;
 
 const MAX_HASH_MIB: u64 = 1 << 20;
+/// Every command of a board. The standard has an engine pass over any words before one.
+const COMMANDS: [&str; 11] = [
+    "uci",
+    "debug",
+    "isready",
+    "setoption",
+    "register",
+    "ucinewgame",
+    "position",
+    "go",
+    "stop",
+    "ponderhit",
+    "quit",
+];
+const NULL_MOVE: &str = "0000";
 
 pub(super) struct Uci {
     rules: Arc<dyn Rules>,
@@ -27,10 +43,24 @@ impl Uci {
         let (start, moves) = words.split_at(moves_at);
         let start = start.strip_prefix(&["fen"]).unwrap_or(start).join(" ");
         let mut record = Record::new(Arc::clone(&self.rules), self.rules.parse_position(&start)?);
-        for text in moves.iter().skip(1) {
-            record.play(text)?;
+        for &text in moves.iter().skip(1) {
+            if text == NULL_MOVE {
+                record =
+                    Record::new(Arc::clone(&self.rules), self.after_null_move(record.position())?);
+            } else {
+                record.play(text)?;
+            }
         }
         Ok(record)
+    }
+
+    /// The same board with the other side to move. It is no legal move, so a new game starts there.
+    fn after_null_move(&self, key: &[u64]) -> Result<Key, Error> {
+        let mut squares = self.rules.to_squares(key)?;
+        squares.to_move = !squares.to_move;
+        let [_rights, en_passant] = squares.extra_mut() else { unreachable!("UCI is for chess") };
+        *en_passant = 0;
+        self.rules.set_up(&squares)
     }
 }
 
@@ -57,7 +87,9 @@ fn read_go(words: &[&str]) -> Request {
         time: if is_endless { Some(Duration::MAX) } else { time("movetime").map(seconds) },
         clocks: [clock("wtime", "winc"), clock("btime", "binc")],
     };
-    Request::Go { limits: Some(limits), is_held: is_endless || words.contains(&"ponder") }
+    let listed = words.iter().skip_while(|&&word| word != "searchmoves").skip(1);
+    let moves = listed.take_while(|word| is_uci_line(word)).map(|&word| word.into()).collect();
+    Request::Go { limits: Some(limits), moves, is_held: is_endless || words.contains(&"ponder") }
 }
 
 impl Protocol for Uci {
@@ -67,11 +99,13 @@ impl Protocol for Uci {
 
     fn read_request(&self, line: &str) -> Result<Request, String> {
         let is_option = |name: &str, wanted| name.eq_ignore_ascii_case(wanted);
-        Ok(match Vec::from_iter(line.split_whitespace())[..] {
+        let words = line.split_whitespace().skip_while(|word| !COMMANDS.contains(word));
+        Ok(match Vec::from_iter(words)[..] {
             ["uci", ..] => Request::Reply(format!(
                 "id name plytree {}\nid author the plytree project\n\
                  option name Threads type spin default {} min 1 max {MAX_THREADS}\n\
-                 option name Hash type spin default 256 min 1 max {MAX_HASH_MIB}\nuciok",
+                 option name Hash type spin default 256 min 1 max {MAX_HASH_MIB}\n\
+                 option name Ponder type check default false\nuciok",
                 env!("CARGO_PKG_VERSION"),
                 Workers::available()
             )),

@@ -1,20 +1,26 @@
-//! Puzzles in files: FEN lines, EPD, Lichess's CSV, and plytree's own JSON Lines.
-//!
-//! A line is read in two steps. Its syntax gives a `Statement`, which is then checked against the
-//! rules, and completed by a proof if it lacks a solution.
+//! Puzzles in files. The [`Reader`] gives positions with their tags, and games. This makes puzzles of
+//! those, and completes by a proof any that lacks a solution.
 
 use std::time::Duration;
 
 use super::patience::Patience;
 use super::problem::{MAX_MATE, Puzzle, rules};
 use super::proof::prove;
-use crate::rules::{Error, Key, Result, Rules};
-use crate::text::{line_in_san, list_entries};
+use crate::rules::{Error, Key, Outcome, Result, quoted};
+use crate::text::pdn::{Ply, Replay};
+use crate::text::{Item, Reader, is_uci_line, line_in_san, play_text};
 
 /// The longest search for the solution of one line.
 const PROOF_TIME: Duration = Duration::from_secs(60);
 
-/// A line of a file of puzzles.
+// The names of the operations, columns and fields that matter.
+/// A whole solution. With an even count of moves, the first is the opponent's, as Lichess has it.
+const SOLUTION: [&str; 2] = ["solution", "moves"];
+const VARIATION: [&str; 2] = ["pv", "line"];
+const BEST_MOVES: [&str; 6] = ["bm", "best", "bestmove", "best move", "best_move", "alternatives"];
+const MATE_IN: [&str; 3] = ["dm", "mate", "mate_in"];
+
+/// A line, a row or a game of a file of puzzles.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entry {
@@ -24,14 +30,24 @@ pub struct Entry {
     pub puzzle: Result<Puzzle>,
 }
 
-/// The puzzles of `text`, one to a line. Comments and the headings of tables are passed over.
+/// The puzzles of a file that is being read by the [`rules`] of chess.
 ///
-/// A line that gives no solution is solved when it is asked for, which may take up to a minute.
-pub fn read(text: &str) -> impl Iterator<Item = Entry> {
-    let rules = rules();
-    list_entries(text)
-        .filter(|entry| !is_heading(entry.text))
-        .map(move |entry| Entry { line: entry.line, puzzle: parse(&*rules, entry.text) })
+/// One that gives no solution is solved when it is asked for, which may take up to a minute.
+pub fn read(file: Reader) -> impl Iterator<Item = Result<Entry>> {
+    file.map(|item| {
+        let item = item?;
+        let puzzle = match &item {
+            Item::Position { key, .. } => key.clone().and_then(|key| of_position(key, &item)),
+            Item::Game { replay: Ok(replay), .. } => of_game(replay, &item),
+            Item::Game { replay: Err(fault), .. } => {
+                return Ok(Entry {
+                    line: fault.line,
+                    puzzle: Err(Error::Input(fault.cause.clone())),
+                });
+            }
+        };
+        Ok(Entry { line: item.line(), puzzle })
+    })
 }
 
 impl Puzzle {
@@ -40,50 +56,102 @@ impl Puzzle {
         line_in_san(&*rules(), &self.key, &self.solution)
     }
 
-    /// The puzzle as a FEN, with its task and its solution in a remark.
+    /// The puzzle as a FEN, with its task and its solution in a remark, and `bm` if it has alternatives.
     pub fn to_fen_line(&self) -> Result<String> {
         let position = rules().position_text(&self.key);
         let task = self.mate_in.map_or("best line".into(), |moves| format!("mate in {moves}"));
-        Ok(format!("{position} ; {task}: {}", self.solution_in_san()?.join(" ")))
+        let line = format!("{position} ; {task}: {}", self.solution_in_san()?.join(" "));
+        Ok(if self.alternatives.is_empty() {
+            line
+        } else {
+            format!("{line} ; bm {}", self.best_moves()?)
+        })
     }
 
     /// The puzzle as a line of EPD, with the operations `bm` and `pv`, and for a mate `dm`.
     pub fn to_epd(&self) -> Result<String> {
         let fen = rules().position_text(&self.key);
         let position = fen.trim_end_matches(" 0 1");
-        let solution = self.solution_in_san()?;
-        let best = solution.first().map_or("", String::as_str);
         let mate_in = self.mate_in.map(|moves| format!(" dm {moves};")).unwrap_or_default();
-        Ok(format!("{position} bm {best};{mate_in} pv {};", solution.join(" ")))
+        let solution = self.solution_in_san()?.join(" ");
+        Ok(format!("{position} bm {};{mate_in} pv {solution};", self.best_moves()?))
+    }
+
+    /// Every first move that solves it, in standard algebraic notation.
+    fn best_moves(&self) -> Result<String> {
+        let moves = self.solution.first().into_iter().chain(&self.alternatives);
+        let san = moves.map(|mv| Ok(rules().san(&self.key, mv)?.unwrap_or_default()));
+        Ok(san.collect::<Result<Vec<_>>>()?.join(" "))
     }
 }
 
-/// Whether a line names the columns of a table, tells a spreadsheet their separator, or has only
-/// empty cells.
-fn is_heading(line: &str) -> bool {
-    let names_columns = cells(line).any(|cell| cell.eq_ignore_ascii_case("fen"));
-    !line.contains('/') && (names_columns || line.starts_with("sep="))
-        || cells(line).all(str::is_empty)
+fn of_position(key: Key, item: &Item) -> Result<Puzzle> {
+    let tag = |names: &[&str]| names.iter().find_map(|name| item.tag(name));
+    // `bm #2` gives the length of a mate, and no move.
+    let (lengths, best): (Vec<&str>, Vec<&str>) =
+        tag(&BEST_MOVES).unwrap_or("").split_whitespace().partition(|word| word.starts_with('#'));
+    let best = best.into_iter().map(|mv| play(&key, mv)).collect::<Result<Vec<_>>>()?;
+    let mut best = Vec::from_iter(best.into_iter().flatten().map(|ply| ply.text));
+
+    // Or any column of moves. EPD's other operations, such as `am`, have short names.
+    let unnamed = item.tags().iter().find(|(name, value)| name.len() > 3 && is_uci_line(value));
+    let unnamed = unnamed.filter(|_| best.is_empty() && tag(&VARIATION).is_none());
+    let solution = tag(&SOLUTION).or(unnamed.map(|(_, moves)| &**moves));
+    let plies = play(&key, solution.or(tag(&VARIATION)).unwrap_or(""))?;
+    let mut puzzle = match &plies[..] {
+        [opponents, rest @ ..] if solution.is_some() && plies.len().is_multiple_of(2) => {
+            return of_plies(opponents.key.clone(), rest);
+        }
+        [_, _, _, ..] => of_variation(key, &plies)?,
+        // One move may be only the start of a mate.
+        short => {
+            let first = short.first().map(|ply| &ply.text).or(best.first());
+            let claimed = tag(&MATE_IN).or(lengths.first().map(|length| &length[1..]));
+            solve(key, first.map(String::as_str), claimed.map(mate_length).transpose()?)?
+        }
+    };
+    best.retain(|mv| *mv != puzzle.solution[0]);
+    puzzle.alternatives = best;
+    Ok(puzzle)
 }
 
-fn cells(line: &str) -> impl Iterator<Item = &str> {
-    line.split([',', ';', '\t', '|']).map(|cell| cell.trim().trim_matches(['"', '\'']).trim())
-}
-
-fn parse(rules: &dyn Rules, line: &str) -> Result<Puzzle> {
-    let statement = if line.starts_with('{') { from_json(line)? } else { from_cells(line)? };
-    let key = rules.parse_position(&statement.position)?;
-    match Vec::from_iter(statement.moves.iter().map(String::as_str))[..] {
-        [first, ref solution @ ..] if statement.opponent_moves_first => {
-            Puzzle::new(rules.play(&key, first)?.key, solution)
-        }
-        [] => solve(key, None, statement.mate_in),
-        [best] => {
-            let best = rules.play(&key, best)?.text;
-            solve(key, Some(&best), statement.mate_in)
-        }
-        ref solution => Puzzle::new(key, solution),
+fn of_game(replay: &Replay, item: &Item) -> Result<Puzzle> {
+    if item.tag("FEN").is_none() {
+        return Err(Error::Input("a puzzle in PGN has a FEN tag, and this is a whole game".into()));
     }
+    let ends_in_mate = |last: &Ply| rules().outcome(&last.key) == Ok(Some(Outcome::Loss));
+    match &replay.plies[..] {
+        [] => solve(replay.start.clone(), None, None),
+        // The side that mates is the solver.
+        plies @ [opponents, .., last] if plies.len().is_multiple_of(2) && ends_in_mate(last) => {
+            of_plies(opponents.key.clone(), &plies[1..])
+        }
+        plies => of_variation(replay.start.clone(), plies),
+    }
+}
+
+/// A variation may end on the opponent's move, and a solution does not.
+fn of_variation(key: Key, plies: &[Ply]) -> Result<Puzzle> {
+    of_plies(key, &plies[..(plies.len().div_ceil(2) * 2).saturating_sub(1)])
+}
+
+fn of_plies(key: Key, solution: &[Ply]) -> Result<Puzzle> {
+    Puzzle::new(key, &Vec::from_iter(solution.iter().map(|ply| &*ply.text)))
+}
+
+fn play(key: &Key, moves: &str) -> Result<Vec<Ply>> {
+    // A notebook saves a list with its brackets and quotes.
+    let moves = moves.replace(['[', ']', '\'', '"', ','], " ");
+    play_text(&*rules(), key.clone(), &moves).map_err(|(_, error)| error)
+}
+
+fn mate_length(text: &str) -> Result<u32> {
+    text.parse().map_err(|_| {
+        Error::Input(match text.parse::<i32>() {
+            Ok(_) => "the side to move is the one that is mated".into(),
+            Err(_) => format!("dm is a number of moves, not {}", quoted(text)),
+        })
+    })
 }
 
 /// The puzzle of a line that gives at most a `best` move and the length of its mate. If there is
@@ -108,73 +176,4 @@ fn solve(key: Key, best: Option<&str>, claimed_mate: Option<u32>) -> Result<Puzz
         ),
     };
     Err(Error::Input(cause))
-}
-
-/// What a line says, not yet checked.
-#[derive(Default)]
-struct Statement {
-    position: String,
-    moves: Vec<String>,
-    /// Whether the first of the moves only sets the puzzle up, as in Lichess's files.
-    opponent_moves_first: bool,
-    mate_in: Option<u32>,
-}
-
-fn from_json(line: &str) -> Result<Statement> {
-    #[derive(serde::Deserialize)]
-    struct Fields {
-        position: String,
-        #[serde(default)]
-        solution: Vec<String>,
-    }
-    let Fields { position, solution } =
-        serde_json::from_str(line).map_err(|error| Error::Input(format!("bad JSON: {error}")))?;
-    Ok(Statement { position, moves: solution, ..Statement::default() })
-}
-
-/// Reads a row of a table, or a FEN with EPD's operations or plytree's remark after it.
-fn from_cells(line: &str) -> Result<Statement> {
-    let is_uci = |word: &String| {
-        matches!(word.as_bytes(), [b'a'..=b'h', b'1'..=b'8', b'a'..=b'h', b'1'..=b'8', ..])
-    };
-    let mut cells = Vec::from_iter(
-        cells(line).map(|cell| Vec::from_iter(cell.split_whitespace().map(String::from))),
-    );
-    let is_fen =
-        |cell: &Vec<String>| cell.first().is_some_and(|word| word.matches('/').count() == 7);
-    let column = cells.iter().position(is_fen).unwrap_or(0);
-    let fields = cells[column].len().min(4);
-    let mut statement =
-        Statement { position: cells[column][..fields].join(" "), ..Statement::default() };
-    // The first operation shares the position's cell, and may follow move counters.
-    cells[column] =
-        cells[column].drain(fields..).skip_while(|word| word.parse::<u32>().is_ok()).collect();
-    for cell in &cells[column..] {
-        match cell.split_first().map(|(first, rest)| (first.as_str(), rest)) {
-            Some(("dm", moves)) => {
-                let moves = moves.join(" ");
-                let bad = |_| Error::Input(format!("dm is a number of moves, not {moves:.20?}"));
-                statement.mate_in = Some(moves.parse().map_err(bad)?);
-            }
-            Some(("bm", [best, ..])) if statement.moves.is_empty() => {
-                statement.moves = vec![best.clone()]
-            }
-            // A variation may end on the opponent's move, and a solution does not.
-            Some(("pv", moves @ [_, ..])) => {
-                statement.moves = moves[..moves.len().div_ceil(2) * 2 - 1].to_vec()
-            }
-            Some(("mate" | "best", rest)) => {
-                statement.moves =
-                    rest.iter().skip_while(|word| !word.ends_with(':')).skip(1).cloned().collect();
-            }
-            Some(_) if cell.iter().all(is_uci) => {
-                statement.opponent_moves_first = column > 0 && cell.len().is_multiple_of(2);
-                statement.moves.clone_from(cell);
-                // The cells after it hold themes, such as `mate`.
-                break;
-            }
-            _ => {}
-        }
-    }
-    Ok(statement)
 }

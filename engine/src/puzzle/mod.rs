@@ -1,7 +1,7 @@
 //! Chess puzzles: forced mates, proved, composed and posed.
 //!
 //! [`prove`] seeks the mate in a position, [`generate()`] makes new puzzles, [`read`] takes them
-//! from a file's text, and a [`Quiz`] judges a person's moves.
+//! from a file, and a [`Quiz`] judges a person's moves.
 //!
 //! ```
 //! use plytree_engine::puzzle::{Request, generate};

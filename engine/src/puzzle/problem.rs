@@ -26,6 +26,8 @@ pub struct Puzzle {
     pub mate_in: Option<u32>,
     /// The moves of both sides, as UCI text.
     pub solution: Vec<String>,
+    /// Other first moves that its source calls right.
+    pub alternatives: Vec<String>,
 }
 
 impl Puzzle {
@@ -58,6 +60,11 @@ impl Puzzle {
         };
         let solution = Vec::from_iter(line.iter().map(play));
         let is_mate = Chess.outcome(&position) == Ok(Some(Outcome::Loss));
-        Puzzle { key, mate_in: is_mate.then_some(line.len().div_ceil(2) as u32), solution }
+        Puzzle {
+            key,
+            mate_in: is_mate.then_some(line.len().div_ceil(2) as u32),
+            solution,
+            alternatives: Vec::new(),
+        }
     }
 }

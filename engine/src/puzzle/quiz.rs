@@ -13,6 +13,8 @@ pub struct Quiz {
     /// What is left of the solution.
     rest: Vec<String>,
     is_mate: bool,
+    /// The other moves that are right at the start.
+    alternatives: Vec<String>,
 }
 
 /// What a legal move is worth in a [`Quiz`].
@@ -30,7 +32,12 @@ impl Quiz {
     /// The puzzle at its start.
     pub fn new(puzzle: &Puzzle) -> Quiz {
         let record = Record::new(rules(), puzzle.key.clone());
-        Quiz { record, rest: puzzle.solution.clone(), is_mate: puzzle.mate_in.is_some() }
+        Quiz {
+            record,
+            rest: puzzle.solution.clone(),
+            is_mate: puzzle.mate_in.is_some(),
+            alternatives: puzzle.alternatives.clone(),
+        }
     }
 
     /// The moves so far.
@@ -44,7 +51,8 @@ impl Quiz {
     }
 
     /// Judges a move. Any mate is right, and so is any move that mates as soon as the solution's
-    /// does. Text that is no legal move is an error, and so is running out of `patience`.
+    /// does. One of the puzzle's alternatives solves it at once. Text that is no legal move is an
+    /// error, and so is running out of `patience`.
     pub fn play(&mut self, text: &str, patience: Patience) -> Result<Verdict> {
         let position = Chess.decode(self.record.position());
         let mv = Chess.parse_move(&position, text)?;
@@ -60,8 +68,13 @@ impl Quiz {
             if prover.has_stopped {
                 return Err(Error::Resource(format!("there was no time to judge {text}")));
             }
-            let Some(line) = line else { return Ok(Verdict::Wrong) };
-            self.rest = Puzzle::from_line(&position.0, &line).solution;
+            self.rest = match line {
+                Some(line) => Puzzle::from_line(&position.0, &line).solution,
+                None if self.record.moves().is_empty() && self.alternatives.contains(&text) => {
+                    vec![text]
+                }
+                None => return Ok(Verdict::Wrong),
+            };
         }
         let played = Vec::from_iter(self.rest.drain(..self.rest.len().min(2)));
         played.iter().try_for_each(|text| self.record.play(text).map(drop))?;

@@ -17,7 +17,7 @@ use std::fmt::Debug;
 use std::ops::ControlFlow;
 
 use super::rows::RowRules;
-use super::{Error, Result, Rules};
+use super::{Error, Notation, Result, Rules};
 
 /// What [`Game::capabilities`](crate::Game::capabilities) hands out. Start from the default, which
 /// declares nothing, and set the fields that apply.
@@ -27,6 +27,9 @@ use super::{Error, Result, Rules};
 pub struct Capabilities {
     /// How PDN files speak of the game, if it is a kind of draughts.
     pub pdn: Option<Pdn>,
+    /// Its formats of files, and the liberties that people take in them.
+    #[doc(hidden)]
+    pub notation: Notation,
     /// The protocol that its engines speak.
     #[doc(hidden)]
     pub protocol: Option<EngineProtocol>,
@@ -63,12 +66,25 @@ pub struct Pdn {
     /// Whether either side may make the first move. A file that is read then shows by that move
     /// who began, and one that is written has a FEN tag.
     pub either_side_starts: bool,
+    /// What follows the number in the GameType tag, where the standard's default does not hold.
+    pub(crate) game_type_details: &'static str,
+    /// What stands between the squares of a capture.
+    pub(crate) capture_sign: char,
+    /// Whether a win scores two points, and not one.
+    pub(crate) wins_score_two: bool,
 }
 
 impl Pdn {
     /// The usual conventions, for the game with this number in the GameType tag.
     pub const fn new(game_type: u8) -> Pdn {
-        Pdn { game_type, scores_black_first: false, either_side_starts: false }
+        Pdn {
+            game_type,
+            scores_black_first: false,
+            either_side_starts: false,
+            game_type_details: "",
+            capture_sign: 'x',
+            wins_score_two: false,
+        }
     }
 }
 

@@ -90,6 +90,16 @@ pub trait Rules: Sealed + Send + Sync {
     /// Reads a move, checks it and plays it.
     fn play(&self, key: &[u64], text: &str) -> Result<Successor>;
 
+    /// [`Rules::play`] for one move after another, until one fails. `visit` gets the canonical text of
+    /// each, and the key after it. No key is decoded but the first.
+    #[doc(hidden)]
+    fn play_all(
+        &self,
+        key: &[u64],
+        texts: &[&str],
+        visit: &mut dyn FnMut(String, Key),
+    ) -> Result<()>;
+
     /// The move with this text in standard algebraic notation, if the game has that.
     fn san(&self, key: &[u64], text: &str) -> Result<Option<String>>;
 

@@ -56,6 +56,8 @@ pub struct Search<'a> {
     pub capture_plies: u32,
     /// The game's earlier positions. A line that returns to one near the root counts as a draw.
     pub history: &'a [Key],
+    /// The only moves to choose among, unless it is empty. The answer is then as if there were no others.
+    pub moves: &'a [String],
     /// Known values, which are trusted.
     pub oracle: Option<&'a dyn Oracle>,
     /// Set it, and the search answers with what it has.
@@ -79,6 +81,7 @@ impl Default for Search<'_> {
             unpruned_plies: 0,
             capture_plies: 16,
             history: &[],
+            moves: &[],
             oracle: None,
             cancel: None,
             progress: None,

@@ -213,7 +213,9 @@ impl<'a, G: Game> Searcher<'a, G> {
         }
         let key = &mut [0; MAX_KEY_WORDS][..game.key_words()];
         game.encode(position, key);
-        let hash = FixedState::default().hash_one(&*key);
+        // A root with only some of its moves is another position than the same one further down.
+        let is_narrowed = ply == 0 && !self.context.only_moves.is_empty();
+        let hash = FixedState::default().hash_one(&*key).rotate_left(is_narrowed.into());
         let entry = self.shared.table.get(hash);
         // Only a null window takes its score from the table. The main line needs its moves too.
         if let Some(entry) = entry.filter(|_| beta == alpha + 1)
@@ -343,7 +345,11 @@ impl<'a, G: Game> Searcher<'a, G> {
         let mut count = 0usize;
         moves.clear();
         let hash_move = probe.and_then(|probe| probe.best_place).map_or(u32::MAX, u32::from);
+        let context = self.context;
         let listed = game.moves(position, |mv| {
+            if ply == 0 && !context.allows(&mv) {
+                return;
+            }
             let place = count as u16;
             let urgency = game.urgency(position, &mv);
             count += 1;

@@ -66,6 +66,8 @@ impl Search<'_> {
 struct Context<'a, G: Game> {
     game: &'a G,
     root: G::Position,
+    /// The moves that the settings allow there, unless they allow all.
+    only_moves: Vec<G::Move>,
     settings: &'a Search<'a>,
     known: KnownValues<'a>,
     clock: Clock<'a>,
@@ -76,7 +78,13 @@ impl<G: Game> Context<'_, G> {
     fn root_moves(&self) -> Result<Vec<G::Move>> {
         let mut moves = Vec::new();
         self.game.moves(&self.root, |mv| moves.push(mv))?;
+        moves.retain(|mv| self.allows(mv));
         Ok(moves)
+    }
+
+    /// Whether a move of the root may be chosen.
+    fn allows(&self, mv: &G::Move) -> bool {
+        self.only_moves.is_empty() || self.only_moves.contains(mv)
     }
 
     /// An answer with this line, and nothing yet for each move.
@@ -106,18 +114,17 @@ pub(crate) fn run<G: Game>(
 ) -> Result<Answer> {
     settings.check()?;
     let known = KnownValues::new(rules, settings);
-    if let Some(answer) = known.answer(key, settings.unpruned_plies > 0)? {
+    let root = game.decode(&key[..game.key_words()]);
+    let only_moves = settings.moves.iter().map(|text| game.parse_move(&root, text));
+    let only_moves = only_moves.collect::<Result<Vec<_>>>()?;
+    if only_moves.is_empty()
+        && let Some(answer) = known.answer(key, settings.unpruned_plies > 0)?
+    {
         return Ok(answer);
     }
     let workers = Workers::new(settings.threads.unwrap_or_else(|| rules.default_threads()))?;
-    let context = Context {
-        game,
-        root: game.decode(&key[..game.key_words()]),
-        settings,
-        known,
-        clock: Clock::new(settings),
-        workers,
-    };
+    let context =
+        Context { game, root, only_moves, settings, known, clock: Clock::new(settings), workers };
     let mut answer = match settings.algorithm {
         Algorithm::AlphaBeta => deepening::search(&context)?,
         Algorithm::Mcts => mcts::search(&context)?,

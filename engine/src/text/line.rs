@@ -1,5 +1,6 @@
 //! Lines of moves as people type them, such as `1. c3-d4 f6-e5 2. d4:f6`.
 
+use super::play_text;
 use crate::rules::{Error, Key, Record, Result, Rules};
 
 /// A line of moves that has been played through.
@@ -26,6 +27,10 @@ pub struct LineError {
 }
 
 impl LineError {
+    fn new((ply, cause): (u32, Error)) -> LineError {
+        LineError { ply, cause }
+    }
+
     /// Which move, in the words of the message.
     pub fn place(&self) -> String {
         format!("ply {} of the line", self.ply)
@@ -33,21 +38,25 @@ impl LineError {
 }
 
 impl Line {
-    /// Plays the moves of `text` from `start`. Spaces part them, and move numbers are ignored.
+    /// Plays the moves of `text` from `start`. Spaces part them, unless the game lets them run together.
+    /// Move numbers are ignored, and forced passes may be left out where records do so.
     pub fn play(rules: &dyn Rules, start: Key, text: &str) -> Result<Line, LineError> {
-        let mut line = Line { end: start.clone(), start, plies: 0 };
-        for (ply, mv) in (1..).zip(moves(text)) {
-            line.end = rules.play(&line.end, mv).map_err(|cause| LineError { ply, cause })?.key;
-            line.plies = ply;
-        }
-        Ok(line)
+        let mut plies = play_text(rules, start.clone(), text).map_err(LineError::new)?;
+        let count = plies.len() as u32;
+        Ok(Line {
+            end: plies.pop().map_or_else(|| start.clone(), |last| last.key),
+            start,
+            plies: count,
+        })
     }
 }
 
 /// Adds the moves of `text` to a game's `record`. They are written as for [`Line::play`].
 pub fn play_line(record: &mut Record, text: &str) -> Result<(), LineError> {
-    for (ply, mv) in (1..).zip(moves(text)) {
-        record.play(mv).map_err(|cause| LineError { ply, cause })?;
+    let plies =
+        play_text(&**record.rules(), record.position().clone(), text).map_err(LineError::new)?;
+    for (ply, played) in (1..).zip(plies) {
+        record.play(&played.text).map_err(|cause| LineError { ply, cause })?;
     }
     Ok(())
 }
@@ -61,14 +70,4 @@ pub fn line_in_san(rules: &dyn Rules, start: &[u64], moves: &[String]) -> Result
         key = rules.play(&key, mv)?.key;
     }
     Ok(line)
-}
-
-fn moves(text: &str) -> impl Iterator<Item = &str> {
-    text.split_whitespace().map(without_number).filter(|mv| !mv.is_empty())
-}
-
-/// A word without the move number that it may begin with, such as `1.` or `4...`.
-fn without_number(word: &str) -> &str {
-    let after_digits = word.trim_start_matches(|c: char| c.is_ascii_digit());
-    if after_digits.starts_with('.') { after_digits.trim_start_matches('.') } else { word }
 }

@@ -1,27 +1,42 @@
 //! Games and positions as people write them.
 //!
-//! A file is read in two steps. [`read_file`] turns its bytes into text, and a [`Format`] turns the
-//! text into positions and games. Each format of games has a folder of its own here, as [`pdn`]
-//! does, and a variant of [`Format`] that recognises it and calls its reader.
+//! A [`Reader`] takes a file of any size, tells its format from its content, and gives its games and
+//! positions one at a time. Each game declares its formats in its capabilities.
 //!
 //! ```
-//! use plytree_engine::text::{Format, Item};
+//! use plytree_engine::text::{Item, Reader};
 //!
 //! let rules = plytree_engine::games::by_name("russian")?;
-//! let text = "[White \"Anna\"]\n1. cd4 ba5 *";
-//! let format = Format::detect(text, &*rules);
-//! let Some(Item::Game { replay, .. }) = format.read(text, &*rules).next() else { panic!() };
-//! assert_eq!(replay?.plies.len(), 2);
+//! let mut reader = Reader::from_text("[White \"Anna\"]\n1. cd4 ba5 0-2", rules)?;
+//! let Some(Item::Game { replay, .. }) = reader.next().transpose()? else { panic!() };
+//! let replay = replay?;
+//! assert_eq!(replay.plies.len(), 2);
+//! assert_eq!(replay.result.unwrap().text, "0-2");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod file;
-mod format;
+// From the bottom up: `decode` turns bytes into text, and `window` holds a part of that. `player`
+// plays moves as they are written. Each format has a module, and `reader` picks one by `detect`.
+mod decode;
+mod detect;
+mod epd;
+mod item;
 mod line;
 mod list;
 pub mod pdn;
+mod player;
+mod reader;
+mod replay;
+mod result;
+mod sgf;
+mod table;
+mod window;
 
-pub use file::{MAX_FILE_BYTES, read_file};
-pub use format::{Format, Item};
+pub use decode::{Encoding, Progress, ReadOptions, read_file};
+pub(crate) use epd::is_uci_line;
+pub use item::Item;
 pub use line::{Line, LineError, line_in_san, play_line};
-pub use list::{ListEntry, list_entries};
+pub(crate) use player::play_text;
+pub use reader::Reader;
+pub use result::GameResult;
+pub use window::MAX_ITEM_BYTES;

@@ -6,9 +6,11 @@ mod capabilities;
 mod chess;
 mod draughts;
 mod expansion;
+mod fuzz;
 mod kalah;
 mod legions;
 mod pdn;
+mod pgn;
 mod plain_draughts;
 mod play;
 mod puzzle;
@@ -17,6 +19,7 @@ mod rule_cases;
 #[path = "../../examples/russian/rules.rs"]
 mod russian;
 mod search;
+mod sgf;
 mod stones;
 mod text;
 mod walk;
@@ -24,6 +27,7 @@ mod walk;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use plytree_engine::text::{Item, Reader};
 use plytree_engine::{Key, Rules, games};
 use proptest::test_runner::{Config, RngSeed};
 
@@ -60,6 +64,25 @@ fn assert_refused(game: &str, cases: &[(&str, &str, &str)]) {
     for (position, line, words) in cases {
         let text = text_after(game, position, line);
         assert!(text.starts_with("bad ") && text.contains(words), "{position} {line}: {text}");
+    }
+}
+
+/// What `text` holds, item by item: a position's text, a game's moves and its result, or the error.
+fn read(game: &str, text: &str) -> Vec<String> {
+    let rules = games::by_name(game).unwrap();
+    let describe = |item| match item {
+        Ok(Item::Game { replay: Ok(replay), .. }) => {
+            let moves = Vec::from_iter(replay.plies.into_iter().map(|ply| ply.text)).join(" ");
+            moves + &replay.result.map(|result| format!(" = {}", result.text)).unwrap_or_default()
+        }
+        Ok(item) => item
+            .into_position()
+            .map_or_else(|fault| fault.to_string(), |key| rules.position_text(&key)),
+        Err(error) => format!("{error}"),
+    };
+    match Reader::from_text(text, rules.clone()) {
+        Ok(reader) => reader.map(describe).collect(),
+        Err(error) => vec![error.to_string()],
     }
 }
 

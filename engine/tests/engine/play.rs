@@ -34,3 +34,40 @@ fn the_engine_answers_a_board_over_any_streams() {
     server.serve(Algorithm::AlphaBeta, &settings, &mut requests.as_bytes(), &mut replies).unwrap();
     assert_eq!(String::from_utf8(replies).unwrap().lines().last(), Some("bestmove a1a8"));
 }
+
+/// What the engine of `game` answers to `requests`.
+fn replies(game: &str, algorithm: Algorithm, requests: &str) -> String {
+    let server = EngineServer::new(games::by_name(game).unwrap()).unwrap();
+    let mut settings = SearchSettings::default();
+    settings.memory = Some(1 << 20);
+    let mut replies = Vec::new();
+    server.serve(algorithm, &settings, &mut requests.as_bytes(), &mut replies).unwrap();
+    String::from_utf8(replies).unwrap()
+}
+
+#[test]
+fn uci_takes_all_that_boards_send() {
+    let ask = |requests| replies("chess", Algorithm::AlphaBeta, requests);
+    assert!(ask("uci\n").contains("option name Ponder type check default false\n"));
+    assert_eq!(ask("joho isready\nsetoption name Ponder value true\n"), "readyok\n");
+    let after_null = ask("position fen 6k1/5ppp/8/8/8/8/8/R3K3 b moves 0000\ngo depth 2\n");
+    assert!(after_null.ends_with("bestmove a1a8\n"), "{after_null}");
+
+    // Neither of these mates, and one loses the rook.
+    let narrowed =
+        "position fen 6k1/1p3ppp/8/8/8/8/8/R3K3 w\ngo searchmoves a1a6 a1a2 nodes 3000\n";
+    for algorithm in [Algorithm::AlphaBeta, Algorithm::Mcts] {
+        let text = replies("chess", algorithm, narrowed);
+        assert!(text.contains("bestmove a1a2") || text.contains("bestmove a1a6"), "{text}");
+    }
+    assert!(ask(narrowed).contains("bestmove a1a2"));
+}
+
+#[test]
+fn hub_allows_spaces_around_its_equals_signs() {
+    let ask = |requests: &str| replies("russian", Algorithm::AlphaBeta, requests);
+    let tight = "pos start moves=\"22-18 11-15\"\nlevel depth=1\ngo think\n";
+    for requests in [tight.into(), tight.replace('=', " = ")] {
+        assert!(ask(&requests).contains("done move=18x11x15"), "{requests}");
+    }
+}

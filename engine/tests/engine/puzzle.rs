@@ -1,6 +1,7 @@
 //! Mates, against a prover with no shortcuts.
 
-use plytree_engine::puzzle::{Patience, Puzzle, Quiz, Request, Verdict, generate, prove};
+use plytree_engine::puzzle::{self, Patience, Puzzle, Quiz, Request, Verdict, generate, prove};
+use plytree_engine::text::Reader;
 use plytree_engine::{Error, Outcome, Rules};
 
 use crate::{Dice, after};
@@ -111,11 +112,27 @@ fn a_quiz_takes_any_move_that_mates_as_soon() {
 
 #[test]
 fn a_puzzle_reads_back_from_the_lines_that_it_writes() {
-    let given = plytree_engine::puzzle::read("6k1/5ppp/8/8/8/8/8/R3K3 w - -").next().unwrap();
-    let puzzle = given.puzzle.unwrap();
-    assert_eq!(puzzle.solution, ["a1a8"]);
-    for line in [puzzle.to_fen_line().unwrap(), puzzle.to_epd().unwrap()] {
-        let entry = plytree_engine::puzzle::read(&line).next().unwrap();
-        assert_eq!(entry.puzzle.as_ref(), Ok(&puzzle), "{line}");
+    let read = |text: &str| {
+        let file = Reader::from_text(text, puzzle::rules()).unwrap();
+        puzzle::read(file).next().unwrap().unwrap().puzzle.unwrap()
+    };
+    let mate = read("6k1/5ppp/8/8/8/8/8/R3K3 w - -");
+    assert_eq!(mate.solution, ["a1a8"]);
+    let either = read("4k3/8/8/3q4/8/2N1N3/8/4K3 w - - bm Ncxd5 Nexd5; pv 1. Ncxd5 Kd7");
+    assert_eq!(
+        (&either.solution[..], &either.alternatives[..]),
+        (&["c3d5".into()][..], &["e3d5".into()][..])
+    );
+    let fork = "r3k3/8/7p/3N4/8/8/8/4K3 w - - 0 1";
+    for text in
+        [format!("FEN,Answer\n{fork},d5c7 e8d7 c7a8"), format!("{fork},1500,d5c7 e8d7 c7a8")]
+    {
+        assert_eq!(read(&text).solution, ["d5c7", "e8d7", "c7a8"]);
+    }
+    assert_eq!(read("k7/8/2K5/8/8/8/8/7R w - - bm Kb6; dm 2; pv Kb6;").mate_in, Some(2));
+    for puzzle in [mate, either] {
+        for line in [puzzle.to_fen_line().unwrap(), puzzle.to_epd().unwrap()] {
+            assert_eq!(read(&line), puzzle, "{line}");
+        }
     }
 }

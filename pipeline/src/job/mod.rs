@@ -10,6 +10,7 @@ mod monitor;
 mod paged_array;
 mod progress;
 mod resources;
+mod root_file;
 mod roots;
 mod sample_hash;
 mod work_folder;

@@ -1,10 +1,14 @@
 //! The positions that a tree starts from.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use plytree_engine::games::draughts::Endings;
 use plytree_engine::{Key, Rules};
 use plytree_storage::{Identity, RootsSource};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::root_file::{BUFFER_BYTES, RootFile};
 use super::{Error, Monitor, Phase, Result};
 
 const BATCH: usize = 8192;
@@ -31,6 +35,8 @@ pub struct Roots(Source);
 enum Source {
     /// They ascend.
     Keys(Vec<Key>),
+    /// More than fit in memory, and how many differ.
+    File(Arc<RootFile>, u64),
     Pieces(u32),
 }
 
@@ -40,11 +46,42 @@ impl Roots {
         Roots(Source::Pieces(pieces))
     }
 
+    /// The positions of `keys`, in any order and with any repeats. Beyond a few megabytes they wait in
+    /// a temporary file in `scratch`, which goes when they do.
+    pub fn try_from_iter<E: From<Error>>(
+        keys: impl IntoIterator<Item = Result<Key, E>>,
+        scratch: &Path,
+    ) -> Result<Roots, E> {
+        let mut run = Vec::new();
+        let mut file: Option<RootFile> = None;
+        let mut keys = keys.into_iter().peekable();
+        while let Some(key) = keys.next().transpose()? {
+            // A key is a vector, and the allocator adds about as much again.
+            let run_keys = BUFFER_BYTES / (2 * size_of::<Key>() + size_of_val(&*key));
+            let words = key.len();
+            run.push(key);
+            let is_last = keys.peek().is_none();
+            if run.len() >= run_keys || is_last && file.is_some() {
+                let sorted = file.take().map_or_else(|| RootFile::new(scratch, words), Ok)?;
+                run.sort_unstable();
+                file.insert(sorted).add_run(&run)?;
+                run.clear();
+            }
+        }
+        let Some(file) = file else { return Ok(Roots::from_iter(run)) };
+        let mut count = 0;
+        file.each(|_| {
+            count += 1;
+            Ok(())
+        })?;
+        Ok(Roots(Source::File(Arc::new(file), count)))
+    }
+
     /// What a tree records of them.
     pub(crate) fn source(&self) -> RootsSource {
         match &self.0 {
             Source::Keys(keys) if keys.len() == 1 => RootsSource::Position(keys[0].clone()),
-            Source::Keys(_) => RootsSource::Elsewhere,
+            Source::Keys(_) | Source::File(..) => RootsSource::Elsewhere,
             Source::Pieces(pieces) => RootsSource::Pieces(*pieces),
         }
     }
@@ -61,6 +98,7 @@ impl Roots {
     pub(crate) fn count(&self, rules: &dyn Rules) -> Result<u64> {
         match &self.0 {
             Source::Keys(keys) => Ok(keys.len() as u64),
+            Source::File(_, count) => Ok(*count),
             Source::Pieces(pieces) => Ok(Endings::new(rules, *pieces)?.count()),
         }
     }
@@ -79,17 +117,9 @@ impl Roots {
                 Err(Error::Input(format!("a root is no position of {}", rules.name())))
             }
             Source::Keys(keys) => keys.chunks(BATCH).try_for_each(|batch| visit(&batch.concat())),
+            Source::File(file, _) => in_batches(|add| file.each(add), visit),
             Source::Pieces(pieces) => {
-                let mut batch = Vec::new();
-                Endings::new(rules, *pieces)?.each(|key| {
-                    if batch.len() >= BATCH * key.len() {
-                        visit(&batch)?;
-                        batch.clear();
-                    }
-                    batch.extend_from_slice(key);
-                    Ok::<_, Error>(())
-                })?;
-                visit(&batch)
+                in_batches(|add| Endings::new(rules, *pieces)?.each(add), visit)
             }
         }
     }
@@ -111,6 +141,23 @@ impl Roots {
         })?;
         Ok((count, hash.finish()))
     }
+}
+
+/// Gives `visit` batches of the keys that `list` adds one by one.
+fn in_batches(
+    list: impl FnOnce(&mut dyn FnMut(&[u64]) -> Result<()>) -> Result<()>,
+    mut visit: impl FnMut(&[u64]) -> Result<()>,
+) -> Result<()> {
+    let mut batch = Vec::new();
+    list(&mut |key| {
+        if batch.len() >= BATCH * key.len() {
+            visit(&batch)?;
+            batch.clear();
+        }
+        batch.extend_from_slice(key);
+        Ok(())
+    })?;
+    visit(&batch)
 }
 
 /// If a tree's roots are every position of up to so many pieces, that number. Format 1 records only

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use plytree_engine::text::{self, Line};
+use plytree_engine::pdn::Fault;
+use plytree_engine::text::{Line, ReadOptions, Reader};
 use plytree_engine::{Key, Rules, foreign, games};
 use plytree_storage::{Dedup, Sampling};
 use toml::Spanned;
@@ -30,7 +31,7 @@ pub struct Settings {
     pub position: Option<String>,
     /// Moves to play from that position, to reach the root.
     pub line: Option<String>,
-    /// In place of a position: a file of roots, one to a line.
+    /// In place of a position: a file of roots.
     pub roots: Option<PathBuf>,
     /// In place of a position: every draughts position with at most so many pieces.
     pub pieces: Option<u32>,
@@ -40,6 +41,8 @@ pub struct Settings {
     pub width: Option<u64>,
     /// Chooses the sample. The default is 0.
     pub seed: Option<u64>,
+    /// How the file of roots is read, and a job file.
+    pub reading: ReadOptions,
     /// When to stop short.
     pub budget: Budget,
     /// What the job may use.
@@ -61,7 +64,7 @@ impl Settings {
     /// A setting that is given also overrides its alternatives in the file: `game` overrides
     /// `rules`, and `roots` overrides `position`, and so on.
     pub fn fill_in_from(&mut self, path: &Path) -> Result<()> {
-        let file = JobFile::read(path)?;
+        let file = JobFile::read(path, &self.reading)?;
         let keys = file.keys()?;
         let fill_text = |setting: &mut Option<String>, value: Option<Spanned<String>>| {
             let value = value.filter(|_| setting.is_none())?;
@@ -81,6 +84,7 @@ impl Settings {
             self.places.position = fill_text(&mut self.position, keys.position);
             self.places.line = fill_text(&mut self.line, keys.line);
         }
+        fill(&mut self.reading.encoding, keys.encoding);
         fill(&mut self.depth, keys.depth);
         fill(&mut self.out, keys.out);
         fill(&mut self.dedup, keys.dedup);
@@ -113,7 +117,7 @@ impl Settings {
         let root = self.root(&*rules)?;
         let mut job = Job::new(rules, self.depth.ok_or(SettingsError::Missing("depth"))?);
         job.roots = match (&self.roots, self.pieces) {
-            (Some(path), _) => read_roots(path, &*job.rules)?,
+            (Some(path), _) => self.read_roots(path, &job.rules)?,
             (None, Some(pieces)) => Roots::pieces(pieces),
             (None, None) => root.into(),
         };
@@ -126,6 +130,26 @@ impl Settings {
     /// The tree's folder, which must be given.
     pub fn folder(&self) -> Result<&Path> {
         self.out.as_deref().ok_or(SettingsError::Missing("out"))
+    }
+
+    fn read_roots(&self, path: &Path, rules: &Arc<dyn Rules>) -> Result<Roots> {
+        let name = path.display();
+        let mut items = Reader::open(path, Arc::clone(rules), &self.reading)?.peekable();
+        if items.peek().is_none() {
+            return Err(SettingsError::input(format!("{name} holds no position")));
+        }
+        let keys = items.map(|item| {
+            let located = |fault: Fault| {
+                SettingsError::input(fault.cause).at(format!("{name}, line {}", fault.line))
+            };
+            item?.into_position().map_err(located)
+        });
+        // The folders need not exist yet, and their disk is the one that has room.
+        let folder = self.resources.scratch.as_ref().or(self.out.as_ref());
+        let folder = folder
+            .and_then(|folder| std::path::absolute(folder).ok())
+            .unwrap_or_else(std::env::temp_dir);
+        Roots::try_from_iter(keys, folder.ancestors().find(|path| path.is_dir()).unwrap_or(&folder))
     }
 
     /// The position that `line` reaches from `position`.
@@ -152,17 +176,4 @@ fn located<T>(
         Some(place) => error.into().at(place),
         None => error.into(),
     })
-}
-
-fn read_roots(path: &Path, rules: &dyn Rules) -> Result<Roots> {
-    let list = text::read_file(path, text::MAX_FILE_BYTES)?;
-    let name = path.display();
-    if text::list_entries(&list).next().is_none() {
-        return Err(SettingsError::input(format!("{name} holds no position")));
-    }
-    let root = |entry: text::ListEntry| {
-        let key = rules.parse_position(entry.text);
-        key.map_err(|error| SettingsError::from(error).at(format!("{name}, line {}", entry.line)))
-    };
-    text::list_entries(&list).map(root).collect()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
-use plytree_engine::text;
+use plytree_engine::text::{self, Encoding, ReadOptions};
 use plytree_storage::Dedup;
 use serde::de::{self, Deserialize, Deserializer};
 use toml::Spanned;
@@ -14,7 +14,7 @@ use super::error::SettingsError;
 use super::quantity::{parse_count, parse_depth, parse_size, parse_threads, parse_time};
 use crate::job::Depth;
 
-const MAX_BYTES: u64 = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 
 /// What a job file says. The texts that only a game can judge keep their spans, so that a later
 /// error can name their lines.
@@ -32,6 +32,8 @@ pub(super) struct Keys {
     pub(super) line: Option<Spanned<String>>,
     #[serde(deserialize_with = "path")]
     pub(super) roots: Option<PathBuf>,
+    #[serde(deserialize_with = "from_str")]
+    pub(super) encoding: Option<Encoding>,
     #[serde(deserialize_with = "from_str")]
     pub(super) pieces: Option<u32>,
     #[serde(deserialize_with = "from_str")]
@@ -61,9 +63,12 @@ pub(super) struct JobFile<'a> {
 }
 
 impl JobFile<'_> {
-    pub(super) fn read(path: &Path) -> Result<JobFile<'_>, SettingsError> {
+    pub(super) fn read<'a>(
+        path: &'a Path,
+        options: &ReadOptions,
+    ) -> Result<JobFile<'a>, SettingsError> {
         // Text that is copied from a web page has no-break spaces, which TOML refuses.
-        let text = text::read_file(path, MAX_BYTES)?.replace('\u{a0}', " ");
+        let text = text::read_file(path, MAX_BYTES, options)?.replace('\u{a0}', " ");
         Ok(JobFile { path, text })
     }
 

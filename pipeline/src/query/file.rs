@@ -1,7 +1,7 @@
 //! Answers for a file of positions or of games.
 
 use plytree_engine::pdn::Replay;
-use plytree_engine::text::{Format, Item};
+use plytree_engine::text::{Item, Reader};
 use serde::{Serialize, Serializer};
 
 use super::answer::Answer;
@@ -50,6 +50,10 @@ pub struct GameAnswer {
     pub tags: Vec<(String, String)>,
     /// How many moves it has, of both sides.
     pub plies: usize,
+    /// How it ended, as the file writes that, if it is known.
+    pub result: Option<String>,
+    /// `first` or `second`, by who starts the game, unless it was drawn or its result is not known.
+    pub winner: Option<&'static str>,
     /// The node of its first position.
     pub start_id: Option<u64>,
     /// The node after each move.
@@ -58,15 +62,11 @@ pub struct GameAnswer {
     pub sampled: bool,
 }
 
-/// Answers each position or game of a `text` in turn. One that cannot be read is answered with
-/// [`FileAnswer::Bad`], so an error means that the tree or the rules have failed.
-pub fn answer_all<'a>(
-    tree: &'a Tree,
-    text: &'a str,
-    format: Format,
-) -> impl Iterator<Item = Result<FileAnswer>> + 'a {
-    let items = format.read(text, &**tree.rules());
-    (1..).zip(items).map(|(number, item)| answer_item(tree, number, item))
+/// Answers each position or game of a `file` in turn, which is read by the tree's rules. One that
+/// cannot be read is answered with [`FileAnswer::Bad`], so an error means that the file, the tree or
+/// the rules have failed.
+pub fn answer_all(tree: &Tree, file: &mut Reader) -> impl Iterator<Item = Result<FileAnswer>> {
+    (1..).zip(file).map(|(number, item)| answer_item(tree, number, item?))
 }
 
 fn answer_item(tree: &Tree, number: usize, item: Item) -> Result<FileAnswer> {
@@ -80,7 +80,11 @@ fn answer_item(tree: &Tree, number: usize, item: Item) -> Result<FileAnswer> {
         }
         Item::Game { line, tags, replay: Ok(replay), .. } => {
             let start = Origin::new(tree, &replay.start)?;
+            let first = tree.rules().to_move(&tree.rules().start());
+            let winner = replay.result.as_ref().and_then(|result| result.winner);
             FileAnswer::Game(GameAnswer {
+                result: replay.result.as_ref().map(|result| result.text.clone()),
+                winner: winner.map(|side| if side == first { "first" } else { "second" }),
                 game: number,
                 input_line: line,
                 tags,

@@ -11,8 +11,8 @@ pub use position::Position;
 
 use crate::rules::capabilities::EngineProtocol;
 use crate::rules::{
-    Capabilities, Cell, Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result,
-    Route, Side, Tension, plain,
+    Capabilities, Cell, Columns, Diagram, Error, FileFormat, Game, Internal, Notation, Outcome,
+    Recurrence, Result, Route, Side, Tension, plain,
 };
 
 /// The game of chess.
@@ -53,6 +53,12 @@ impl Game for Chess {
         Capabilities {
             protocol: Some(EngineProtocol::Uci),
             mate_proofs: true,
+            notation: Notation {
+                formats: &[FileFormat::Pgn, FileFormat::Epd],
+                other_names: &["classical", "orthodox"],
+                has_bare_numbers: true,
+                ..Notation::PGN
+            },
             ..Capabilities::default()
         }
     }
@@ -178,11 +184,7 @@ impl Game for Chess {
     }
 
     fn parse_move(&self, position: &Position, text: &str) -> Result<Move> {
-        let mut legal = Vec::new();
-        self.moves(position, |mv| legal.push(mv.0))?;
-        notation::parse(&position.0, &legal, text)
-            .map(Move)
-            .map_err(|cause| Error::bad_move(text, cause))
+        notation::parse(&position.0, text).map(Move).map_err(|cause| Error::bad_move(text, cause))
     }
 
     fn write_move(&self, position: &Position, mv: &Move, text: &mut String) {

@@ -35,6 +35,8 @@ pub(super) enum Condition {
     ManyKings,
     /// Three pieces against a lone king that stands on the long diagonal.
     LongDiagonal,
+    /// The same, while none of the three stands on it.
+    LongDiagonalAlone,
 }
 
 impl Condition {
@@ -45,7 +47,9 @@ impl Condition {
             Condition::TwoPieces => "of one or two pieces against a lone king",
             Condition::ThreePieces | Condition::ThreeKings => "of three pieces against a lone king",
             Condition::ManyKings => "of three or more kings against a lone king",
-            Condition::LongDiagonal => "of three pieces against a lone king on the long diagonal",
+            Condition::LongDiagonal | Condition::LongDiagonalAlone => {
+                "of three pieces against a lone king on the long diagonal"
+            }
         }
     }
 
@@ -54,6 +58,7 @@ impl Condition {
         let all = |position: &Position| position.own | position.enemy;
         let balance =
             |position: &Position| (all(position).count_ones(), position.kings.count_ones());
+        let long_diagonal: Squares = (0..board.size()).filter_map(|at| board.at(at, at)).sum();
         // `fits` is given the stronger side's pieces and kings, as counts, and the lone king's
         // square.
         let against_lone_king = |fits: &dyn Fn(u32, u32, Squares) -> bool| {
@@ -84,9 +89,11 @@ impl Condition {
                 against_lone_king(&|pieces, kings, _| (pieces, kings) == (3, 3))
             }
             Condition::ManyKings => against_lone_king(&|_, kings, _| kings >= 3),
-            Condition::LongDiagonal => against_lone_king(&|pieces, _, lone| {
-                let (file, rank) = board.file_and_rank(lone);
-                pieces == 3 && file == rank
+            Condition::LongDiagonal => {
+                against_lone_king(&|pieces, _, lone| pieces == 3 && lone & long_diagonal != 0)
+            }
+            Condition::LongDiagonalAlone => against_lone_king(&|pieces, _, lone| {
+                pieces == 3 && all(earlier) & long_diagonal == lone
             }),
         }
     }

@@ -30,8 +30,8 @@ pub use variant::{Brazilian, English, International, Pool, Russian, Variant};
 pub use crate::rules::capabilities::Endings;
 use crate::rules::capabilities::EngineProtocol;
 use crate::rules::{
-    Capabilities, Cell, Columns, Diagram, Error, Game, Internal, Recurrence, Result, Route, Side,
-    Tension, plain,
+    Capabilities, Cell, Columns, Diagram, Error, Game, Internal, Notation, Recurrence, Result,
+    Route, Side, Tension, plain,
 };
 
 /// A kind of draughts, as in `Draughts(Russian)`.
@@ -49,6 +49,11 @@ impl<V: Variant> Game for Draughts<V> {
     fn capabilities(&self) -> Capabilities {
         Capabilities {
             pdn: Some(V::LAWS.pdn),
+            notation: Notation {
+                other_names: V::LAWS.other_names,
+                readings: Some(notation::readings::<V>),
+                ..Notation::default()
+            },
             protocol: Some(EngineProtocol::Hub { variant: V::LAWS.hub_variant }),
             rows: Some(&rows::Rows::<V>(PhantomData)),
             endings: Some(&V::LAWS.board),

@@ -12,21 +12,33 @@ const MAX_LENGTH: usize = 256;
 
 /// The squares that a move stands on, from its first to its last.
 type Path = SmallVec<[Squares; 8]>;
+type Moves = SmallVec<[Move; 4]>;
 
-/// Every legal move by every route, each move's usual route first.
-fn routes<V: Variant>(position: &Position) -> Vec<(Move, Path)> {
-    let mut legal = Vec::new();
-    let mut routes = Vec::new();
-    generator::moves::<V>(position, |mv| legal.push(mv));
+/// Visits every legal move by every route, each move's usual route first.
+fn each_route<V: Variant>(position: &Position, mut visit: impl FnMut(Move, &[Squares])) {
     match capture::capturers::<V>(position) {
-        0 => routes.extend(legal.iter().map(|&mv| (mv, smallvec![mv.from, mv.to]))),
-        capturers => capture::routes::<V>(position, capturers, |mv, bits| {
-            if legal.contains(&mv) {
-                routes.push((mv, bits.iter().map(|bit| 1 << bit).collect()));
-            }
-        }),
+        0 => generator::moves::<V>(position, |mv| visit(mv, &[mv.from, mv.to])),
+        capturers => {
+            let mut legal = Moves::new();
+            generator::moves::<V>(position, |mv| legal.push(mv));
+            capture::routes::<V>(position, capturers, |mv, bits| {
+                if legal.contains(&mv) {
+                    visit(mv, &Path::from_iter(bits.iter().map(|bit| 1 << bit)));
+                }
+            });
+        }
     }
-    routes
+}
+
+/// The legal moves that have a route which `fits`.
+fn moves_with<V: Variant>(position: &Position, fits: impl Fn(&[Squares]) -> bool) -> Moves {
+    let mut moves = Moves::new();
+    each_route::<V>(position, |mv, route| {
+        if fits(route) && !moves.contains(&mv) {
+            moves.push(mv);
+        }
+    });
+    moves
 }
 
 /// The usual route of a legal move.
@@ -59,36 +71,48 @@ pub(super) fn write<V: Variant>(position: &Position, mv: &Move, text: &mut Strin
 /// Reads a legal move. It may leave out ranks and landing squares while only one move fits. The
 /// error is the cause alone.
 pub(super) fn parse<V: Variant>(position: &Position, typed: &str) -> Result<Move, String> {
-    let written = named_squares(V::LAWS.board, typed)?;
-    let routes = routes::<V>(position);
-    let fitting = |fits: &dyn Fn(&Path) -> bool| {
-        distinct(routes.iter().filter(|(_, route)| fits(route)).map(|&(mv, _)| mv))
-    };
-    let mut moves = fitting(&|route| **route == *written);
-    if moves.is_empty() {
-        moves = fitting(&|route| abbreviates(&written, route));
-    }
-    let list = |moves: &[Move]| {
-        let mut texts = vec![String::new(); moves.len()];
-        moves.iter().zip(&mut texts).for_each(|(mv, text)| write::<V>(position, mv, text));
-        texts.sort();
-        texts.join(" ")
-    };
+    let moves = fitting::<V>(position, typed)?;
+    let list = |moves: &[Move]| texts::<V>(position, moves).join(" ");
     match moves[..] {
         [mv] => Ok(mv),
-        [] if routes.is_empty() => Err("the game is over".into()),
-        [] => Err(format!("it is not legal here; the moves are {}", list(&fitting(&|_| true)))),
+        [] => match &moves_with::<V>(position, |_| true)[..] {
+            [] => Err("the game is over".into()),
+            legal => Err(format!("it is not legal here; the moves are {}", list(legal))),
+        },
         _ => Err(format!("it fits several moves: {}", list(&moves))),
     }
 }
 
+/// The canonical text of each move that `typed` fits in the position of `key`.
+pub(super) fn readings<V: Variant>(key: &[u64], typed: &str) -> Vec<String> {
+    let position = Position::decode(V::LAWS.board, key);
+    texts::<V>(&position, &fitting::<V>(&position, typed).unwrap_or_default())
+}
+
+fn fitting<V: Variant>(position: &Position, typed: &str) -> Result<Moves, String> {
+    let written = named_squares(V::LAWS.board, typed)?;
+    let exact = moves_with::<V>(position, |route| *route == *written);
+    Ok(if exact.is_empty() {
+        moves_with::<V>(position, |route| abbreviates(&written, route))
+    } else {
+        exact
+    })
+}
+
+fn texts<V: Variant>(position: &Position, moves: &[Move]) -> Vec<String> {
+    let mut texts = vec![String::new(); moves.len()];
+    moves.iter().zip(&mut texts).for_each(|(mv, text)| write::<V>(position, mv, text));
+    texts.sort();
+    texts
+}
+
 /// What a move's text names: squares, and whole files where a rank is left out, as in `cd4`.
-fn named_squares(board: Board, typed: &str) -> Result<Vec<Squares>, String> {
+fn named_squares(board: Board, typed: &str) -> Result<Path, String> {
     if typed.len() > MAX_LENGTH {
         return Err(format!("it is longer than {MAX_LENGTH} bytes"));
     }
     let text = square::normalize(typed);
-    let mut squares = Vec::new();
+    let mut squares = Path::new();
     for mut part in text.trim_end_matches(['!', '?', '*']).split(['-', ':', 'x']).map(str::trim) {
         loop {
             // Squares may run together, as in `a3b4` and `3228`.
@@ -127,14 +151,4 @@ fn abbreviates(written: &[Squares], route: &[Squares]) -> bool {
     first & start != 0
         && last & end != 0
         && middle.iter().all(|at| landings.any(|landing| landing & at != 0))
-}
-
-fn distinct(moves: impl Iterator<Item = Move>) -> Vec<Move> {
-    let mut distinct = Vec::new();
-    for mv in moves {
-        if !distinct.contains(&mv) {
-            distinct.push(mv);
-        }
-    }
-    distinct
 }

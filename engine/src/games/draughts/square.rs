@@ -1,6 +1,8 @@
 //! Squares as text, `c3` or a number, for both [`fen`](super::fen) and
 //! [`notation`](super::notation).
 
+use std::borrow::Cow;
+
 use super::Variant;
 use super::board::{Board, Squares};
 use crate::rules::quoted;
@@ -32,18 +34,24 @@ pub(super) fn write<V: Variant>(square: Squares, text: &mut String) {
 
 /// Lowers the case, and replaces the Cyrillic letters and typographic signs that people type for
 /// Latin letters and ASCII signs.
-pub(super) fn normalize(text: &str) -> String {
+///
+/// Among Latin letters a few Cyrillic ones are too few to tell Windows-1251 by, so each also counts in
+/// the shape that Windows-1252 gives its byte.
+pub(super) fn normalize(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        return text.into();
+    }
     let latin = |letter| match letter {
-        'а' => 'a',
-        'б' | 'в' | 'ь' => 'b',
-        'с' => 'c',
-        'д' => 'd',
-        'е' => 'e',
-        'ф' => 'f',
-        'г' => 'g',
-        'н' => 'h',
-        'к' => 'k',
-        'х' | '×' => 'x',
+        'а' | 'à' => 'a',
+        'б' | 'в' | 'ь' | 'á' | 'â' | 'ü' => 'b',
+        'с' | 'ñ' => 'c',
+        'д' | 'ä' => 'd',
+        'е' | 'å' => 'e',
+        'ф' | 'ô' => 'f',
+        'г' | 'ã' => 'g',
+        'н' | 'í' => 'h',
+        'к' | 'ê' => 'k',
+        'х' | 'õ' | '×' => 'x',
         '‐'..='—' | '−' => '-',
         other => other,
     };

@@ -32,6 +32,8 @@ pub struct Laws {
     /// The draws by a count of moves.
     pub(super) draw_rules: &'static [DrawRule],
     pub(super) pdn: Pdn,
+    /// The words, beside its name, by which a `Variant` tag may name it.
+    pub(super) other_names: &'static [&'static str],
     /// What the Hub protocol calls it.
     pub(super) hub_variant: &'static str,
 }
@@ -62,14 +64,16 @@ const RUSSIAN: Laws = Laws {
         DrawRule::after(30, SameBalance { min_pieces: 4, max_pieces: 5 }),
         DrawRule::after(60, SameBalance { min_pieces: 6, max_pieces: 7 }),
     ],
-    pdn: Pdn::new(25),
+    pdn: Pdn { capture_sign: ':', ..Pdn::new(25) },
+    other_names: &["shashki", "русские", "шашки", "8x8", "64", "checkers", "draughts"],
     hub_variant: "russian",
 };
 const POOL: Laws = Laws {
     name: "pool",
     crowning: Crowning::GoesOnAsMan,
     draw_rules: &[DrawRule::after(13, ThreeKings)],
-    pdn: Pdn { either_side_starts: true, ..Pdn::new(23) },
+    pdn: Pdn { either_side_starts: true, game_type_details: ",W,8,8,A0,0", ..Pdn::new(23) },
+    other_names: &["american", "8x8", "checkers", "draughts"],
     hub_variant: "pool",
     ..RUSSIAN
 };
@@ -78,6 +82,7 @@ const BRAZILIAN: Laws = Laws {
     takes_most: true,
     draw_rules: RUSSIAN.draw_rules,
     pdn: Pdn::new(26),
+    other_names: &["brasilian", "бразильские", "шашки", "8x8", "64", "checkers", "draughts"],
     hub_variant: "brazilian",
     ..POOL
 };
@@ -88,9 +93,11 @@ const INTERNATIONAL: Laws = Laws {
     draw_rules: &[
         DrawRule::after(25, KingMoves),
         DrawRule::after(16, ThreePieces),
+        DrawRule::after(5, LongDiagonalAlone),
         DrawRule::after(5, TwoPieces),
     ],
-    pdn: Pdn::new(20),
+    pdn: Pdn { wins_score_two: true, ..Pdn::new(20) },
+    other_names: &["polish", "международные", "шашки", "10x10", "100", "checkers", "draughts"],
     hub_variant: "normal",
     ..BRAZILIAN
 };
@@ -102,6 +109,7 @@ const ENGLISH: Laws = Laws {
     naming: Naming::Numeric,
     draw_rules: &[DrawRule::after(40, KingMoves)],
     pdn: Pdn { scores_black_first: true, ..Pdn::new(21) },
+    other_names: &["american", "british", "8x8", "checkers", "draughts"],
     hub_variant: "english",
     ..POOL
 };

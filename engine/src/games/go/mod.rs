@@ -10,8 +10,8 @@ use super::move_by_text;
 use crate::rules::packing::{Packer, Unpacker};
 use crate::rules::plain::{self, Square};
 use crate::rules::{
-    Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result, Route, Rules, Side,
-    quoted,
+    Capabilities, Columns, Diagram, Error, FileFormat, Game, Internal, Notation, Outcome,
+    Recurrence, Result, Route, Rules, Side, quoted,
 };
 
 const STANDARD_GRID: Grid =
@@ -152,6 +152,17 @@ impl Game for Go {
             format!("-komi{}", f64::from(self.half_komi) / 2.0)
         };
         format!("go-{}x{}{komi}", self.grid.columns, self.grid.rows)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            notation: Notation {
+                formats: &[FileFormat::Pgn, FileFormat::Sgf(1)],
+                move_length: Some(2),
+                ..Notation::PGN
+            },
+            ..Capabilities::default()
+        }
     }
 
     fn is_built_in(&self, _: Internal) -> bool {

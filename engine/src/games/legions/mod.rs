@@ -10,8 +10,8 @@ use self::cards::{Deck, Kind};
 use self::position::{CELLS, COLUMNS, Position, ROWS};
 use super::{move_by_text, set_bits};
 use crate::rules::{
-    Capabilities, Card, Cell, Columns, Diagram, Error, Game, Internal, Outcome, Recurrence, Result,
-    Route, Side,
+    Capabilities, Card, Cell, Columns, Diagram, Error, Game, Internal, Notation, Outcome,
+    Recurrence, Result, Route, Side,
 };
 
 /// The types of card from which each side picks two.
@@ -47,6 +47,7 @@ impl Game for Legions {
         Capabilities {
             picks: Some(PICKS),
             moves_made: Some(|key| Position::decode(key).cards_played()),
+            notation: Notation::PGN,
             ..Capabilities::default()
         }
     }

@@ -1,9 +1,8 @@
-//! Groups the tokens of a PDN text into games, by telling where one ends and the next begins.
+//! Groups the tokens of a text into games, by telling where one ends and the next begins.
 
-use std::iter::Peekable;
-
-use super::tokens::{Token, Tokens};
+use super::tokens::{Dialect, Spacing, Token, Tokens};
 use super::{Fault, MAX_PLIES, MAX_TAGS};
+use crate::rules::{FileFormat, Rules};
 
 /// One game of a PDN text, not yet checked against any rules.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +15,7 @@ pub struct Entry<'a> {
     pub(super) fault: Option<Fault>,
     /// Whether it ends in a result or a star.
     pub(super) is_closed: bool,
+    pub(super) result: Option<&'a str>,
 }
 
 impl Entry<'_> {
@@ -56,12 +56,38 @@ impl Entry<'_> {
 
 /// The games of a PDN text whose lines end in `\n` or `\r\n`. A fault spoils only its own game.
 pub fn read(text: &str) -> impl Iterator<Item = Entry<'_>> {
-    let mut tokens = Tokens::new(text).peekable();
+    let mut tokens = Tokens::new(text, 1, Dialect::Pdn);
     std::iter::from_fn(move || next_game(&mut tokens))
 }
 
-fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Entry<'a>> {
-    let mut game = Entry { line: tokens.peek()?.0, ..Entry::default() };
+/// The first game of a `text` that starts on `line`, in the dialect of `rules`, and where it ends.
+pub(in crate::text) fn first_game<'a>(
+    text: &'a str,
+    line: usize,
+    rules: &dyn Rules,
+) -> (Option<Entry<'a>>, usize) {
+    let is_pgn = rules.capabilities().notation.has(FileFormat::Pgn);
+    let mut tokens = Tokens::new(text, line, if is_pgn { Dialect::Pgn } else { Dialect::Pdn });
+    let game = next_game(&mut tokens);
+    let end = if game.is_some() { text.len() - tokens.rest.len() } else { text.len() };
+    (game, end)
+}
+
+/// Takes the next token if it is `wanted`.
+fn next_if<'a>(
+    tokens: &mut Tokens<'a>,
+    wanted: impl FnOnce(&(usize, Token)) -> bool,
+) -> Option<(usize, Token<'a>)> {
+    let mut ahead = *tokens;
+    ahead.next().filter(wanted).inspect(|_| *tokens = ahead)
+}
+
+fn peek<'a>(mut tokens: Tokens<'a>) -> Option<(usize, Token<'a>)> {
+    tokens.next()
+}
+
+fn next_game<'a>(tokens: &mut Tokens<'a>) -> Option<Entry<'a>> {
+    let mut game = Entry { line: peek(*tokens)?.0, ..Entry::default() };
     // The latest move number. There is none until the tags are over.
     let mut last_number = None;
     // Games need not end in a result, so a new one also shows by its tags or its numbers.
@@ -75,7 +101,7 @@ fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Entry<'a>> {
             _ => false,
         }
     };
-    while let Some((line, token)) = tokens.next_if(|next| !is_new(&game, last_number, next)) {
+    while let Some((line, token)) = next_if(tokens, |next| !is_new(&game, last_number, next)) {
         match token {
             Token::Tag(..) if game.tags.len() == MAX_TAGS => {
                 game.fail(line, format!("a game has at most {MAX_TAGS} tags"))
@@ -95,10 +121,19 @@ fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Entry<'a>> {
                 game.fail(line, cause);
                 last_number.get_or_insert(0);
             }
-            Token::Star if marks_forced_move(tokens.peek(), last_number) => {}
-            Token::Star | Token::Result => {
+            Token::Star(spacing) if marks_forced_move(spacing, *tokens, last_number) => {}
+            Token::Star(_) | Token::Result(_) => {
                 // A forced last move has its star, and then the result.
-                tokens.next_if(|(_, token)| matches!(token, Token::Star | Token::Result));
+                let is_end = |(at, next): &(usize, Token)| match next {
+                    Token::Result(_) => true,
+                    Token::Star(_) => *at == line || matches!(token, Token::Result(_)),
+                    _ => false,
+                };
+                let second = next_if(tokens, is_end).map(|(_, token)| token);
+                game.result = [Some(token), second].into_iter().find_map(|token| match token {
+                    Some(Token::Result(text)) => Some(text),
+                    _ => None,
+                });
                 game.is_closed = true;
                 break;
             }
@@ -107,12 +142,15 @@ fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>) -> Option<Entry<'a>> {
     Some(game)
 }
 
-/// Whether a star before `next` marks a forced move, since the game goes on.
-fn marks_forced_move(next: Option<&(usize, Token)>, last_number: Option<u32>) -> bool {
-    match next {
-        Some((_, Token::Move(_))) => true,
-        Some((_, Token::Number(number))) => *number > 1 && last_number.is_some(),
-        Some((_, Token::Reply(number))) => last_number == Some(*number),
-        _ => false,
-    }
+/// Whether a star before the `rest` marks a forced move, since the game goes on.
+fn marks_forced_move(spacing: Spacing, rest: Tokens, last_number: Option<u32>) -> bool {
+    let may_end = spacing == Spacing::Last || spacing == Spacing::Free && last_number.is_none();
+    rest.dialect == Dialect::Pdn
+        && match peek(rest) {
+            Some((_, Token::Move(_))) => !may_end,
+            Some((_, Token::Number(number))) => number > 1 && last_number.is_some() && !may_end,
+            Some((_, Token::Reply(number))) => last_number == Some(number) && !may_end,
+            Some((_, Token::Star(_))) => spacing == Spacing::Attached,
+            _ => false,
+        }
 }

@@ -1,31 +1,15 @@
 //! Plays a game's moves through, which checks them against the rules.
 
 use super::tokens::Token;
-use super::{Entry, Fault};
+use super::{Entry, Fault, Replay};
 use crate::games;
-use crate::rules::{Key, Rules};
+use crate::rules::{FileFormat, Key, Rules, Side, quoted};
+use crate::text::player::Player;
+use crate::text::{GameResult, Item};
 
-/// A game, played through.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Replay {
-    /// The first position.
-    pub start: Key,
-    /// The main line.
-    pub plies: Vec<Ply>,
-}
-
-/// One move of a [`Replay`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Ply {
-    /// The position that the board was set to just before it, if it was.
-    pub reset: Option<Key>,
-    /// The move's one text.
-    pub text: String,
-    /// The position after it.
-    pub key: Key,
-}
+/// The words of a `Variant` tag that say only that the rules are the usual ones.
+const USUAL_VARIANTS: [&str; 6] =
+    ["standard", "normal", "default", "from", "position", "fromposition"];
 
 impl Entry<'_> {
     /// Plays the main line by `rules`.
@@ -34,35 +18,71 @@ impl Entry<'_> {
             return Err(fault.clone());
         }
         self.check_game_type(rules)?;
+        self.check_variant(rules)?;
         let start = self.start(rules)?;
-
-        let mut plies = Vec::<Ply>::new();
-        let mut reset = None;
-        for (place, &(line, ref step)) in self.steps.iter().enumerate() {
-            match *step {
-                Token::Reset(text) => reset = Some(parse_position(rules, line, text)?),
-                Token::Move(text) => {
-                    let before =
-                        reset.as_ref().or(plies.last().map(|ply| &ply.key)).unwrap_or(&start);
-                    match rules.play(before, text) {
-                        Ok(played) => plies.push(Ply {
-                            reset: reset.take(),
-                            text: played.text,
-                            key: played.key,
-                        }),
-                        Err(_) if place + 1 == self.steps.len() && self.is_score(text) => {}
-                        Err(error) => {
-                            return Err(Fault {
-                                line,
-                                cause: format!("ply {}: {error}", plies.len() + 1),
-                            });
-                        }
-                    }
+        let is_turned = self.is_turned(rules, &start);
+        let mut player = Player::new(rules, start);
+        let mut score = self.result;
+        let is_reset = |step: &(usize, Token)| matches!(step.1, Token::Reset(_));
+        let mut steps_left = self.steps.len();
+        for steps in self.steps.chunk_by(|one, next| !is_reset(one) && !is_reset(next)) {
+            steps_left -= steps.len();
+            if let [(line, Token::Reset(text))] = steps {
+                player.set_up(parse_position(rules, *line, text)?);
+                continue;
+            }
+            let written = Vec::from_iter(steps.iter().filter_map(|(_, step)| step.as_move()));
+            let turned =
+                Vec::from_iter(written.iter().filter(|_| is_turned).map(|text| turn_board(text)));
+            let turned = Vec::from_iter(turned.iter().map(String::as_str));
+            if let Err(bad) = player.play(if is_turned { &turned } else { &written }) {
+                let is_last = steps_left == 0 && bad.place + 1 == steps.len();
+                if !is_last || !self.is_score(rules, written[bad.place]) {
+                    return Err(Fault::at_ply(steps[bad.place].0, player.next_ply(), bad.cause));
                 }
-                _ => {}
+                score = Some(written[bad.place]);
             }
         }
-        Ok(Replay { start, plies })
+        let results = [self.tag("Result").map(|(_, text)| text), score];
+        let result = results.into_iter().find_map(|text| GameResult::parse(text?, rules));
+        player.finish(result).map_err(|error| Fault::new(self.line, error))
+    }
+
+    pub(in crate::text) fn into_item(self, rules: &dyn Rules) -> Item {
+        let replay = self.replay(rules);
+        let tags = self.tags.into_iter().map(|(_, name, value)| (name.into(), value)).collect();
+        Item::Game { line: self.line, tags, replay }
+    }
+
+    /// Whether a game that Black starts is written in letters as if White did, from the other side of
+    /// the board. Servers that play many kinds of draughts do that.
+    fn is_turned(&self, rules: &dyn Rules, start: &Key) -> bool {
+        let Some(first) = self.steps.first().and_then(|(_, step)| step.as_move()) else {
+            return false;
+        };
+        rules.capabilities().pdn.is_some()
+            && rules.to_move(start) == Side::Black
+            && *start == rules.start()
+            && first.starts_with(char::is_alphabetic)
+            && rules.play(start, first).is_err()
+            && rules.play(start, &turn_board(first)).is_ok()
+    }
+
+    /// Refuses a Variant tag that names other rules. A user's own game may go by any name.
+    fn check_variant(&self, rules: &dyn Rules) -> Result<(), Fault> {
+        let Some((line, variant)) = self.tag("Variant").filter(|_| rules.is_built_in()) else {
+            return Ok(());
+        };
+        let name = rules.name();
+        let other_names = rules.capabilities().notation.other_names;
+        let known = Vec::from_iter(
+            name.split('-').chain(USUAL_VARIANTS).chain(other_names.iter().copied()),
+        );
+        let is_known = |word: &str| word.is_empty() || known.contains(&word);
+        if variant.to_lowercase().split(|c: char| !c.is_alphanumeric()).all(is_known) {
+            return Ok(());
+        }
+        Err(Fault::new(line, format!("Variant {} is another game, not {name}", quoted(variant))))
     }
 
     /// The first position: that of the FEN tag, or else the usual one.
@@ -114,14 +134,26 @@ impl Entry<'_> {
     }
 
     /// Whether a game's last word, which looks like a move, is its score. That is so if it equals
-    /// the Result tag, or if it shares out ten points, as `6-4` does, and no other result follows.
-    fn is_score(&self, word: &str) -> bool {
+    /// the Result tag. It is also so if no other result follows and it is two numbers, which in
+    /// draughts must share out ten points, as `6-4` does.
+    fn is_score(&self, rules: &dyn Rules, word: &str) -> bool {
         let points = word
             .split_once('-')
             .and_then(|(a, b)| a.parse::<u8>().ok()?.checked_add(b.parse().ok()?));
-        points == Some(10) && !self.is_closed
+        let is_draughts = rules.capabilities().notation.has(FileFormat::Pdn);
+        points.is_some_and(|points| points == 10 || !is_draughts) && !self.is_closed
             || self.tag("Result").is_some_and(|(_, result)| result == word)
     }
+}
+
+/// A move in letters on a board of eight, as it is seen from the other side.
+fn turn_board(text: &str) -> String {
+    let turn = |sign: char| match sign.to_ascii_lowercase() {
+        file @ 'a'..='h' => char::from(b'a' + b'h' - file as u8),
+        rank @ '1'..='8' => char::from(b'1' + b'8' - rank as u8),
+        other => other,
+    };
+    text.chars().map(turn).collect()
 }
 
 fn parse_position(rules: &dyn Rules, line: usize, text: &str) -> Result<Key, Fault> {

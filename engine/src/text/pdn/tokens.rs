@@ -1,4 +1,4 @@
-//! The words of a PDN text. Comments, variations and marks are passed over.
+//! The words of a text in PDN or PGN. Comments, variations and marks are passed over.
 
 use super::MAX_NESTING;
 use crate::rules::quoted;
@@ -6,7 +6,17 @@ use crate::rules::quoted;
 const MAX_TAG_BYTES: usize = 4096;
 /// A comment that holds more open braces than this is taken not to nest.
 const MAX_BRACES: usize = 8;
-const RESULTS: [&str; 8] = ["1-0", "0-1", "1/2-1/2", "½-½", "2-0", "0-2", "1-1", "0-0"];
+const RESULTS: [&str; 8] = ["1-0", "0-1", "1/2-1/2", "½-½", "2-0", "0-2", "1-1", "1/2"];
+/// The signs of analysis that Informant's books made common.
+const ANALYSIS_MARKS: &str = "±∓∞⩲⩱□→↑⇆⨀○⟳∆⌓≤≥‼⁇⁉⁈";
+
+/// The two differ in little: `0-0` is a result or castling, `--` is a dash or a null move, and a
+/// semicolon is punctuation or begins a comment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Dialect {
+    Pdn,
+    Pgn,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
@@ -19,31 +29,60 @@ pub(super) enum Token<'a> {
     Move(&'a str),
     /// `/FEN "..."/`
     Reset(&'a str),
-    Result,
-    /// The end of a game, or the mark of a forced move.
-    Star,
+    Result(&'a str),
+    /// The end of a game, or in PDN the mark of a forced move.
+    Star(Spacing),
     /// A tag that cannot be read, and why.
     BadTag(String),
     /// Anything else that cannot be read, and why.
     Bad(String),
 }
 
+impl<'a> Token<'a> {
+    pub(super) fn as_move(&self) -> Option<&'a str> {
+        if let Token::Move(text) = self { Some(text) } else { None }
+    }
+}
+
+/// How a star stands in its line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Spacing {
+    /// Hard against the word before it.
+    Attached,
+    /// Between spaces.
+    Free,
+    /// After a space, at the end.
+    Last,
+}
+
 /// Each token, with its line.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct Tokens<'a> {
-    rest: &'a str,
-    /// The length of the whole text.
-    length: usize,
+    pub(super) rest: &'a str,
+    pub(super) dialect: Dialect,
     line: usize,
+    is_first: bool,
+    follows_number: bool,
+    last_number: u32,
+}
+
+/// Where the next line of tags starts.
+pub(in crate::text) fn find_game(text: &str) -> Option<usize> {
+    let mut starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1));
+    starts.find(|&start| is_tag_line(&text[start..]))
 }
 
 /// Whether a line begins as `[Name "` does. No comment or variation runs past such a line, so one
 /// that is never closed spoils only its own game.
-pub(super) fn is_tag_line(line: &str) -> bool {
-    let name = line.trim_start_matches([' ', '\t']).strip_prefix('[').map(str::trim_start);
+pub(in crate::text) fn is_tag_line(line: &str) -> bool {
+    let name = line.trim_start_matches([' ', '\t', '\u{feff}']).strip_prefix('[');
+    let name = name.map(|name| name.trim_start_matches(is_blank));
     name.is_some_and(|name| {
         name.starts_with(char::is_alphabetic)
-            && name.trim_start_matches(is_in_name).trim_start().starts_with(is_quote)
+            && name
+                .trim_start_matches(is_in_name)
+                .trim_start_matches(is_blank)
+                .starts_with(is_quote)
     })
 }
 
@@ -52,11 +91,24 @@ fn is_in_name(c: char) -> bool {
 }
 
 fn is_quote(c: char) -> bool {
-    "\"“”".contains(c)
+    matches!(c, '"' | '“' | '”')
 }
 
 fn is_separator(c: char) -> bool {
-    "-:xXхХ×‐‑‒–—−".contains(c)
+    // `õ` is the Cyrillic `х`, as Windows-1252 reads it.
+    matches!(c, '-' | ':' | 'x' | 'X' | 'х' | 'Х' | 'õ' | 'Õ' | '×' | '‐'..='—' | '−')
+}
+
+/// Whether `c` only judges a move, or is punctuation.
+fn is_mark(c: char) -> bool {
+    matches!(c, '.' | ',' | '!' | '?' | '+' | '=' | '-' | '~')
+        || !c.is_ascii()
+            && (matches!(c, '…' | '–' | '—' | '\u{feff}') || ANALYSIS_MARKS.contains(c))
+        || c == '\u{1a}'
+}
+
+fn is_figurine(c: char) -> bool {
+    ('♔'..='♟').contains(&c)
 }
 
 fn is_blank(c: char) -> bool {
@@ -64,14 +116,15 @@ fn is_blank(c: char) -> bool {
 }
 
 impl<'a> Tokens<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
-        Tokens { rest: text, length: text.len(), line: 1 }
+    /// `text` starts on `line`.
+    pub(super) fn new(text: &'a str, line: usize, dialect: Dialect) -> Self {
+        Tokens { rest: text, dialect, line, is_first: true, follows_number: false, last_number: 0 }
     }
 
     fn take(&mut self, bytes: usize) -> &'a str {
         let taken;
         (taken, self.rest) = self.rest.split_at(bytes);
-        self.line += taken.matches('\n').count();
+        self.line += taken.bytes().filter(|&byte| byte == b'\n').count();
         taken
     }
 
@@ -102,7 +155,7 @@ impl<'a> Tokens<'a> {
     fn comment(&mut self) -> Result<(), Token<'a>> {
         let mut depth = 0;
         let mut end = None;
-        for (at, brace) in self.within_game().filter(|(_, c)| "{}".contains(*c)) {
+        for (at, brace) in self.within_game().filter(|(_, c)| matches!(c, '{' | '}')) {
             depth = if brace == '{' { depth + 1 } else { depth - 1 };
             if brace == '}' && (depth == 0 || end.is_none()) {
                 end = Some(at + 1);
@@ -119,13 +172,15 @@ impl<'a> Tokens<'a> {
     fn variation(&mut self) -> Result<(), Token<'a>> {
         let mut depth = 0;
         loop {
-            let Some((at, sign)) = self.within_game().find(|(_, c)| "(){%".contains(*c)) else {
+            let is_pgn = self.dialect == Dialect::Pgn;
+            let matters = |c| matches!(c, '(' | ')' | '{' | '%') || is_pgn && c == ';';
+            let Some((at, sign)) = self.within_game().find(|&(_, c)| matters(c)) else {
                 return Err(self.abandon_game("a variation is never closed"));
             };
             self.take(at);
             match sign {
                 '{' => self.comment()?,
-                '%' => _ = self.take_while(|c| c != '\n'),
+                '%' | ';' => _ = self.take_while(|c| c != '\n'),
                 _ => {
                     self.take(1);
                     depth = if sign == '(' { depth + 1 } else { depth - 1 };
@@ -182,23 +237,31 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    /// A move number, a result or a move.
-    fn word(&mut self) -> Token<'a> {
-        let start = self.rest;
-        let digits = self.take_while(|c| c.is_ascii_digit());
-        if !digits.is_empty()
-            && self.rest.trim_start_matches(is_blank).starts_with(['.', '…'])
-            && digits.len() < 4
-        {
-            let dots = self.take_while(|c| is_blank(c) || ".…".contains(c));
-            let is_reply = dots.contains('…') || dots.matches('.').count() > 1;
-            let number = digits.parse().unwrap_or(0);
-            return if is_reply { Token::Reply(number) } else { Token::Number(number) };
+    fn move_number(&mut self) -> Option<Token<'a>> {
+        let count = self.rest.bytes().take_while(u8::is_ascii_digit).count();
+        let (digits, after) = self.rest.split_at(count);
+        if !after.trim_start_matches(is_blank).starts_with(['.', '…']) {
+            return None;
         }
-        loop {
-            self.take_while(|c| c.is_alphanumeric() || is_separator(c) || c == '/');
-            // Spaces may pad a separator, as in `1- 6` and `c3 - d4`.
+        // Four digits may be a move, as in `3228`.
+        let is_due = |number: &u32| count < 4 || number.abs_diff(self.last_number) <= 1;
+        let number = digits.parse().ok().filter(is_due)?;
+        self.take(count);
+        self.last_number = number;
+        let dots = self.take_while(|c| is_blank(c) || c == '.' || c == '…');
+        let is_reply = dots.contains('…') || dots.bytes().filter(|&byte| byte == b'.').count() > 1;
+        Some(if is_reply { Token::Reply(number) } else { Token::Number(number) })
+    }
+
+    /// A result or a move, unless it is a note in letters.
+    fn word(&mut self) -> Option<Token<'a>> {
+        let start = self.rest;
+        let word = loop {
+            self.take_while(|c| {
+                c.is_alphanumeric() || is_separator(c) || c == '/' || is_figurine(c)
+            });
             let word = &start[..start.len() - self.rest.len()];
+            // Spaces may pad a separator, as in `1- 6` and `c3 - d4`.
             let after = self.rest.trim_start_matches(is_blank);
             let goes_on = match after.strip_prefix(is_separator) {
                 Some(next) => {
@@ -208,11 +271,78 @@ impl<'a> Tokens<'a> {
                 None => word.ends_with(is_separator) && after.starts_with(char::is_alphanumeric),
             };
             if !goes_on {
-                let plain = word.replace(is_separator, "-").replace(is_blank, "");
-                return if RESULTS.contains(&&*plain) { Token::Result } else { Token::Move(word) };
+                self.take(chess_ending(word, self.rest));
+                break &start[..start.len() - self.rest.len()];
             }
             self.take_while(is_blank);
+        };
+        if self.is_result(word) {
+            Some(Token::Result(word))
+        } else if self.dialect == Dialect::Pgn && matches!(word, "e.p." | "ep" | "N" | "TN") {
+            None
+        } else {
+            Some(Token::Move(word))
         }
+    }
+
+    fn is_result(&self, word: &str) -> bool {
+        let plain = || {
+            word.chars().filter(|&c| !is_blank(c)).map(|c| if is_separator(c) { '-' } else { c })
+        };
+        let is = |result: &str| plain().eq(result.chars());
+        word.starts_with(['0', '1', '2', '½'])
+            && (RESULTS.into_iter().any(is) || self.dialect == Dialect::Pdn && is("0-0"))
+    }
+
+    /// Passes over spaces and marks, up to a null move if there is one, and returns them.
+    fn gap(&mut self) -> &'a str {
+        let rest = self.rest;
+        let mut before = ' ';
+        let ends_gap = |&(at, c): &(usize, char)| {
+            let before = std::mem::replace(&mut before, c);
+            match c {
+                '-' => {
+                    (before.is_whitespace() || before == '.') && at > 0 && self.is_at_null_move(at)
+                }
+                // As in `+/-`.
+                '/' => !is_mark(before) || rest[at + 1..].starts_with(char::is_alphabetic),
+                _ => !c.is_whitespace() && !is_mark(c),
+            }
+        };
+        let end = rest.char_indices().find(ends_gap).map_or(rest.len(), |(at, _)| at);
+        self.take(end)
+    }
+
+    fn is_at_null_move(&self, at: usize) -> bool {
+        let after = self.rest[at..].strip_prefix("--");
+        self.dialect == Dialect::Pgn
+            && after.is_some_and(|after| !after.starts_with(['-', '+', '/']))
+    }
+
+    fn star(&mut self, gap: &str) -> Token<'a> {
+        self.take_while(|c| c == '*');
+        let is_last = self.rest.trim_start_matches(is_blank).starts_with('\n');
+        Token::Star(match gap.ends_with(char::is_whitespace) {
+            false => Spacing::Attached,
+            true if is_last => Spacing::Last,
+            true => Spacing::Free,
+        })
+    }
+}
+
+/// The length of what begins `rest` and ends the chess move `word`: `=Q`, `(Q)`, or `.p.` after an `e`.
+fn chess_ending(word: &str, rest: &str) -> usize {
+    let is_piece = |letter: &u8| b"QRBNqrbn".contains(letter);
+    match (word.as_bytes().last(), rest.as_bytes()) {
+        (Some(b'1' | b'8'), [b'=', piece, after @ ..])
+            if is_piece(piece) && !after.first().is_some_and(u8::is_ascii_alphanumeric) =>
+        {
+            2
+        }
+        (Some(b'1' | b'8'), [b'=', ..]) if rest[1..].starts_with(is_figurine) => 1 + '♕'.len_utf8(),
+        (Some(b'1' | b'8'), [b'(', piece, b')', ..]) if is_piece(piece) => 3,
+        (Some(b'e'), [b'.', b'p', b'.', ..]) => 3,
+        _ => 0,
     }
 }
 
@@ -221,23 +351,30 @@ impl<'a> Iterator for Tokens<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let is_first = self.rest.len() == self.length;
-            let gap =
-                self.take_while(|c| c.is_whitespace() || ".…,!?+=-–—\u{feff}\u{1a}".contains(c));
+            // A move number takes the spaces after it, so a null move may follow at once.
+            let follows_number = std::mem::take(&mut self.follows_number);
+            let gap = if follows_number && self.is_at_null_move(0) { "" } else { self.gap() };
+            let starts_line = std::mem::take(&mut self.is_first) || gap.contains('\n');
             let line = self.line;
             let first = self.rest.chars().next()?;
             let token = match first {
                 '{' => self.comment().err(),
                 '(' => self.variation().err(),
                 '%' => self.skip(|c| c != '\n'),
+                ';' if self.dialect == Dialect::Pgn => self.skip(|c| c != '\n'),
                 // Elsewhere in a line they are punctuation, and moves may follow.
-                '#' | ';' if is_first || gap.contains('\n') => self.skip(|c| c != '\n'),
-                '#' | ';' => self.skip(|c| c == first),
+                '#' | ';' if starts_line => self.skip(|c| c != '\n'),
+                '#' | ';' => self.skip(|c| c == first || c == '+'),
                 '$' => self.skip(|c| c == '$' || c.is_ascii_digit()),
                 '[' => Some(self.tag()),
                 '/' => Some(self.reset()),
-                '*' => self.skip(|c| c == '*').or(Some(Token::Star)),
-                _ if first.is_alphanumeric() => Some(self.word()),
+                '*' => Some(self.star(gap)),
+                '-' | '@' => Some(Token::Move(self.take_while(|c| c == first))),
+                _ if first.is_alphanumeric() || is_figurine(first) => {
+                    let number = self.move_number();
+                    self.follows_number = number.is_some();
+                    number.or_else(|| self.word())
+                }
                 _ => Some(Token::Bad(format!(
                     "{} is out of place",
                     quoted(self.take(first.len_utf8()))

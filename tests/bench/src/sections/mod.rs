@@ -40,6 +40,8 @@ pub(crate) enum Section {
     Probe,
     /// The same in the sampled tree of depth 100.
     Sparse,
+    /// Files of games, through `query --file`.
+    Files,
     /// The answers of `serve` on the depth-14 tree.
     Serve,
     /// Depth 16 in 1 GiB, interrupted once, beside depth 14.
@@ -80,6 +82,7 @@ impl Section {
             Section::Table => probing::table(bench, report),
             Section::Probe => probing::complete(bench, report),
             Section::Sparse => probing::sampled(bench, report),
+            Section::Files => reading::files(bench, report),
             Section::Serve => reading::serve(bench, report),
             Section::Overnight => generating::overnight(bench, report),
             Section::Walk => generating::walk(bench, report),

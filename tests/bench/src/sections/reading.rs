@@ -26,6 +26,19 @@ pub(super) fn lookups(bench: &mut Bench, report: &mut Report) -> Result {
     Ok(())
 }
 
+pub(super) fn files(bench: &mut Bench, report: &mut Report) -> Result {
+    for (format, game) in [("PGN", "chess"), ("PDN", "russian"), ("PDN on 10x10", "international")]
+    {
+        let read = bench.repeat(script("files").arg(game).today_only())?;
+        let speed = read.field("rate")? / 1e6;
+        report.judge(&format!("{format}: million plies a second"), speed, AtLeast(1.0));
+        let peak = read.field("large_mib")?;
+        report.show(&format!("{format}: peak MiB for 120 MB"), peak);
+        report.judge("the same, to that for 12 MB", peak / read.field("small_mib")?, AtMost(1.05));
+    }
+    Ok(())
+}
+
 pub(super) fn serve(bench: &mut Bench, report: &mut Report) -> Result {
     bench.once(plytree(COMPLETE_TREE))?;
     let clicks = bench.repeat(script("clicks complete"))?;
