@@ -1,4 +1,5 @@
-// plytree: a game-tree database. Build with `pkg-config --cflags --libs plytree`.
+// plytree: a game-tree database. Build with `pkg-config --cflags --libs plytree`, or in CMake with
+// `find_package(plytree)` and the target `plytree::plytree`.
 //
 // Results   A call that can fail returns a PlytreeStatus, and plytree_last_error() then says why.
 //           Outputs are written only on success.
@@ -157,6 +158,26 @@ typedef struct PlytreeTree PlytreeTree;
 typedef int PlytreeSide;
 
 // A position as plain squares. It is a value: copy it freely.
+//
+// Square 0 is the bottom left one of the diagram that plytree prints, and rows go upwards. Routes use
+// the same numbers. A piece that is not listed is of kind 1.
+//
+// ```text
+// game       board  square 0  an example  +1, White  -1, Black  first  kinds
+// draughts   8x8    a1        c3 is 18    White      Black      +1     1 man, 2 king
+//  English   8x8    29        1 is 57     White      Black      -1     the same
+//  10x10     10x10  46        1 is 91     White      Black      +1     the same
+// chess      8x8    a1        e2 is 12    White      Black      +1     1 to 6: P N B R Q K
+// othello    8x8    a8        d3 is 43    o          x          -1
+// go         9x9    a1        j1 is 8     o          x          -1
+// connect4   7x6    column 1  4 is 3      x          o          +1
+// tictactoe  3x3    a1        b2 is 4     x          o          +1
+// ```
+//
+// Othello counts its rows from the top, so its a1 is square 56. Go has no column i. Chess has two extra
+// bytes: the rights K, Q, k and q from the lowest bit, and the file of en passant from 1, or 0. Go has
+// two: the square of a ko plus 1, or 0, and the passes in a row. Take-away and Legions have no
+// squares, and +1 moves first in both: in Legions that is Blue.
 typedef struct PlytreeBoard {
     // The board's width.
     int columns;
@@ -164,8 +185,8 @@ typedef struct PlytreeBoard {
     int rows;
     // Whose turn it is.
     PlytreeSide to_move;
-    // Square `row * columns + column`, from 0 at White's left hand, which is a1. It is 0 if empty,
-    // and otherwise a side times a kind from 1 to 15. In draughts a man is 1 and a king is 2.
+    // Square `row * columns + column`. It is 0 if empty, and otherwise a side times a kind from 1
+    // to 15.
     int8_t squares[PLYTREE_MAX_SQUARES];
     // How many extra bytes are in use. All positions of a game have as many.
     uint8_t extra_size;
@@ -390,7 +411,8 @@ typedef struct PlytreeOpenOptions {
     // The tree's rules, which are refused if they differ from those that made it. The default is
     // the built-in game that the tree names.
     const struct PlytreeGame *game;
-    // The bytes of pages to keep in memory. The default is 64 MiB.
+    // The bytes of pages to keep in memory. The default is 64 MiB. A solved table takes about 11
+    // for each position, and a tree of draughts from the start about 2.
     size_t cache_bytes;
     // Not 0 to open a tree that lacks a file, or has one that does not open. Calls that need the
     // damaged part then fail with `PLYTREE_DAMAGED`, and lost values count as not solved.
@@ -413,6 +435,12 @@ typedef struct PlytreeStats {
     uint64_t nodes;
     // Its size on disk.
     uint64_t bytes;
+    // The nodes of level 0.
+    uint64_t roots;
+    // If those are every position of up to so many pieces, that number, and otherwise 0.
+    uint32_t pieces;
+    // Not 0 if it has solved values.
+    int solved;
 } PlytreeStats;
 
 // A level in figures.
@@ -534,10 +562,137 @@ typedef struct PlytreeRootMove {
     double result;
 } PlytreeRootMove;
 
-// The player at the bottom of the board, and the sign of that player's pieces.
+// An estimate of a level that is not yet made. It is a value.
+typedef struct PlytreeForecast {
+    // The plies from a root.
+    uint32_t depth;
+    // Its nodes.
+    uint64_t nodes;
+    // Its size on disk.
+    uint64_t bytes;
+    // The size of the temporary files that making it takes.
+    uint64_t scratch_bytes;
+    // How long it takes to make.
+    double seconds;
+} PlytreeForecast;
+
+// What a whole job is expected to take.
+typedef struct PlytreeEstimate {
+    // Set it to `sizeof(PlytreeEstimate)` before the call.
+    size_t size;
+    // The nodes of the finished tree.
+    uint64_t nodes;
+    // Its size on disk.
+    uint64_t bytes;
+    // The most that it takes meanwhile, with its temporary files.
+    uint64_t peak_bytes;
+    // How long the job takes from here.
+    double seconds;
+    // How many levels, from depth 0, were counted. Each ply past them is less certain.
+    uint32_t counted_levels;
+    // 0 if the levels were still growing where the estimate ends, so that the job takes more.
+    int whole;
+} PlytreeEstimate;
+
+// Called with each thing that a call has to report, on the caller's thread, before the call
+// returns. `text` is good for that call alone.
+typedef void (*PlytreeOnFinding)(void *user, const char *text);
+
+// How rules are tested. The fields mean what the flags of `plytree check` do.
+typedef struct PlytreeCheckOptions {
+    // `sizeof(PlytreeCheckOptions)`.
+    size_t size;
+    // How many random moves to play in all, up to a million. The default is 20000.
+    uint64_t plies;
+    // Chooses the moves.
+    uint64_t seed;
+    // Hears of the first few mistakes.
+    PlytreeOnFinding on_problem;
+    // Its first argument.
+    void *user;
+} PlytreeCheckOptions;
+
+// How a tree is verified. The first fields mean what those of `PlytreeGenerateOptions` do.
+typedef struct PlytreeVerifyOptions {
+    // `sizeof(PlytreeVerifyOptions)`.
+    size_t size;
+    // The most threads.
+    uint32_t threads;
+    // The most bytes of memory.
+    uint64_t memory;
+    // A folder for temporary files.
+    const char *scratch;
+    // Watches the job, and may cancel it.
+    PlytreeOnProgress progress;
+    // The first argument of `progress` and of `on_problem`.
+    void *user;
+    // Hears of each thing that is wrong.
+    PlytreeOnFinding on_problem;
+    // The first level to check.
+    uint32_t first_depth;
+    // How many levels to check. The default is all from there.
+    uint32_t levels;
+} PlytreeVerifyOptions;
+
+// What is known of a tree that has passed `plytree_verify`.
+typedef struct PlytreeVerdict {
+    // Set it to `sizeof(PlytreeVerdict)` before the call.
+    size_t size;
+    // The digest of the levels that were checked, as 32 hexadecimal digits and a zero.
+    char digest[33];
+    // Not 0 if positions were dropped, so that counts are not the game's.
+    int sampled;
+} PlytreeVerdict;
+
+// How a file is read.
+typedef struct PlytreeReadOptions {
+    // `sizeof(PlytreeReadOptions)`.
+    size_t size;
+    // Its encoding, such as "windows-1251". By default that is detected.
+    const char *encoding;
+} PlytreeReadOptions;
+
+// A tag of a game, such as the name of a player.
+typedef struct PlytreeTag {
+    // Such as "White".
+    const char *name;
+    // Its text.
+    const char *value;
+} PlytreeTag;
+
+// A game of a file, or a position, which has no moves. A later release may add fields at its end.
+typedef struct PlytreeEntry {
+    // The line that it starts on, from 1.
+    size_t line;
+    // NULL, or else why it cannot be read. It then has only its line and its tags.
+    const char *error;
+    // Its first position.
+    struct PlytreePosition start;
+    // Its main line. Where the file sets the board up anew, a move's `before` is not the `after` of
+    // the move before it.
+    const struct PlytreeMove *moves;
+    // How many `moves` points to.
+    size_t move_count;
+    // Its tags in the file's order, or a position's EPD operations or other cells.
+    const struct PlytreeTag *tags;
+    // How many `tags` points to.
+    size_t tag_count;
+    // NULL, or how the game ended, as the file writes that.
+    const char *result;
+    // Who won, or 0 if it was drawn or has no result.
+    PlytreeSide winner;
+    // How much of the file has been read, in bytes on disk. It runs a few megabytes ahead.
+    uint64_t bytes_read;
+} PlytreeEntry;
+
+// Called with each entry of a file. It returns `PLYTREE_CONTINUE`, or `PLYTREE_STOP` to read no
+// more, which is a success. `entry`, and all that it points to, is good for that call alone.
+typedef int (*PlytreeOnEntry)(void *user, const struct PlytreeEntry *entry);
+
+// White, and the sign of White's pieces. `PlytreeBoard` says who that is in each game.
 #define PLYTREE_WHITE 1
 
-// The player at the top of the board, and the sign of that player's pieces.
+// Black, and the sign of Black's pieces.
 #define PLYTREE_BLACK -1
 
 // The game goes on.
@@ -743,7 +898,7 @@ enum PlytreeStatus plytree_tree_refresh(const struct PlytreeTree *tree);
 const struct PlytreeGame *plytree_tree_game(const struct PlytreeTree *tree);
 
 // The id of a position's shallowest node, or `PLYTREE_NO_NODE`, which is a success. Once the pages
-// that it needs are in the cache, it allocates nothing.
+// that it needs are in the cache, it takes no lock and allocates nothing.
 enum PlytreeStatus plytree_tree_find(const struct PlytreeTree *tree,
                                      struct PlytreePosition position,
                                      uint64_t *id);
@@ -767,6 +922,16 @@ enum PlytreeStatus plytree_tree_children(const struct PlytreeTree *tree,
                                          struct PlytreeEdge *edges,
                                          size_t capacity,
                                          size_t *count);
+
+// The ids of all nodes with an edge to a node, in ascending order. The last level of an unfinished
+// tree has no edges. Each call expands whole levels, so give it ample room, and do not ask for the
+// count first. `threads` of 0 means 1.
+enum PlytreeStatus plytree_tree_parents(const struct PlytreeTree *tree,
+                                        uint64_t id,
+                                        uint32_t threads,
+                                        uint64_t *ids,
+                                        size_t capacity,
+                                        size_t *count);
 
 // The moves from a root to a node, through stored parents: as many as its depth.
 enum PlytreeStatus plytree_tree_line(const struct PlytreeTree *tree,
@@ -812,9 +977,27 @@ enum PlytreeStatus plytree_tree_value(const struct PlytreeTree *tree,
                                       struct PlytreeValue *value);
 
 // The value of a position, as an engine probes an endgame table. One that the tree lacks has none.
+// One with too many pieces for the tree reads no page. Once the pages that it needs are in the
+// cache, it takes no lock and allocates nothing.
 enum PlytreeStatus plytree_tree_probe(const struct PlytreeTree *tree,
                                       struct PlytreePosition position,
                                       struct PlytreeValue *value);
+
+// `plytree_tree_probe` from the cache alone: it never reads the disk. Where it would have to,
+// `cached` is 0 and `value` is `PLYTREE_UNDECIDED`. The cache is filled by `plytree_tree_probe`,
+// and emptied by `plytree_tree_refresh`. `cached` may be NULL.
+enum PlytreeStatus plytree_tree_probe_cached(const struct PlytreeTree *tree,
+                                             struct PlytreePosition position,
+                                             struct PlytreeValue *value,
+                                             int *cached);
+
+// The moves that keep a position's value, in the order of `plytree_moves`: the quickest wins, the
+// slowest losses, or all that hold a draw. A position with no value has none.
+enum PlytreeStatus plytree_tree_best_moves(const struct PlytreeTree *tree,
+                                           struct PlytreePosition position,
+                                           struct PlytreeMove *moves,
+                                           size_t capacity,
+                                           size_t *count);
 
 // Chooses a move in a game that is not over. `moves` gets what was found of each, in the order of
 // `plytree_moves`. It may be NULL, and so may `options`.
@@ -824,6 +1007,65 @@ enum PlytreeStatus plytree_best(const struct PlytreeGame *game,
                                 struct PlytreeAnswer *answer,
                                 struct PlytreeRootMove *moves,
                                 size_t capacity);
+
+// `plytree_best`, with the play that it expects: the best move, the reply, and so on. So that no
+// search is wasted, a line that does not fit is cut short, and `count` is how many were written.
+enum PlytreeStatus plytree_best_line(const struct PlytreeGame *game,
+                                     struct PlytreePosition position,
+                                     const struct PlytreeSearchOptions *options,
+                                     struct PlytreeAnswer *answer,
+                                     struct PlytreeMove *line,
+                                     size_t capacity,
+                                     size_t *count);
+
+// The next few levels of a tree. One that has ended, or is too small to tell, has none.
+enum PlytreeStatus plytree_tree_forecast(const struct PlytreeTree *tree,
+                                         struct PlytreeForecast *levels,
+                                         size_t capacity,
+                                         size_t *count);
+
+// Estimates what `plytree_generate` would take with these arguments, in a second or two. It writes
+// nothing. `folder` may be NULL for a new tree, and so may `options`.
+enum PlytreeStatus plytree_dry_run(const struct PlytreeGame *game,
+                                   const char *folder,
+                                   uint32_t depth,
+                                   const struct PlytreeGenerateOptions *options,
+                                   struct PlytreeEstimate *estimate);
+
+// Tests a game's rules for the usual mistakes, by playing random games. A mistake gives
+// `PLYTREE_RULES_FAILED`. Rules that are `thread_safe` are called from several threads, to test that
+// too. `options` may be NULL.
+enum PlytreeStatus plytree_check(const struct PlytreeGame *game,
+                                 const struct PlytreeCheckOptions *options);
+
+// Reads all of the tree in `folder`, makes each level again from the one before, and compares.
+// Anything wrong gives `PLYTREE_DAMAGED`. `options` and `verdict` may be NULL.
+enum PlytreeStatus plytree_verify(const struct PlytreeGame *game,
+                                  const char *folder,
+                                  const struct PlytreeVerifyOptions *options,
+                                  struct PlytreeVerdict *verdict);
+
+// Drops the unfinished work of the tree in `folder`, and its levels past `depth`, which may be
+// `PLYTREE_ALL_DEPTHS`. The levels that go may be damaged, and the disk may be full.
+enum PlytreeStatus plytree_trim(const char *folder, uint32_t depth);
+
+// Checks every file of the tree in `folder`, and makes the damaged parts again. `on_repaired` hears
+// of each, and `on_lost` of each that cannot be made again, which gives `PLYTREE_DAMAGED`. Both get
+// the `user` of `options`. Its roots, dedup, width and seed are used only where the tree has lost its
+// own record of them, and its budgets not at all. The last three arguments may be NULL.
+enum PlytreeStatus plytree_repair(const struct PlytreeGame *game,
+                                  const char *folder,
+                                  const struct PlytreeGenerateOptions *options,
+                                  PlytreeOnFinding on_repaired,
+                                  PlytreeOnFinding on_lost);
+
+// Reads a file of games or of positions, as `plytree query --file` does, and checks every move. A
+// fault spoils only its own entry. Memory does not grow with the file. `options` may be NULL.
+enum PlytreeStatus plytree_read_games(const struct PlytreeGame *game,
+                                      const char *path,
+                                      const struct PlytreeReadOptions *options,
+                                      PlytreeOnEntry visit,
+                                      void *user);
 
 #ifdef __cplusplus
 }  // extern "C"
