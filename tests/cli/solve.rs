@@ -93,7 +93,8 @@ fn a_change_to_the_tree_leaves_no_stale_value() {
         .files("t/plytree.db")
         .into_keys()
         .filter(|path| path.extension() == Some("sst".as_ref()));
-    assert_eq!(tables.count(), 2 * 4 + 1);
+    // A level has its pages, its record and a spare record. The values share one file.
+    assert_eq!(tables.count(), 3 * 4 + 1);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use super::table::Header;
 use crate::rules::{FileFormat, Rules};
 
 const LINES_JUDGED: usize = 1000;
+const MAX_TITLE_LINES: usize = 10;
 /// No position is longer, so this much of a line tells what it is.
 const BYTES_JUDGED: usize = 4096;
 
@@ -46,8 +47,19 @@ pub(super) fn detect(text: &str, rules: &dyn Rules) -> Layout {
         Some(header) if header.has_one_column() => Layout::List { start },
         Some(header) => Layout::Table { header, start },
         None if has_games(starts, rules) => Layout::Games,
-        None => Layout::List { start: 0 },
+        None => table_under_a_title(&lines, rules).unwrap_or(Layout::List { start: 0 }),
     }
+}
+
+/// A spreadsheet may have a title above its header. Each of `lines` comes with where it ends.
+fn table_under_a_title(lines: &[(&str, usize)], rules: &dyn Rules) -> Option<Layout> {
+    let syntax = ListSyntax::new(rules);
+    let is_title = |line: &str| line.len() <= BYTES_JUDGED && !syntax.fits(rules, line);
+    let mut top = lines.iter().take(MAX_TITLE_LINES + 1).take_while(|(line, _)| is_title(line));
+    top.find_map(|&(line, start)| {
+        let header = Header::parse(line).filter(|header| !header.has_one_column())?;
+        Some(Layout::Table { header, start })
+    })
 }
 
 /// Whether `text` holds games of `rules`, and not one position to a line. Either may have stray

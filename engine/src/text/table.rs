@@ -132,6 +132,14 @@ impl<'a> Table<'a> {
                 break cells;
             }
         };
+        let line = self.rows.get_ref().row_line;
+        // A list may be joined to a table. A lone number is more likely a row that is cut short.
+        if let [cell] = &cells[..]
+            && cell.parse::<u64>().is_err()
+            && let (Ok(key), tags) = syntax.cell(rules, cell)
+        {
+            return Ok(Some(Item::Position { line, tags, key: Ok(key) }));
+        }
         let has_too_many = cells.iter().skip(names.len()).any(|cell| !cell.is_empty());
         let (key, operations) = match cells.get(*position) {
             Some(cell) if !has_too_many => syntax.cell(rules, cell),
@@ -143,7 +151,6 @@ impl<'a> Table<'a> {
         };
         let named = names.iter().cloned().zip(cells.drain(..)).enumerate();
         let others = named.filter(|(column, _)| column != position).map(|(_, tag)| tag);
-        let line = self.rows.get_ref().row_line;
         Ok(Some(Item::Position { line, tags: others.chain(operations).collect(), key }))
     }
 }

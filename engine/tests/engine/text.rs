@@ -107,6 +107,9 @@ fn a_table_is_read_by_its_header() {
 
 #[test]
 fn a_table_is_told_from_tags_and_comments() {
+    assert_eq!(read("russian", "Endings,\nof 2026,\nid,fen\n1,W:Wa1:Bh8"), ["W:Wa1:Bh8"]);
+    assert_eq!(read("russian", "id,fen\n1,W:Wa1:Bh8\nB:Wa1:Bh8"), ["W:Wa1:Bh8", "B:Wa1:Bh8"]);
+    assert!(read("connect4", "id,position\n12")[0].contains("the row has 1 cells"));
     assert_eq!(read("russian", "#,FEN\n#1,W:Wa1:Bh8\n# a note"), ["W:Wa1:Bh8"]);
     assert_eq!(read("chess", "[Event \"Team, Board, 3\"]\n1. e4"), ["e2e4"]);
     assert_eq!(read("go", "Subject: a game\n\n(;B[ee])"), ["e5"]);

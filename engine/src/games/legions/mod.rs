@@ -46,7 +46,7 @@ impl Game for Legions {
     fn capabilities(&self) -> Capabilities {
         Capabilities {
             picks: Some(PICKS),
-            moves_made: Some(|key| Position::decode(key).cards_played()),
+            moves_made: Some(Position::cards_in),
             notation: Notation::PGN,
             ..Capabilities::default()
         }

@@ -32,12 +32,7 @@ impl Position {
 
     #[inline]
     pub(super) fn turn(&self) -> Side {
-        Side::BOTH[self.cards_played() as usize % 2]
-    }
-
-    #[inline]
-    pub(super) fn cards_played(&self) -> u32 {
-        (self.owned[0] | self.owned[1]).count_ones()
+        Side::BOTH[(self.owned[0] | self.owned[1]).count_ones() as usize % 2]
     }
 
     #[inline]
@@ -82,6 +77,13 @@ impl Position {
             });
             packer.put(code, CELL_BITS);
         }
+    }
+
+    /// How many cards a key has on the board. A look-up may bring any words, so it decodes none.
+    pub(super) fn cards_in(key: &[u64]) -> u32 {
+        let mut unpacker = Unpacker::new(key);
+        let _picks_and_decks = unpacker.take(32);
+        (0..CELLS).map(|_| u32::from(unpacker.take(CELL_BITS) as u32 >= FIRST_CARD)).sum()
     }
 
     pub(super) fn decode(key: &[u64]) -> Position {

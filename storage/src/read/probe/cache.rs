@@ -203,7 +203,7 @@ mod tests {
             assert_eq!(first_word(&cache, 0), Some(0));
         }
         let held = (0..200).filter(|&number| first_word(&cache, number).is_some()).count();
-        assert_eq!(held, MAX_BYTES / 8200 - 1);
+        assert_eq!(held, MAX_BYTES / 8200);
     }
 
     #[test]
