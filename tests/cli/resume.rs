@@ -158,7 +158,11 @@ fn trim_drops_work_and_then_levels() {
 
     let stats = sandbox.json("trim t --depth 3");
     assert_eq!(levels(&stats, "nodes"), [1, 7, 49, 216]);
-    assert!(sandbox.files("t").values().map(Vec::len).sum::<usize>() < 20_000);
+    // Each level has its pages, its record, and a spare record of 1.4 kB.
+    let files = sandbox.files("t");
+    let tables = files.keys().filter(|path| path.extension() == Some("sst".as_ref()));
+    assert_eq!(tables.count(), 3 * 4);
+    assert!(files.values().map(Vec::len).sum::<usize>() < 20_000 + 4 * 1_400);
     sandbox.text(&format!("{JOB} --out t"));
     assert_eq!(sandbox.digest("t"), expected);
 }
