@@ -31,6 +31,8 @@ pub struct Notation {
     pub omits_passes: bool,
     /// Whether a bare number is a move number, since no move looks like one.
     pub has_bare_numbers: bool,
+    /// Whether a saved game has all of PGN's Seven Tag Roster, which programs for chess require.
+    pub has_tag_roster: bool,
     /// For a game whose short moves may fit several, so that later moves have to settle them.
     pub readings: Option<Readings>,
 }
@@ -43,6 +45,7 @@ impl Notation {
         move_length: None,
         omits_passes: false,
         has_bare_numbers: false,
+        has_tag_roster: false,
         readings: None,
     };
 

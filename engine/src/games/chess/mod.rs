@@ -57,6 +57,7 @@ impl Game for Chess {
                 formats: &[FileFormat::Pgn, FileFormat::Epd],
                 other_names: &["classical", "orthodox"],
                 has_bare_numbers: true,
+                has_tag_roster: true,
                 ..Notation::PGN
             },
             ..Capabilities::default()

@@ -48,8 +48,8 @@ fn tags(record: &Record, [white, black]: [&str; 2], result: &str) -> Vec<(&'stat
     let rules = record.rules();
     let pdn = rules.capabilities().pdn;
     let mut tags = vec![("Event", rules.name())];
-    if pdn.is_none() {
-        // PGN requires these, and has these values for what is not known.
+    if rules.capabilities().notation.has_tag_roster {
+        // These are PGN's values for what is not known.
         tags.extend(
             [("Site", "?"), ("Date", "????.??.??"), ("Round", "?")]
                 .map(|(tag, it)| (tag, it.into())),
