@@ -46,7 +46,7 @@ pub(crate) struct Report {
 
 impl Report {
     pub(crate) fn heading(&self, section: &str) {
-        println!("\n{section:<64}{:>10}{:>10}{:>8}", "today", "earlier", "ratio");
+        println!("\n{section:<64}{:>10}{:>10} {:>8}", "today", "earlier", "ratio");
     }
 
     /// Prints a figure that has no target.
@@ -80,7 +80,7 @@ fn print_row(what: &str, figure: Figure, remark: &str) {
     let Some(today) = figure.today else { return };
     let earlier = figure.earlier.map_or_else(String::new, |value| format!("{value:.2}"));
     let ratio = figure.ratio().map_or_else(String::new, |ratio| format!("{ratio:.3}"));
-    let row = format!("  {what:<62}{today:>10.2}{earlier:>10}{ratio:>8}  {remark}");
+    let row = format!("  {what:<62}{today:>10.2}{earlier:>10} {ratio:>8}  {remark}");
     println!("{}", row.trim_end());
 }
 
