@@ -123,7 +123,7 @@ impl Entry {
                 entry.moves = moves_of(game, &replay)?;
                 entry.result = replay.result;
             }
-            other => match other.into_position() {
+            other => match other.into_position(game.rules()) {
                 Ok(key) => entry.start = game.position(&key),
                 Err(fault) => entry.error = Some(c_string(&fault.to_string())),
             },

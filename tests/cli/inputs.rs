@@ -96,6 +96,63 @@ fn puzzles_are_read_from_every_kind_of_file() {
 }
 
 #[test]
+fn the_moves_of_a_puzzle_are_found_in_any_cell() {
+    let fen = "3r2k1/5ppp/8/8/8/8/R4PPP/6K1 b - - 0 20";
+    let sandbox = Sandbox::new();
+    for rows in [
+        format!("zz001,d8d7 a2a8 d7d8 a8d8,{fen},700"),
+        format!("zz001,Rd7 Ra8+ Rd8 Rxd8#,{fen}"),
+        format!("a1,{fen},Rd7 Ra8+ Rd8 Rxd8#,700"),
+        format!("FEN,Answer\n{fen},20... Rd7 21. Ra8+ Rd8 22. Rxd8#"),
+    ] {
+        sandbox.write("rows.csv", format!("{rows}\n"));
+        let text = sandbox.text("puzzle --file rows.csv");
+        assert!(text.ends_with("; mate in 2: Ra8+ Rd8 Rxd8#\n"), "{rows}: {text}");
+    }
+}
+
+#[test]
+fn every_move_that_a_file_gives_solves_its_puzzle() {
+    let board = "3r2k1/5ppp/8/8/8/8/R4PPP/6K1 b - -";
+    let sandbox = Sandbox::new();
+    for (rest, alternatives) in [
+        (" bm d8d7, d8d6;", json!(["d8d7", "d8d6"])),
+        (" bm Rd7; c0 \"played; d8d6\";", json!(["d8d7"])),
+        (" 0 1,d8d7", json!(["d8d7"])),
+    ] {
+        sandbox.write("one.epd", format!("{board}{rest}\n"));
+        assert_eq!(sandbox.json("puzzle --file one.epd")["alternatives"], alternatives, "{rest}");
+    }
+}
+
+#[test]
+fn a_slip_is_not_read_as_something_else() {
+    for (game, text, cause) in [
+        ("connect4", "4455,1\n4444444,3\n", "4444444"),
+        ("takeaway", "position,name\n7,\"Smith\n8,b\n9,c\n", "line 2: a quote is left open"),
+        ("chess", "1. e4 {why}-- 2. e5 *\n", "null move"),
+        ("chess", "1. e4 (1. d4)-- 2. e5 *\n", "null move"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("roots", text);
+        sandbox.fails(&format!("generate --game {game} --roots roots --depth 0 --out t"), 2, cause);
+    }
+}
+
+#[test]
+fn a_game_that_spells_out_the_usual_start_is_an_opening() {
+    let sandbox = Sandbox::new();
+    let position =
+        |flags: &str| sandbox.json(&format!("moves --game pool{flags}"))["position"].clone();
+    let start = position("");
+    let first = sandbox.json("moves --game pool")["moves"][0]["move"].clone();
+    let first = first.as_str().unwrap();
+    sandbox.write("roots", format!("[FEN {start}]\n1. {first} *\n"));
+    sandbox.text("generate --game pool --roots roots --depth 0 --out t");
+    assert_eq!(sandbox.json("query t --id 0")["position"], position(&format!(" --line {first}")));
+}
+
+#[test]
 fn flags_take_a_transcript_and_a_board_of_hyphens() {
     let moves = |file: &str, flag: &str| {
         let script = format!("plytree moves --game othello --json {flag}\"$(cat {file})\"");

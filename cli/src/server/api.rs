@@ -156,7 +156,7 @@ impl Api {
                     let line = replay.plies.into_iter().take_while(|ply| ply.reset.is_none());
                     Ok((replay.start, Vec::from_iter(line.map(|ply| ply.text)), replay.result))
                 }
-                other => other.into_position().map(|key| (key, Vec::new(), None)),
+                other => other.into_position(&*rules).map(|key| (key, Vec::new(), None)),
             };
             match read {
                 Ok((start, moves, result)) => json!({

@@ -8,7 +8,7 @@ use super::problem::{MAX_MATE, Puzzle, rules};
 use super::proof::prove;
 use crate::rules::{Error, Key, Outcome, Result, quoted};
 use crate::text::pdn::{Ply, Replay};
-use crate::text::{Item, Reader, is_uci_line, line_in_san, play_text};
+use crate::text::{Item, Reader, is_move_line, line_in_san, play_text};
 
 /// The longest search for the solution of one line.
 const PROOF_TIME: Duration = Duration::from_secs(60);
@@ -94,7 +94,7 @@ fn of_position(key: Key, item: &Item) -> Result<Puzzle> {
     let mut best = Vec::from_iter(best.into_iter().flatten().map(|ply| ply.text));
 
     // Or any column of moves. EPD's other operations, such as `am`, have short names.
-    let unnamed = item.tags().iter().find(|(name, value)| name.len() > 3 && is_uci_line(value));
+    let unnamed = item.tags().iter().find(|(name, value)| name.len() > 3 && is_move_line(value));
     let unnamed = unnamed.filter(|_| best.is_empty() && tag(&VARIATION).is_none());
     let solution = tag(&SOLUTION).or(unnamed.map(|(_, moves)| &**moves));
     let plies = play(&key, solution.or(tag(&VARIATION)).unwrap_or(""))?;
@@ -105,9 +105,12 @@ fn of_position(key: Key, item: &Item) -> Result<Puzzle> {
         [_, _, _, ..] => of_variation(key, &plies)?,
         // One move may be only the start of a mate.
         short => {
-            let first = short.first().map(|ply| &ply.text).or(best.first());
+            if let Some(ply) = short.first() {
+                best.retain(|mv| *mv != ply.text);
+                best.insert(0, ply.text.clone());
+            }
             let claimed = tag(&MATE_IN).or(lengths.first().map(|length| &length[1..]));
-            solve(key, first.map(String::as_str), claimed.map(mate_length).transpose()?)?
+            solve(key, best.first().map(String::as_str), claimed.map(mate_length).transpose()?)?
         }
     };
     best.retain(|mv| *mv != puzzle.solution[0]);

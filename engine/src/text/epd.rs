@@ -36,12 +36,12 @@ pub(super) fn split(line: &str) -> (&str, &str) {
 /// The operations of what follows a FEN. A cell of moves is named `moves`, and those of a remark
 /// `solution`.
 pub(super) fn operations(rest: &str) -> Tags {
-    let mut cells =
-        rest.split([',', ';', '\t', '|']).map(|cell| cell.trim().trim_matches(['"', '\'']));
-    if let Some(moves) = cells.find(|cell| is_uci_line(cell)) {
-        return vec![("moves".into(), moves.into())];
-    }
     let words = words(rest);
+    // Among operations, a comma or a quoted semicolon parts no cells.
+    let has_cells = !words.first().is_some_and(|word| OPCODES.contains(word));
+    if has_cells && let Some(moves) = cell_of_moves(rest) {
+        return vec![moves];
+    }
     let operations =
         words.chunk_by(|&before, word| before != ";" && *word != ";" && !OPCODES.contains(word));
     let operation = |words: &[&str]| match words {
@@ -56,6 +56,13 @@ pub(super) fn operations(rest: &str) -> Tags {
         }
     };
     operations.filter_map(operation).collect()
+}
+
+/// The first cell of `row` that is a line of moves, under the name `moves`.
+pub(super) fn cell_of_moves(row: &str) -> Option<(String, String)> {
+    let mut cells =
+        row.split([',', ';', '\t', '|']).map(|cell| cell.trim().trim_matches(['"', '\'']));
+    cells.find(|cell| is_move_line(cell)).map(|moves| ("moves".into(), moves.into()))
 }
 
 /// The words, of which each semicolon is one. A string that follows a word is one too, in its quotes.
@@ -81,6 +88,20 @@ fn words(mut text: &str) -> Vec<&str> {
         words.push(&text[..length]);
         text = &text[length..];
     }
+}
+
+/// Whether `text` has the form of moves in UCI's text, or of several in standard algebraic notation.
+/// One of those alone, such as `a1`, may be a row's name.
+pub(crate) fn is_move_line(text: &str) -> bool {
+    let is_san = |word: &str| {
+        word.contains(|c: char| c.is_ascii_lowercase() || c == 'O')
+            && word.contains(|c: char| c.is_ascii_digit() || c == 'O')
+            && word.chars().all(|c| "KQRBNabcdefgh12345678xO-=+#!?".contains(c))
+    };
+    let is_number =
+        |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.ends_with('.');
+    let moves = Vec::from_iter(text.split_whitespace().filter(|word| !is_number(word)));
+    is_uci_line(text) || moves.len() > 1 && moves.into_iter().all(is_san)
 }
 
 /// Whether `text` is one move or more, all in UCI's text.

@@ -1,7 +1,7 @@
 //! What a file holds.
 
 use super::replay::{Fault, Replay};
-use crate::rules::{Key, Result};
+use crate::rules::{Key, Result, Rules};
 
 /// Names and values, in the order of the file.
 pub(super) type Tags = Vec<(String, String)>;
@@ -51,13 +51,14 @@ impl Item {
         Some(&**value).filter(|value| !value.is_empty())
     }
 
-    /// The one position that it stands for in a list of positions. A game with a `FEN` tag is a
-    /// problem, and stands for its start. Any other is an opening, and stands for its end.
-    pub fn into_position(self) -> Result<Key, Fault> {
-        let is_problem = self.tag("FEN").is_some();
+    /// The one position that it stands for in a list of positions. A game whose `FEN` tag is not
+    /// the usual start is a problem, and stands for that. Any other is an opening, and stands for its end.
+    pub fn into_position(self, rules: &dyn Rules) -> Result<Key, Fault> {
+        let is_set_up = self.tag("FEN").is_some();
         match self {
             Item::Position { line, key, .. } => key.map_err(|error| Fault::new(line, error)),
             Item::Game { replay, .. } => replay.map(|Replay { start, mut plies, .. }| {
+                let is_problem = is_set_up && start != rules.start();
                 plies.pop().filter(|_| !is_problem).map_or(start, |last| last.key)
             }),
         }

@@ -68,15 +68,25 @@ impl ListSyntax {
         let mut later = starts.map(|(at, _)| text[at + 1..].trim_start());
         if self.notation.has(FileFormat::Epd) {
             let cell = later.find(|cell| epd::has_board(cell)).filter(|_| !epd::has_board(text));
-            return self.cell(rules, cell.unwrap_or(text));
+            let (key, mut tags) = self.cell(rules, cell.unwrap_or(text));
+            if let Some(cell) = cell
+                && !tags.iter().any(|(name, _)| name == "moves")
+            {
+                tags.extend(epd::cell_of_moves(&text[..text.len() - cell.len()]));
+            }
+            return (key, tags);
         }
         let first = self.cell(rules, text);
         if first.0.is_ok() {
             return first;
         }
-        let is_whole = |cell: &&str| self.has_every_part(cell);
+        // Where positions are numbers, a score would pass for one after a number that is none.
+        let is_number = |cells: &str| {
+            let first = cells.split(DELIMITERS).next().unwrap_or(cells).trim();
+            !first.is_empty() && first.bytes().all(|byte| byte.is_ascii_digit())
+        };
         later
-            .filter(is_whole)
+            .filter(|cell| self.has_every_part(cell) && !(is_number(text) && is_number(cell)))
             .map(|cell| self.cell(rules, cell))
             .find(|(key, _)| key.is_ok())
             .unwrap_or(first)

@@ -33,7 +33,7 @@ mod table;
 mod window;
 
 pub use decode::{Encoding, Progress, ReadOptions, read_file};
-pub(crate) use epd::is_uci_line;
+pub(crate) use epd::{is_move_line, is_uci_line};
 pub use item::Item;
 pub use line::{Line, LineError, line_in_san, play_line};
 pub(crate) use player::play_text;

@@ -60,6 +60,9 @@ struct Lines<'a> {
     row_bytes: usize,
     /// How much of the window's first line has been handed out.
     handed: usize,
+    /// Whether the row so far has an odd number of quotes, and whether it has passed a line's end.
+    has_open_quote: bool,
+    has_line_end: bool,
 }
 
 impl Read for Lines<'_> {
@@ -67,6 +70,8 @@ impl Read for Lines<'_> {
         loop {
             if self.row_bytes == 0 {
                 self.row_line = self.window.line();
+                self.has_open_quote = false;
+                self.has_line_end = false;
             }
             let ahead = self.window.ahead();
             let line = &ahead[..ahead.find('\n').map_or(ahead.len(), |end| end + 1)];
@@ -78,12 +83,20 @@ impl Read for Lines<'_> {
                     self.row_line
                 )));
             }
+            // The csv crate would close the quote here, with all later rows in its cell.
+            if length == 0 && self.has_open_quote && self.has_line_end {
+                let line = self.row_line;
+                return Err(io::Error::other(format!("line {line}: a quote is left open")));
+            }
             // A row whose first cell begins as a comment does is still a row.
             let is_row = line.starts_with(['#', '%'])
                 && line.matches(self.delimiter).count() + 1 >= self.columns;
             let is_blank = self.row_bytes == 0 && length > 0 && content(line).is_none() && !is_row;
             let count =
                 if is_blank { 0 } else { (&line.as_bytes()[self.handed..]).read(buffer)? };
+            self.has_open_quote ^=
+                buffer[..count].iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
+            self.has_line_end |= buffer[..count].ends_with(b"\n");
             self.row_bytes += count;
             self.handed += count;
             if is_blank || self.handed == length {
@@ -108,6 +121,8 @@ impl<'a> Table<'a> {
             row_line: 0,
             row_bytes: 0,
             handed: 0,
+            has_open_quote: false,
+            has_line_end: false,
         };
         let rows = settings(header.delimiter).from_reader(lines);
         Table { header, rows, record: ByteRecord::new() }

@@ -75,7 +75,7 @@ fn check(rules: &dyn Rules, item: Item) -> bool {
             &ply.key
         });
     }
-    let Ok(key) = item.into_position() else { return false };
+    let Ok(key) = item.into_position(rules) else { return false };
     assert_eq!(rules.parse_position(&rules.position_text(&key)), Ok(key));
     true
 }

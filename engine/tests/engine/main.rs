@@ -76,7 +76,7 @@ fn read(game: &str, text: &str) -> Vec<String> {
             moves + &replay.result.map(|result| format!(" = {}", result.text)).unwrap_or_default()
         }
         Ok(item) => item
-            .into_position()
+            .into_position(&*rules)
             .map_or_else(|fault| fault.to_string(), |key| rules.position_text(&key)),
         Err(error) => format!("{error}"),
     };

@@ -185,7 +185,13 @@ fn a_few_cyrillic_letters_read_in_any_encoding() {
     for text in ["1. с3–d4 ь6 - с5 2. d4хb6 а7хс5", "1. е3-f4 *", "1.ав4 ва5", "W:Wа1,с1,е1:Вh8"]
     {
         let expected = items_of(text.as_bytes(), None);
-        assert!(expected[0].clone().unwrap().into_position().is_ok());
+        assert!(
+            expected[0]
+                .clone()
+                .unwrap()
+                .into_position(&*games::by_name("russian").unwrap())
+                .is_ok()
+        );
         assert_eq!(items_of(&encoding_rs::WINDOWS_1251.encode(text).0, None), expected, "{text}");
     }
     let named = items_of(b"[White \"\xe0\"]", Some("koi8-r"));

@@ -142,7 +142,7 @@ impl Settings {
             let located = |fault: Fault| {
                 SettingsError::input(fault.cause).at(format!("{name}, line {}", fault.line))
             };
-            item?.into_position().map_err(located)
+            item?.into_position(&**rules).map_err(located)
         });
         // The folders need not exist yet, and their disk is the one that has room.
         let folder = self.resources.scratch.as_ref().or(self.out.as_ref());

@@ -62,7 +62,8 @@ pub(super) struct Tokens<'a> {
     pub(super) dialect: Dialect,
     line: usize,
     is_first: bool,
-    follows_number: bool,
+    /// Whether a null move needs no space before it: after a move number, a comment or a variation.
+    may_pass: bool,
     last_number: u32,
 }
 
@@ -118,7 +119,7 @@ fn is_blank(c: char) -> bool {
 impl<'a> Tokens<'a> {
     /// `text` starts on `line`.
     pub(super) fn new(text: &'a str, line: usize, dialect: Dialect) -> Self {
-        Tokens { rest: text, dialect, line, is_first: true, follows_number: false, last_number: 0 }
+        Tokens { rest: text, dialect, line, is_first: true, may_pass: false, last_number: 0 }
     }
 
     fn take(&mut self, bytes: usize) -> &'a str {
@@ -351,12 +352,12 @@ impl<'a> Iterator for Tokens<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            // A move number takes the spaces after it, so a null move may follow at once.
-            let follows_number = std::mem::take(&mut self.follows_number);
-            let gap = if follows_number && self.is_at_null_move(0) { "" } else { self.gap() };
+            let may_pass = std::mem::take(&mut self.may_pass);
+            let gap = if may_pass && self.is_at_null_move(0) { "" } else { self.gap() };
             let starts_line = std::mem::take(&mut self.is_first) || gap.contains('\n');
             let line = self.line;
             let first = self.rest.chars().next()?;
+            self.may_pass = matches!(first, '{' | '(');
             let token = match first {
                 '{' => self.comment().err(),
                 '(' => self.variation().err(),
@@ -372,7 +373,7 @@ impl<'a> Iterator for Tokens<'a> {
                 '-' | '@' => Some(Token::Move(self.take_while(|c| c == first))),
                 _ if first.is_alphanumeric() || is_figurine(first) => {
                     let number = self.move_number();
-                    self.follows_number = number.is_some();
+                    self.may_pass = number.is_some();
                     number.or_else(|| self.word())
                 }
                 _ => Some(Token::Bad(format!(
