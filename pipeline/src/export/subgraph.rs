@@ -30,7 +30,7 @@ impl Subgraph {
         max_nodes: Option<u64>,
         monitor: &Monitor,
     ) -> Result<Subgraph> {
-        let memory_plan = resources.plan_memory(&**tree.rules())?;
+        let memory_plan = resources.plan_memory_for_parents(&**tree.rules())?;
         let source = Source::new(tree, tables, selection, &memory_plan)?;
         let scratch = resources.scratch_for_reading(source.view.store.folder().path());
         let mut subgraph =

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use nix::unistd::{AccessFlags, access};
 
 use plytree_engine::{Rules, Workers, default_memory, memory_limit};
-use plytree_storage::Folder;
+use plytree_storage::{Folder, Reader};
 
 use super::{Error, Result};
 
@@ -99,6 +99,17 @@ impl Resources {
     }
 
     pub(crate) fn plan_memory(&self, rules: &dyn Rules) -> Result<MemoryPlan> {
+        self.plan_memory_reserving(rules, 0)
+    }
+
+    /// The plan for a job whose workers each read the parents of stored nodes.
+    pub(crate) fn plan_memory_for_parents(&self, rules: &dyn Rules) -> Result<MemoryPlan> {
+        let has_rows = rules.capabilities().rows.is_some();
+        self.plan_memory_reserving(rules, if has_rows { Reader::PARENT_BYTES } else { 0 })
+    }
+
+    /// Each worker needs `extra` bytes beside its buffers.
+    fn plan_memory_reserving(&self, rules: &dyn Rules, extra: usize) -> Result<MemoryPlan> {
         let threads = self.threads.unwrap_or_else(|| rules.default_threads());
         Workers::check(threads)?;
         self.scratch.as_deref().map(check_folder).transpose()?;
@@ -114,9 +125,9 @@ impl Resources {
         let cache_bytes = (memory / 16).min(256 * MIB);
         let free = memory - RESERVE - cache_bytes;
         // Up to three quarters go to the workers' buffers, and the rest holds runs.
-        let workers = threads.min(free / 4 * 3 / MIN_WORKER);
+        let workers = threads.min(free / 4 * 3 / (MIN_WORKER + extra));
         let worker = (free / 4 * 3 / workers).min(AMPLE_WORKER.max(free / 8 / workers));
-        let eighth = ((worker - WORKER_RESERVE) / 8).min(256 * MIB);
+        let eighth = ((worker - WORKER_RESERVE - extra) / 8).min(256 * MIB);
         Ok(MemoryPlan {
             workers,
             cache_bytes,
@@ -149,4 +160,23 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
         return Err(refuse(&format!("the file {} is in the way", nearest.display())));
     }
     access(nearest, AccessFlags::W_OK | AccessFlags::X_OK).map_err(|errno| refuse(&errno.desc()))
+}
+
+#[cfg(test)]
+mod tests {
+    use plytree_engine::games;
+
+    use super::*;
+
+    #[test]
+    fn a_plan_leaves_each_worker_room_for_the_pages_of_parents() {
+        let rules = games::by_name("russian").unwrap();
+        for memory in [64, 100, 256, 4096].map(|mib| mib * MIB) {
+            let resources =
+                Resources { threads: Some(16), memory: Some(memory as u64), scratch: None };
+            let plan = resources.plan_memory_for_parents(&*rules).unwrap();
+            let worker = plan.worker_bytes() + WORKER_RESERVE + Reader::PARENT_BYTES;
+            assert!(RESERVE + plan.cache_bytes + plan.run_bytes + plan.workers * worker <= memory);
+        }
+    }
 }

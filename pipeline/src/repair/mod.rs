@@ -36,7 +36,7 @@ pub struct Repaired {
 /// record of them, and are then checked, so [`Job::new`] serves for most trees. Its depth and budget
 /// are not used. Damaged files are kept in `plytree.damaged` until the repair has succeeded.
 pub fn repair(job: &Job, path: &Path, resources: &Resources, control: Control) -> Result<Repaired> {
-    let memory_plan = &resources.plan_memory(&*job.rules)?;
+    let memory_plan = &resources.plan_memory_for_parents(&*job.rules)?;
     repair_with(job, path, memory_plan, resources.scratch.as_deref(), control)
         .map_err(Error::stop_if_full)
 }

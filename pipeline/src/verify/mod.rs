@@ -66,7 +66,7 @@ pub fn verify(
     control: Control,
 ) -> Result<Verdict> {
     let scratch = resources.scratch_for_reading(path);
-    verify_with(path, rules, depths, &resources.plan_memory(rules)?, scratch, control)
+    verify_with(path, rules, depths, &resources.plan_memory_for_parents(rules)?, scratch, control)
         .map_err(Error::stop_if_full)
 }
 

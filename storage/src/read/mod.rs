@@ -31,6 +31,9 @@ pub struct Reader {
 }
 
 impl Reader {
+    /// About the most memory that it takes to find the ranks of parents in a level of rows.
+    pub const PARENT_BYTES: usize = open_rows::MAX_BYTES;
+
     /// Reads `level`, which is one of `store`'s.
     pub fn level<'a>(&'a mut self, store: &'a Store, level: &'a Level) -> LevelReader<'a> {
         LevelReader::new(Pages { store, level, buffers: &mut self.pages }, &mut self.rows)

@@ -9,7 +9,12 @@ use crate::db::address::PageKind;
 use crate::files::Result;
 
 /// The parents of one page lie in a few dozen, and those of the next mostly in the same.
-const OPEN_PAGES: usize = 32;
+const PAGES_FOR_PARENTS: usize = 32;
+/// Other reads go through a level in order, and seldom come back to a page.
+const PAGES_IN_ORDER: usize = 4;
+/// About the most that an open page takes for a node: its tail, its coded form, and a row of its own.
+const NODE_BYTES: usize = 48;
+pub(super) const MAX_BYTES: usize = PAGES_FOR_PARENTS * PAGE_NODES * NODE_BYTES;
 /// A row is decoded from its start, so many tails at a time, and only as far as is needed.
 const DECODE_STEP: usize = 256;
 
@@ -19,6 +24,7 @@ pub(super) struct OpenPages {
     pages: Vec<OpenPage>,
     /// Every slot has room for the most rows that any page has had, so a warm reader allocates nothing.
     max_rows: usize,
+    seeks_parents: bool,
     clock: u64,
     key: Vec<u64>,
 }
@@ -61,7 +67,7 @@ impl OpenPages {
         Ok(self.touch(slot))
     }
 
-    /// The only page of the level that could hold this key.
+    /// The only page of the level that could hold this key, which is a parent's.
     pub(super) fn holding(
         &mut self,
         pages: &mut Pages,
@@ -69,6 +75,7 @@ impl OpenPages {
         head: u128,
         tail: u64,
     ) -> Result<Option<&mut OpenPage>> {
+        self.seeks_parents = true;
         // A key that is past a page's first, and whose head is below its last, needs no fence.
         let surely_holds = |open: &OpenPage| {
             open.depth_and_page.is_some_and(|(depth, _)| depth == pages.level.depth())
@@ -90,7 +97,7 @@ impl OpenPages {
     }
 
     fn free_slot(&mut self) -> usize {
-        if self.pages.len() < OPEN_PAGES {
+        if self.pages.len() < if self.seeks_parents { PAGES_FOR_PARENTS } else { PAGES_IN_ORDER } {
             self.pages.push(OpenPage::default());
         }
         (0..self.pages.len())
