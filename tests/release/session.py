@@ -44,7 +44,7 @@ class Session:
             "file": self.file,
         }
         [observe] = [kinds[key] for key in case if key in kinds]
-        # As JSON, so that it is just what a recording would hold, with no path of this session.
+        # As JSON with relative paths, so that it is just what a recording would hold.
         text = json.dumps(observe(case)).replace(str(self.folder), ".")
         return pins.mask(json.loads(text), case.get("vary", []))
 
