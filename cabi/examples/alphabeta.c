@@ -100,10 +100,17 @@ int main(int argc, char **argv) {
     Engine plain = {plytree_tree_game(table), NULL, 0, 0}, probing = {plain.game, table, 0, 0};
     double plain_seconds = search_all(&plain, positions, depth);
     double cold_seconds = search_all(&probing, positions, depth);
+
+    // An engine would rather read the table once, as it starts. A refresh empties the cache.
+    must(plytree_tree_refresh(table));
+    clock_t began = clock();
+    must(plytree_tree_preload(table, NULL));
+    double preload_seconds = (double)(clock() - began) / CLOCKS_PER_SEC;
     double warm_seconds = search_all(&probing, positions, depth);
     printf("{\"pieces\": %" PRIu32 ", \"plain_nodes\": %" PRIu64 ", \"nodes\": %" PRIu64
-           ", \"table_hits\": %" PRIu64 ", \"plain\": %f, \"cold\": %f, \"warm\": %f}\n",
+           ", \"table_hits\": %" PRIu64 ", \"plain\": %f, \"cold\": %f, \"preload\": %f"
+           ", \"warm\": %f}\n",
            stats.pieces, plain.nodes, probing.nodes, probing.table_hits, plain_seconds,
-           cold_seconds, warm_seconds);
+           cold_seconds, preload_seconds, warm_seconds);
     plytree_tree_free(table);
 }

@@ -984,12 +984,17 @@ enum PlytreeStatus plytree_tree_probe(const struct PlytreeTree *tree,
                                       struct PlytreeValue *value);
 
 // `plytree_tree_probe` from the cache alone: it never reads the disk. Where it would have to,
-// `cached` is 0 and `value` is `PLYTREE_UNDECIDED`. The cache is filled by `plytree_tree_probe`,
-// and emptied by `plytree_tree_refresh`. `cached` may be NULL.
+// `cached` is 0 and `value` is `PLYTREE_UNDECIDED`. The cache is filled by `plytree_tree_probe`
+// and `plytree_tree_preload`, and emptied by `plytree_tree_refresh`. `cached` may be NULL.
 enum PlytreeStatus plytree_tree_probe_cached(const struct PlytreeTree *tree,
                                              struct PlytreePosition position,
                                              struct PlytreeValue *value,
                                              int *cached);
+
+// Reads the tree's positions and solved values into the cache, the shallowest first, until it is
+// full. `whole` tells whether they all fit, and if so no later probe or find reads the disk. It may
+// be NULL. Other threads may probe meanwhile.
+enum PlytreeStatus plytree_tree_preload(const struct PlytreeTree *tree, int *whole);
 
 // The moves that keep a position's value, in the order of `plytree_moves`: the quickest wins, the
 // slowest losses, or all that hold a draw. A position with no value has none.

@@ -50,8 +50,8 @@ pub extern "C" fn plytree_tree_probe(
 }
 
 /// `plytree_tree_probe` from the cache alone: it never reads the disk. Where it would have to,
-/// `cached` is 0 and `value` is `PLYTREE_UNDECIDED`. The cache is filled by `plytree_tree_probe`,
-/// and emptied by `plytree_tree_refresh`. `cached` may be NULL.
+/// `cached` is 0 and `value` is `PLYTREE_UNDECIDED`. The cache is filled by `plytree_tree_probe`
+/// and `plytree_tree_preload`, and emptied by `plytree_tree_refresh`. `cached` may be NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn plytree_tree_probe_cached(
     tree: Option<&PlytreeTree>,
@@ -68,6 +68,21 @@ pub extern "C" fn plytree_tree_probe_cached(
         };
         cached.map(|cached| cached.write(is_cached.into()));
         put(out, value_in(tree, value))
+    })
+}
+
+/// Reads the tree's positions and solved values into the cache, the shallowest first, until it is
+/// full. `whole` tells whether they all fit, and if so no later probe or find reads the disk. It may
+/// be NULL. Other threads may probe meanwhile.
+#[unsafe(no_mangle)]
+pub extern "C" fn plytree_tree_preload(
+    tree: Option<&PlytreeTree>,
+    whole: Option<&mut MaybeUninit<c_int>>,
+) -> PlytreeStatus {
+    guard(|| {
+        let is_whole = non_null(tree, "tree")?.tree.preload()?;
+        whole.map(|whole| whole.write(is_whole.into()));
+        Ok(())
     })
 }
 

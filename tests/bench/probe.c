@@ -2,19 +2,22 @@
 //
 //   probe FOLDER COUNT find|value
 //
-// A hit or a miss is of a position that was probed before. A new one is of a position that was not, though
-// its pages are mostly in the cache. With `value` the tree is a solved table, and its misses
-// are positions with too many pieces.
+// A hit or a miss is of a position that was probed before. A new one is of a position that was not, once
+// the cache holds the whole tree. With `value` the tree is a solved table, and its misses are positions
+// with too many pieces.
 #include <pthread.h>
 #include <string.h>
 
 #include "support.h"
 
-enum { CACHE_MIB = 1024, COLD_OPENS = 15, COLD_PROBES = 20, THREAD_ROUNDS = 9 };
+enum { CACHE_MIB = 2048, COLD_OPENS = 15, COLD_PROBES = 20, THREAD_ROUNDS = 9 };
 // A pass over the positions ends early after so long, which only an earlier release needs.
 static const double MAX_SECONDS = 2;
 
 static int wants_value;
+
+// Release 0.1.0 lacks it.
+PlytreeStatus plytree_tree_preload(const PlytreeTree *, int *) __attribute__((weak));
 
 typedef struct {
     const PlytreeTree *tree;
@@ -40,6 +43,14 @@ static void warm_up(Probes *probes) {
     for (double began = now(); done < probes->count && now() - began < 4 * MAX_SECONDS; done += 100)
         probe(*probes, done, done + 100);
     probes->count = done;
+}
+
+// Has the cache hold the pages of positions that are yet to be probed. Release 0.1.0 remembers no
+// answers, so there it does no harm to look them up.
+static void load_pages(Probes probes) {
+    int whole;
+    if (plytree_tree_preload) need(!plytree_tree_preload(probes.tree, &whole) && whole);
+    else warm_up(&probes);
 }
 
 // The microseconds of a probe, over one whole pass or as many as take `seconds`.
@@ -109,19 +120,6 @@ static void time_cold(const char *folder, Probes probes) {
     printf(", \"cold\": %f", median(firsts, COLD_OPENS) * 1e6);
 }
 
-// For each of `hits`, the node whose id is one less.
-static void choose_neighbours(const PlytreeTree *tree, const PlytreePosition *hits,
-                              PlytreePosition *neighbours, size_t count) {
-    uint64_t *ids = calloc(count, sizeof *ids);
-    need(ids && !plytree_tree_find_many(tree, hits, count, ids));
-    for (size_t i = 0; i < count; i++) {
-        PlytreeNode node;
-        need(!plytree_tree_node(tree, ids[i] ? ids[i] - 1 : 1, &node));
-        neighbours[i] = node.position;
-    }
-    free(ids);
-}
-
 // The positions of a few random moves from the start.
 static void choose_openings(const PlytreeGame *game, PlytreePosition *positions, size_t count) {
     static PlytreeMove moves[128];
@@ -144,7 +142,7 @@ int main(int argc, char **argv) {
 
     PlytreeTree *tree = open_tree(argv[1], 256 << 20);
     choose_hits(tree, hits, count);
-    choose_neighbours(tree, hits, new_hits, count);
+    choose_hits(tree, new_hits, count);
     if (wants_value) {
         choose_openings(plytree_tree_game(tree), misses, miss_count = 1000);
         choose_openings(plytree_tree_game(tree), new_misses, miss_count);
@@ -162,10 +160,12 @@ int main(int argc, char **argv) {
     printf(", \"hit\": %f", time_passes(of_hits, MAX_SECONDS / 2));
     printf(", \"two_threads\": %f", two_threads(of_hits));
     Probes of_new_hits = {tree, new_hits, of_hits.count, 1};
+    load_pages(of_new_hits);
     printf(", \"new_hit\": %f", time_passes(of_new_hits, 0));
     warm_up(&of_misses);
     printf(", \"miss\": %f", time_passes(of_misses, MAX_SECONDS / 2));
     Probes of_new_misses = {tree, new_misses, of_misses.count, 0};
+    load_pages(of_new_misses);
     printf(", \"new_miss\": %f}\n", time_passes(of_new_misses, 0));
     plytree_tree_free(tree);
     free(hits), free(new_hits), free(misses), free(new_misses);

@@ -39,6 +39,12 @@ TEST(a_cached_probe_never_reads_the_disk) {
     OK(plytree_tree_probe_cached(table, drawn, &value, NULL));
     assert_true(value.outcome == PLYTREE_DRAW && value.exact);
     IS_NULL("value", plytree_tree_probe_cached(table, drawn, NULL, &cached));
+
+    int whole;
+    OK(plytree_tree_refresh(table));
+    OK(plytree_tree_preload(table, &whole));
+    OK(plytree_tree_probe_cached(table, drawn, &value, &cached));
+    assert_true(whole && cached && value.outcome == PLYTREE_DRAW);
 }
 
 TEST(best_moves_and_the_expected_line_win_as_fast_as_can_be) {

@@ -69,6 +69,29 @@ fn a_cached_probe_answers_only_from_pages_that_were_read() {
 }
 
 #[test]
+fn a_preloaded_tree_answers_every_probe_from_its_cache() {
+    let rules = games::by_name("russian").unwrap();
+    let whole = Job::new(rules.clone(), Depth::Plies(7));
+    for job in [
+        Job { roots: Roots::pieces(2), ..Job::new(rules.clone(), Depth::All) },
+        Job { sampling: Some(Sampling::new(3000, 1)), ..whole.clone() },
+        whole,
+    ] {
+        let out = tempfile::tempdir().unwrap();
+        solved(&job, out.path());
+        let open = |bytes| Tree::open_with(out.path(), rules.clone(), Some(bytes)).unwrap();
+        assert!(!open(10_000).preload().unwrap());
+        let tree = open(8 << 20);
+        assert!(tree.preload().unwrap());
+        let other = open(8 << 20);
+        for node in nodes(&other) {
+            let value = other.value(node.id).unwrap();
+            assert_eq!(tree.probe_cached(&node.key).unwrap(), Probed::Answer(value));
+        }
+    }
+}
+
+#[test]
 fn a_position_that_tells_its_ply_is_sought_in_that_level_alone() {
     let out = tempfile::tempdir().unwrap();
     let rules = games::by_name("connect4-4x4").unwrap();

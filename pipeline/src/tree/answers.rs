@@ -7,10 +7,11 @@
 //! fills it, and makes the count even again, and a reader that sees the count odd or changed treats
 //! the slot as empty. So readers write nothing, and no thread ever waits for another.
 
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, fence};
 
-use memmap2::{MmapMut, MmapRaw};
+use memmap2::{Advice, MmapMut, MmapRaw};
 use plytree_storage::key::{self, Key};
 
 /// A slot is its count, the id and the key. The high half of the count's word holds the value.
@@ -19,6 +20,9 @@ const COUNT_MASK: u64 = u32::MAX as u64;
 /// A position may have either slot of its bucket.
 const WAYS: usize = 2;
 const NO_NODE: u64 = u64::MAX;
+/// So many answers are forgotten before the table is made. Its first use of each page of memory
+/// costs as much as reading one from the disk, which a handle that is little used never earns back.
+const FORGOTTEN: u64 = 1000;
 
 /// What is known of a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,17 +36,28 @@ pub(super) struct Found {
 /// The default remembers nothing.
 #[derive(Default)]
 pub(super) struct Answers {
-    /// The system gives it memory only as it is used.
-    table: Option<MmapRaw>,
+    table: OnceLock<Option<MmapRaw>>,
+    bytes: usize,
     buckets: usize,
+    /// How many answers it was given before it had a table.
+    forgotten: AtomicU64,
 }
 
 impl Answers {
     /// A table of at most `bytes`. If the system refuses them, it remembers nothing.
     pub(super) fn new(bytes: usize, key_words: usize) -> Answers {
         let buckets = bytes / (WAYS * (HEADER_WORDS + key_words) * size_of::<u64>());
-        let table = MmapMut::map_anon(bytes).ok().filter(|_| buckets > 0).map(MmapRaw::from);
-        Answers { table, buckets }
+        Answers { bytes, buckets, ..Answers::default() }
+    }
+
+    /// Makes the table now, if it has none yet. The system gives it memory only as it is used.
+    fn begin(&self) {
+        self.table.get_or_init(|| {
+            let table = MmapMut::map_anon(self.bytes).ok().filter(|_| self.buckets > 0)?;
+            // Large pages spare most faults and walks of the page tables, where the system has them.
+            let _ = table.advise(Advice::HugePage);
+            Some(table.into())
+        });
     }
 
     #[inline]
@@ -51,6 +66,9 @@ impl Answers {
     }
 
     pub(super) fn put<const W: usize>(&self, key: &Key<W>, found: Found) {
+        if self.table.get().is_none() && self.forgotten.fetch_add(1, Relaxed) == FORGOTTEN {
+            self.begin();
+        }
         // Its own slot, or else the one that was written less often, so that the two take turns.
         let own = self.bucket(key).find(|slot| read(slot, key).is_some());
         let older = || self.bucket(key).min_by_key(|slot| slot[0].load(Relaxed) & COUNT_MASK);
@@ -62,7 +80,7 @@ impl Answers {
     /// The slots that `key` may have.
     #[inline]
     fn bucket<const W: usize>(&self, key: &Key<W>) -> impl Iterator<Item = &[AtomicU64]> {
-        let words = self.table.as_ref().map_or(&[][..], |table| {
+        let words = self.table.get().and_then(Option::as_ref).map_or(&[][..], |table| {
             // SAFETY: the mapping is aligned, began as zeros, lives as long as `self`, and is reached
             // only through these atomics.
             unsafe {
@@ -109,6 +127,8 @@ mod tests {
     #[test]
     fn it_gives_back_what_fits() {
         let answers = Answers::new(4096, 2);
+        (0..=FORGOTTEN).for_each(|word| answers.put(&[1, word], Found { id: None, value: None }));
+        assert_eq!(answers.get(&[1, FORGOTTEN - 1]), None);
         assert_eq!(answers.get(&[0, 0]), None);
         for (id, value, kept) in
             [(None, None, None), (Some(0), Some(0), Some(0)), (Some(7), Some(1 << 32), None)]
@@ -117,6 +137,7 @@ mod tests {
             assert_eq!(answers.get(&[0, 0]), Some(Found { id, value: kept }));
         }
         let none = Answers::new(0, 2);
+        none.begin();
         none.put(&[1, 2], Found { id: None, value: None });
         assert_eq!(none.get(&[1, 2]), None);
     }

@@ -59,6 +59,21 @@ impl Tree {
         }
     }
 
+    /// Reads the tree's positions and solved values into the cache, the shallowest first, and returns
+    /// whether they all fit. If so, no later probe or find reads the disk, until a [`Tree::refresh`].
+    pub fn preload(&self) -> Result<bool> {
+        let store = &self.view().store;
+        let probe = store.probe(Reach::Disk);
+        for level in store.levels() {
+            if !with_width!(store.key_words(), W => Ok(probe.preload_level::<W>(level)?))? {
+                return Ok(false);
+            }
+        }
+        Ok(store
+            .column(SolvedValues::NAME)
+            .map_or(Ok(true), |values| probe.preload_column(values))?)
+    }
+
     #[inline]
     fn probe_within(&self, key: &[u64], reach: Reach) -> Result<Option<Value>> {
         Ok(self.ask(key, Question::Value, reach)?.value.and_then(SolvedValues::decode))

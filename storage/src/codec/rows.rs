@@ -303,8 +303,8 @@ impl RowPage {
         places: Range<usize>,
         sought: u64,
     ) -> Result<Sought, Malformed> {
-        let (all_highs, lows) =
-            self.streams[self.highs_start..].split_at(self.lows_start - self.highs_start);
+        let all_highs = &self.streams[self.highs_start..self.lows_start];
+        let lows = &self.streams[self.lows_start..];
         let mut highs = all_highs.get(cursor.high_byte as usize..).ok_or(Malformed)?;
         prefetch_all(&highs[..highs.len().min(places.len())]);
         prefetch_all(&lows[places.clone()]);
@@ -313,7 +313,7 @@ impl RowPage {
             || {
                 let mut tail = cursor.tail;
                 for (place, &low) in places.clone().zip(&lows[places]) {
-                    let high = if low & HAS_HIGH == 0 { 0 } else { varint::read(&mut highs)? };
+                    let high = varint::read_if(low & HAS_HIGH != 0, &mut highs)?;
                     let suffix = high << 7 | u64::from(low & !HAS_HIGH);
                     tail = tail & !ones_through_top(suffix) | suffix;
                     if tail >= sought {

@@ -69,6 +69,22 @@ pub fn read(bytes: &mut &[u8]) -> Result<u64, Malformed> {
     Err(Malformed)
 }
 
+/// [`read`] if `is_there`, and otherwise 0. For a number below 2^28 no branch depends on that, nor
+/// on its size.
+#[inline(always)]
+pub(crate) fn read_if(is_there: bool, bytes: &mut &[u8]) -> Result<u64, Malformed> {
+    const MORE: u32 = 0x8080_8080;
+    let word = bytes.first_chunk().map_or(MORE, |&word| u32::from_le_bytes(word));
+    let last_bytes = !word & MORE;
+    if last_bytes == 0 {
+        return if is_there { read(bytes) } else { Ok(0) };
+    }
+    let bits = std::hint::select_unpredictable(is_there, last_bytes.trailing_zeros() + 1, 0);
+    *bytes = &bytes[bits as usize / 8..];
+    let code = u64::from(word) & ((1 << bits) - 1);
+    Ok(code & 0x7f | code >> 1 & 0x7f << 7 | code >> 2 & 0x7f << 14 | code >> 3 & 0x7f << 21)
+}
+
 /// [`write()`] for a number of up to 128 bits.
 #[inline]
 pub fn write_wide(mut number: u128, bytes: &mut Vec<u8>) {

@@ -41,6 +41,7 @@ pub(super) struct Cache {
 
 struct Ledger {
     bytes: usize,
+    has_dropped: bool,
     /// Each slot that is full, with the way to offer it for eviction.
     queue: VecDeque<(usize, Evict)>,
 }
@@ -81,7 +82,11 @@ impl Cache {
             filters: Slots::new(slots_for(pages.limbs)),
             numbers: Slots::new(slots_for(pages.numbers)),
             max_bytes,
-            ledger: Box::new(Mutex::new(Ledger { bytes, queue: VecDeque::new() })),
+            ledger: Box::new(Mutex::new(Ledger {
+                bytes,
+                has_dropped: false,
+                queue: VecDeque::new(),
+            })),
         }
     }
 
@@ -112,13 +117,15 @@ impl Cache {
         let holder = |slot: usize| slots.0[slot].load().as_ref().map(|entry| entry.number);
         let ways = slots.of(number);
         let find = |wanted| ways.into_iter().find(|&slot| holder(slot) == wanted);
-        let slot = find(Some(number)).or_else(|| find(None)).unwrap_or(ways[0]);
+        let free = find(Some(number)).or_else(|| find(None));
+        let slot = free.unwrap_or(ways[0]);
 
         ledger.bytes += entry.bytes();
         match slots.0[slot].swap(Some(entry)) {
             Some(displaced) => ledger.bytes -= displaced.bytes(),
             None => ledger.queue.push_back((slot, evict::<T>)),
         }
+        ledger.has_dropped |= free.is_none() || ledger.bytes > self.max_bytes;
         while ledger.bytes > self.max_bytes
             && let Some((slot, evict)) = ledger.queue.pop_front()
         {
@@ -128,6 +135,11 @@ impl Cache {
             }
         }
         ledger.bytes
+    }
+
+    /// Whether a page has ever had to make way for another.
+    pub(super) fn has_dropped(&self) -> bool {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner).has_dropped
     }
 }
 

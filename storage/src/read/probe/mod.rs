@@ -18,6 +18,7 @@ mod directory;
 mod filter;
 mod limb_set;
 mod numbers;
+mod preload;
 mod row_set;
 
 use std::sync::{Mutex, PoisonError};
@@ -34,7 +35,7 @@ use crate::catalog::{ColumnEntry, Level};
 use crate::codec::key::{self, Key};
 use crate::codec::numbers::PAGE_NUMBERS;
 use crate::codec::rows::{self, RowPage};
-use crate::codec::{Coding, Malformed, RowShape};
+use crate::codec::{Coding, Malformed, RowShape, fences};
 use crate::db::PageCache;
 use crate::db::address::PageKind;
 use crate::files::{Error, Result};
@@ -97,7 +98,7 @@ impl Probe<'_> {
         };
         let in_group = self.read(
             number,
-            |reader| Ok(Fences(self.pages(reader, level).fences(group.first_page)?.into())),
+            |_| self.load_fences(level, group.first_page),
             |fences: &Fences| key::last_not_above(key::split(&fences.0), key) as u64,
         )?;
         let target = Target {
@@ -175,6 +176,14 @@ impl Probe<'_> {
         } else {
             Ok(None)
         }
+    }
+
+    fn load_fences(self, level: &Level, first_page: u64) -> Result<Fences> {
+        let words = level.group_of(first_page).count() * self.store.key_words();
+        fetch_uncached(self.store, level, first_page, PageKind::Fences, |bytes| {
+            let mut keys = Vec::with_capacity(words);
+            fences::read(bytes, words, &mut keys).map(|()| Fences(keys.into()))
+        })
     }
 
     fn load_limbs(self, reader: &mut Reader, target: Target) -> Result<LimbSet> {

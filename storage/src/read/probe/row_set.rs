@@ -29,6 +29,13 @@ impl RowSet {
         self.page.heap_bytes()
     }
 
+    /// Leaves every mark now. A malformed row is left for the probe that needs it to report.
+    pub(super) fn mark_all(&self) {
+        for &head in self.page.heads() {
+            let _ = self.place_of(head, u64::MAX);
+        }
+    }
+
     #[inline]
     pub(super) fn place_of(&self, head: u128, tail: u64) -> Result<Option<usize>, Malformed> {
         let Some(row) = self.page.row_with(head) else { return Ok(None) };
