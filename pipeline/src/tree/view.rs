@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use plytree_engine::Rules;
 use plytree_storage::key::{self, Key};
-use plytree_storage::{self as storage, Level, Reader, Store};
+use plytree_storage::{self as storage, Level, Reach, Reader, Store};
 
 use super::StoredNode;
 use super::answers::Answers;
@@ -54,6 +54,7 @@ impl View {
         let answer_bytes = (cache_bytes / 8).min(MAX_ANSWER_BYTES);
         let mut view = View::open(path, rules, cache_bytes - answer_bytes)?;
         view.answers = Answers::new(answer_bytes, rules.key_words());
+        view.store.probe(Reach::Disk).preload_row_fences();
         Ok(Arc::new(view))
     }
 

@@ -217,6 +217,8 @@ fn options(cache_bytes: usize) -> Options {
     options.set_compression_type(DBCompressionType::None);
     options.set_disable_auto_compactions(true);
     options.set_max_open_files(MAX_OPEN_FILES);
+    // By default that limit is split into 64 shares, and a tree of a hundred files overflows some.
+    options.set_table_cache_num_shard_bits(2);
     options.set_max_file_opening_threads(1);
     options.set_skip_stats_update_on_db_open(true);
     // Jobs read pages in order, and the kernel's read-ahead serves them.

@@ -69,6 +69,16 @@ impl Directory {
         self.page_counts
     }
 
+    /// The groups of `level`, each with its number among all groups.
+    pub(super) fn groups_of(
+        &self,
+        level: &Level,
+    ) -> impl Iterator<Item = (u64, &Group)> + Clone + use<'_> {
+        self.levels[level.depth() as usize]
+            .clone()
+            .map(|number| (number as u64, &self.groups[number]))
+    }
+
     /// The only group of `level` that could hold `key`, and its number among all groups.
     #[inline]
     pub(super) fn group_for<const W: usize>(

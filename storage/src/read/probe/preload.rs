@@ -7,7 +7,26 @@ use crate::codec::{Coding, key};
 use crate::files::Result;
 use crate::read::Reader;
 
+/// Reading so many pages of fences takes about a tenth as long as opening their tree.
+const FEW_GROUPS: usize = 128;
+
 impl Probe<'_> {
+    /// Caches the fences of the levels in rows, if they are few. A page of rows is slow to inflate, and
+    /// this spares its first probe two reads of three. Damage is left for that probe to report.
+    pub fn preload_row_fences(self) {
+        let levels = self.store.levels().iter().filter(|level| level.has_rows());
+        let groups = levels.flat_map(|level| {
+            self.state.directory.groups_of(level).map(move |group| (level, group))
+        });
+        if groups.clone().count() <= FEW_GROUPS {
+            for (level, (number, group)) in groups {
+                self.load_fences(level, group.first_page)
+                    .into_iter()
+                    .for_each(|fences| self.keep(number, fences));
+            }
+        }
+    }
+
     /// Caches the keys of `level`. It stops, and returns false, once the cache has had to drop a page.
     pub fn preload_level<const W: usize>(self, level: &Level) -> Result<bool> {
         let mut reader = Reader::default();
