@@ -402,6 +402,12 @@ typedef struct PlytreeGenerateOptions {
     PlytreeOnProgress progress;
     // The first argument of `progress`.
     void *user;
+    // A file of games or positions, which are all that the tree keeps.
+    const char *within;
+    // Its encoding, such as "windows-1251". By default that is detected.
+    const char *encoding;
+    // Not 0 to leave out what cannot be read of it.
+    uint64_t skip_bad;
 } PlytreeGenerateOptions;
 
 // How a stored tree is opened.
@@ -441,6 +447,10 @@ typedef struct PlytreeStats {
     uint32_t pieces;
     // Not 0 if it has solved values.
     int solved;
+    // Not 0 if it keeps only the positions of a file. It then counts as sampled too.
+    int partial;
+    // How many columns it has.
+    uint32_t columns;
 } PlytreeStats;
 
 // A level in figures.
@@ -528,7 +538,7 @@ typedef struct PlytreeSearchOptions {
     uint64_t seed;
     // The C of UCT. The default is the square root of 2.
     double exploration;
-    // A solved tree of the same game, whose values are used.
+    // A solved tree of the same game, whose values are used, or a book to play from.
     const struct PlytreeTree *tree;
 } PlytreeSearchOptions;
 
@@ -548,6 +558,8 @@ typedef struct PlytreeAnswer {
     uint64_t nodes;
     // How many legal moves there are.
     size_t move_count;
+    // Not 0 if the move is from a book.
+    uint64_t book;
 } PlytreeAnswer;
 
 // What a search found of one move. It is a value.
@@ -815,6 +827,13 @@ enum PlytreeStatus plytree_perft(const struct PlytreeGame *game,
                                  uint32_t threads,
                                  uint64_t *leaves);
 
+// `plytree_perft`, in which each route of a capture in draughts counts as a move.
+enum PlytreeStatus plytree_perft_capture_routes(const struct PlytreeGame *game,
+                                                struct PlytreePosition position,
+                                                uint32_t depth,
+                                                uint32_t threads,
+                                                uint64_t *leaves);
+
 // Makes the tree of `root` to `depth` plies, in memory. `options` may be NULL.
 enum PlytreeStatus plytree_expand(const struct PlytreeGame *game,
                                   struct PlytreePosition root,
@@ -997,7 +1016,8 @@ enum PlytreeStatus plytree_tree_probe_cached(const struct PlytreeTree *tree,
 enum PlytreeStatus plytree_tree_preload(const struct PlytreeTree *tree, int *whole);
 
 // The moves that keep a position's value, in the order of `plytree_moves`: the quickest wins, the
-// slowest losses, or all that hold a draw. A position with no value has none.
+// slowest losses, or all that hold a draw. A position with no solved value has those that
+// `plytree_minimax` found best, if any.
 enum PlytreeStatus plytree_tree_best_moves(const struct PlytreeTree *tree,
                                            struct PlytreePosition position,
                                            struct PlytreeMove *moves,

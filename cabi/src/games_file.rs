@@ -79,11 +79,8 @@ pub unsafe extern "C" fn plytree_read_games(
         let path = unsafe { pointers::path(path, "path") }?;
         // SAFETY: they are null or begin with their size, and every field may be zero.
         let encoding = unsafe { pointers::options(options) }?.encoding;
-        let mut options = ReadOptions::default();
-        if !encoding.is_null() {
-            // SAFETY: it is a C string.
-            options.encoding = Some(unsafe { pointers::text(encoding, "encoding") }?.parse()?);
-        }
+        // SAFETY: it is a C string or null.
+        let options = unsafe { read_options(encoding) }?;
         for item in Reader::open(path, game.any.0.clone(), &options)? {
             let entry = Entry::new(game, item?)?;
             // SAFETY: the caller vouches for the callback, and the entry outlives the call.
@@ -94,6 +91,19 @@ pub unsafe extern "C" fn plytree_read_games(
         }
         Ok(())
     })
+}
+
+/// How a file in this `encoding` is read.
+///
+/// # Safety
+/// `encoding` is null or a C string.
+pub(crate) unsafe fn read_options(encoding: *const c_char) -> Result<ReadOptions> {
+    let mut options = ReadOptions::default();
+    if !encoding.is_null() {
+        // SAFETY: see above.
+        options.encoding = Some(unsafe { pointers::text(encoding, "encoding") }?.parse()?);
+    }
+    Ok(options)
 }
 
 /// Owns what a [`PlytreeEntry`] points to.

@@ -5,11 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use plytree_pipeline::{
-    Control, Dedup, Depth, Job, Progress, Resources, Roots, Sampling, generate,
+    Control, Dedup, Depth, GameFiles, Job, Progress, Resources, Roots, Sampling, generate,
 };
 
 use crate::expansion::PLYTREE_CONTINUE;
 use crate::game::{PlytreeGame, thread_count};
+use crate::games_file::read_options;
 use crate::pointers::{self, UserData, non_null};
 use crate::position::PlytreePosition;
 use crate::status::{Failure, PlytreeStatus, Result, guard};
@@ -73,13 +74,19 @@ pub struct PlytreeGenerateOptions {
     pub progress: PlytreeOnProgress,
     /// The first argument of `progress`.
     pub user: *mut c_void,
+    /// A file of games or positions, which are all that the tree keeps.
+    pub within: *const c_char,
+    /// Its encoding, such as "windows-1251". By default that is detected.
+    pub encoding: *const c_char,
+    /// Not 0 to leave out what cannot be read of it.
+    pub skip_bad: u64,
 }
 
 impl PlytreeGenerateOptions {
     /// The job that they describe, and its resources.
     ///
     /// # Safety
-    /// `roots` is null or has `root_count` positions, and `scratch` is null or a C string.
+    /// `roots` is null or has `root_count` positions, and each text is null or a C string.
     pub(crate) unsafe fn job(&self, game: &PlytreeGame, depth: u32) -> Result<(Job, Resources)> {
         // SAFETY: see above.
         let resources = unsafe { resources(self.threads, self.memory, self.scratch) };
@@ -102,6 +109,13 @@ impl PlytreeGenerateOptions {
         };
         job.dedup = if self.level_dedup == 0 { Dedup::Global } else { Dedup::Level };
         job.sampling = given(self.width).map(|width| Sampling::new(width, self.seed));
+        // SAFETY: see above.
+        if let Ok(within) = unsafe { pointers::path(self.within, "within") } {
+            let files = job.within.insert(GameFiles::new([within]));
+            // SAFETY: see above.
+            files.reading = unsafe { read_options(self.encoding) }?;
+            files.skip_bad = self.skip_bad != 0;
+        }
         let time = Duration::try_from_secs_f64(self.max_seconds);
         let time = time
             .map_err(|_| Failure::input(format!("max_seconds cannot be {}", self.max_seconds)))?;

@@ -5,7 +5,10 @@
 
 #![expect(clippy::missing_safety_doc, reason = "the header states the conventions once")]
 
+pub mod annotate;
 pub mod check;
+pub mod columns;
+pub mod count;
 pub mod expansion;
 pub mod export;
 pub mod forecast;
@@ -15,6 +18,7 @@ pub mod generate;
 #[cfg(test)]
 mod header;
 pub mod maintain;
+pub mod minimax;
 pub mod moves;
 pub mod node;
 mod pointers;

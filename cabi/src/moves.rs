@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use plytree_engine::foreign::abi::PlytreeRoute;
-use plytree_engine::{AnyMove, Error, Game, perft};
+use plytree_engine::{AnyMove, Error, Game, Steps, perft, perft_by};
 
 use crate::game::{PlytreeGame, thread_count};
 use crate::pointers::{self, Array, non_null, put};
@@ -130,5 +130,25 @@ pub extern "C" fn plytree_perft(
         let game = non_null(game, "game")?;
         let leaves = non_null(leaves, "leaves")?;
         put(leaves, perft(game.rules(), game.key(&position)?, depth, thread_count(threads))?)
+    })
+}
+
+/// `plytree_perft`, in which each route of a capture in draughts counts as a move.
+#[unsafe(no_mangle)]
+pub extern "C" fn plytree_perft_capture_routes(
+    game: Option<&PlytreeGame>,
+    position: PlytreePosition,
+    depth: u32,
+    threads: u32,
+    leaves: Option<&mut MaybeUninit<u64>>,
+) -> PlytreeStatus {
+    guard(|| {
+        let game = non_null(game, "game")?;
+        let leaves = non_null(leaves, "leaves")?;
+        let key = game.key(&position)?;
+        put(
+            leaves,
+            perft_by(game.rules(), key, depth, Steps::CaptureRoutes, thread_count(threads))?,
+        )
     })
 }

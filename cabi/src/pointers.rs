@@ -37,6 +37,18 @@ pub(crate) unsafe fn path<'a>(path: *const c_char, name: &str) -> Result<&'a Pat
     Ok(Path::new(OsStr::from_bytes(unsafe { bytes(path, name) }?)))
 }
 
+/// The caller's array, which may be NULL if it is empty.
+///
+/// # Safety
+/// `items` is null, or has `count` items that outlive `'a`.
+pub(crate) unsafe fn slice<'a, T>(items: *const T, count: usize, name: &str) -> Result<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    // SAFETY: see above.
+    non_null((!items.is_null()).then(|| unsafe { std::slice::from_raw_parts(items, count) }), name)
+}
+
 /// A copy of the caller's options, with zero in each field that they lack.
 ///
 /// # Safety

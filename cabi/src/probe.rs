@@ -87,7 +87,8 @@ pub extern "C" fn plytree_tree_preload(
 }
 
 /// The moves that keep a position's value, in the order of `plytree_moves`: the quickest wins, the
-/// slowest losses, or all that hold a draw. A position with no value has none.
+/// slowest losses, or all that hold a draw. A position with no solved value has those that
+/// `plytree_minimax` found best, if any.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn plytree_tree_best_moves(
     tree: Option<&PlytreeTree>,

@@ -42,7 +42,7 @@ pub struct PlytreeSearchOptions {
     pub seed: u64,
     /// The C of UCT. The default is the square root of 2.
     pub exploration: f64,
-    /// A solved tree of the same game, whose values are used.
+    /// A solved tree of the same game, whose values are used, or a book to play from.
     pub tree: *const PlytreeTree,
 }
 
@@ -63,6 +63,8 @@ pub struct PlytreeAnswer {
     pub nodes: u64,
     /// How many legal moves there are.
     pub move_count: usize,
+    /// Not 0 if the move is from a book.
+    pub book: u64,
 }
 
 /// What a search found of one move. It is a value.
@@ -173,11 +175,9 @@ unsafe fn search(
     unsafe { pointers::size_of_struct(answer, "answer") }?;
     // SAFETY: see above.
     let tree = unsafe { options.tree.as_ref() };
-    if tree.is_some_and(|tree| tree.game.tag != game.tag) {
-        return Err(Failure::input("the tree is of another game"));
-    }
+    let oracle = tree.map(|tree| tree.oracle_for(game)).transpose()?;
     let key = game.key(position)?;
-    let found = game.rules().search(key, &options.search(tree.map(|tree| &tree.tree as _))?)?;
+    let found = game.rules().search(key, &options.search(oracle)?)?;
     let best = found.line.first().ok_or_else(|| Failure::input("the game is over"))?;
     let result = PlytreeAnswer {
         size: 0,
@@ -187,6 +187,7 @@ unsafe fn search(
         depth: found.depth.unwrap_or(0),
         nodes: found.nodes,
         move_count: found.moves.len(),
+        book: found.is_from_book.into(),
     };
     Ok((found, result))
 }

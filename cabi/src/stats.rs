@@ -44,6 +44,10 @@ pub struct PlytreeStats {
     pub pieces: u32,
     /// Not 0 if it has solved values.
     pub solved: c_int,
+    /// Not 0 if it keeps only the positions of a file. It then counts as sampled too.
+    pub partial: c_int,
+    /// How many columns it has.
+    pub columns: u32,
 }
 
 /// A level in figures.
@@ -88,6 +92,8 @@ pub unsafe extern "C" fn plytree_tree_stats(
             roots: found.levels.first().map_or(0, |roots| roots.nodes),
             pieces: found.pieces.unwrap_or(0),
             solved: found.solved.into(),
+            partial: found.partial.into(),
+            columns: found.columns.len() as u32,
         };
         // SAFETY: it is null or begins with its size.
         unsafe { write_sized(stats, &figures, "stats") }

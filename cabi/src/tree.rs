@@ -4,6 +4,7 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use plytree_engine::search::Oracle;
 use plytree_pipeline::{Control, Edge, Node, Tree};
 
 use crate::game::{PlytreeGame, thread_count};
@@ -43,6 +44,15 @@ pub struct PlytreeOpenOptions {
 impl PlytreeTree {
     pub(crate) fn node(&self, id: u64) -> Result<Node> {
         self.tree.node(id)?.ok_or_else(|| Failure::no_node(id))
+    }
+
+    /// What it knows, for a search of `game`.
+    pub(crate) fn oracle_for(&self, game: &PlytreeGame) -> Result<&dyn Oracle> {
+        if self.game.tag == game.tag {
+            Ok(&self.tree)
+        } else {
+            Err(Failure::input("the tree is of another game"))
+        }
     }
 
     fn scan(&self, ids: Range<u64>) -> Result<Vec<PlytreeNode>> {

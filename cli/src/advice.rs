@@ -4,10 +4,12 @@
 //! after a semicolon, and names each setting in backticks: ``t exists; add `force` to replace it``.
 
 /// Each setting that advice can name, and its flag.
-const FLAGS: [(&str, &str); 11] = [
+const FLAGS: [(&str, &str); 15] = [
+    ("`columns`", "--columns"),
     ("`depths`", "--depths"),
     ("`engine_timeout`", "--engine-timeout"),
     ("`force`", "--force"),
+    ("`level_dedup`", "--dedup level"),
     ("`max_nodes`", "--max-nodes"),
     ("`memory`", "--memory"),
     ("`part_rows`", "--part-rows"),
@@ -16,6 +18,8 @@ const FLAGS: [(&str, &str); 11] = [
     ("`root`", "--root"),
     ("`roots`", "--roots"),
     ("`rules`", "--rules LIB"),
+    ("`skip_bad`", "--skip-bad"),
+    ("`within`", "--within"),
 ];
 
 /// A library's message, with each setting in its advice spelled as a flag.

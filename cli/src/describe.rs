@@ -1,13 +1,13 @@
 //! The words in which several commands describe the same things.
 
 use plytree_engine::{Outcome, Rules};
+use plytree_pipeline::Column;
 use plytree_pipeline::report::ValueReport;
 
 use crate::failure::Result;
 
-/// Ends every text about a sampled tree.
-pub(crate) const SAMPLED: &str =
-    "This tree is sampled: its counts are not the game's, and its depths are upper bounds.";
+/// Ends every text about a tree that has dropped positions.
+pub(crate) const SAMPLED: &str = "This tree is sampled or partial: its counts are not the game's, and its depths are upper bounds.";
 
 /// Goes with every text that gives a proved value.
 pub(crate) const VALUE_CAVEAT: &str =
@@ -34,6 +34,12 @@ pub(crate) fn board(rules: &dyn Rules, key: &[u64]) -> Result<String> {
         Some(Outcome::Draw) => "The game is over: a draw".into(),
     };
     Ok(format!("{}\n\n{}\n{state}\n", rules.diagram(key), rules.position_text(key)))
+}
+
+/// Names with their types, such as `games (integer), share (float)`.
+pub(crate) fn columns(columns: &[Column]) -> String {
+    Vec::from_iter(columns.iter().map(|column| format!("{} ({})", column.name, column.kind)))
+        .join(", ")
 }
 
 /// A move in a table: its text, and its SAN if it has one.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use plytree_engine::text::{Encoding, Line, ReadOptions, play_line};
-use plytree_engine::{Key, Record, Rules, foreign, games};
+use plytree_engine::{Key, Record, Rules, Steps, foreign, games};
 use plytree_pipeline::job_file::{Settings, parse_count, parse_size, parse_threads};
 use plytree_pipeline::{Dedup, Resources, Tree};
 
@@ -138,6 +138,19 @@ impl EncodingOptions {
     }
 }
 
+#[derive(Args, Debug, Default)]
+pub(crate) struct StepOptions {
+    /// In draughts, count each route of a capture, as the published series of checkers does
+    #[arg(long)]
+    capture_routes: bool,
+}
+
+impl StepOptions {
+    pub(crate) fn steps(&self) -> Steps {
+        if self.capture_routes { Steps::CaptureRoutes } else { Steps::Moves }
+    }
+}
+
 // With the game, these decide which nodes a tree has.
 #[derive(Args, Debug)]
 pub(crate) struct NodeOptions {
@@ -146,6 +159,12 @@ pub(crate) struct NodeOptions {
     /// Start from every position in this file, which may be a list, CSV, or games; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "line", "pieces"])]
     roots: Option<PathBuf>,
+    /// Keep only the positions of this file's games or lists; a changed file makes the tree anew, with its columns
+    #[arg(long, value_name = "FILE", conflicts_with = "width")]
+    within: Option<PathBuf>,
+    /// Leave out what cannot be read of that file, and do not fail
+    #[arg(long)]
+    skip_bad: bool,
     #[command(flatten)]
     encoding: EncodingOptions,
     /// Start from every draughts position with at most this many pieces
@@ -170,6 +189,8 @@ impl NodeOptions {
         settings.position = self.start.position;
         settings.line = self.start.line;
         settings.roots = self.roots;
+        settings.within = self.within;
+        settings.skip_bad = self.skip_bad;
         settings.reading = self.encoding.read_options();
         settings.pieces = self.pieces;
         settings.dedup = self.dedup;

@@ -70,22 +70,23 @@ pub(crate) enum Align {
 }
 
 /// Rows of text in columns, each line ending in a newline.
-pub(crate) fn table<const N: usize>(
-    columns: [(&str, Align); N],
-    rows: impl IntoIterator<Item = [String; N]>,
+pub(crate) fn table<'a, Row: AsRef<[String]>>(
+    columns: impl AsRef<[(&'a str, Align)]>,
+    rows: impl IntoIterator<Item = Row>,
 ) -> String {
-    let rows: Vec<_> =
-        [columns.map(|(title, _)| title.to_owned())].into_iter().chain(rows).collect();
-    let width =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: [usize; N] = std::array::from_fn(width);
-    let line = |row: &[String; N]| {
-        let cells: [String; N] =
-            std::array::from_fn(|column| match (columns[column].1, widths[column]) {
-                (Align::Left, width) => format!("{:<width$}", row[column]),
-                (Align::Right, width) => format!("{:>width$}", row[column]),
+    let columns = columns.as_ref();
+    let titles = Vec::from_iter(columns.iter().map(|&(title, _)| title.to_owned()));
+    let rows = Vec::from_iter(rows);
+    let rows = || [&titles[..]].into_iter().chain(rows.iter().map(Row::as_ref));
+    let width = |column: usize| rows().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths = Vec::from_iter((0..columns.len()).map(width));
+    let line = |row: &[String]| {
+        let cells =
+            row.iter().zip(columns).zip(&widths).map(|((cell, (_, align)), &width)| match align {
+                Align::Left => format!("{cell:<width$}"),
+                Align::Right => format!("{cell:>width$}"),
             });
-        format!("{}\n", cells.join("  ").trim_end())
+        format!("{}\n", Vec::from_iter(cells).join("  ").trim_end())
     };
-    rows.iter().map(line).collect()
+    rows().map(line).collect()
 }

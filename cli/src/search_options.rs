@@ -1,6 +1,6 @@
 //! The flags of a search, which `best`, `play` and `engine` share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -46,7 +46,7 @@ pub(crate) struct SearchOptions {
     /// Chooses random moves and playouts [default: 0]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// A solved tree, whose values are used
+    /// A solved tree, whose values are used, or a book to play from
     #[arg(long, value_name = "DIR")]
     pub(crate) tree: Option<PathBuf>,
     /// The threads to use [default: one for each core]
@@ -58,15 +58,9 @@ pub(crate) struct SearchOptions {
 }
 
 impl SearchOptions {
-    /// Opens the tree of `--tree`, which must be solved.
+    /// Opens the tree of `--tree`.
     pub(crate) fn open_tree(&self, rules: &Arc<dyn Rules>) -> Result<Option<Tree>> {
-        let Some(dir) = &self.tree else { return Ok(None) };
-        let tree = Tree::open_with(dir, Arc::clone(rules), None)?;
-        if !tree.is_solved() {
-            let dir = dir.display();
-            return Err(Failure::input(format!("{dir} is not solved; `plytree solve` does that")));
-        }
-        Ok(Some(tree))
+        self.tree.as_deref().map(|dir| open_oracle(dir, rules)).transpose()
     }
 
     /// The checked settings, which take known values from `tree`.
@@ -83,4 +77,16 @@ impl SearchOptions {
         settings.check()?;
         Ok(settings)
     }
+}
+
+/// Opens a tree for a search to use, which must be solved or a book.
+pub(crate) fn open_oracle(dir: &Path, rules: &Arc<dyn Rules>) -> Result<Tree> {
+    let tree = Tree::open_with(dir, Arc::clone(rules), None)?;
+    if !tree.is_solved() && !tree.is_book() {
+        return Err(Failure::input(format!(
+            "{} is not solved, and is no book; `plytree solve` or `plytree minimax` does that",
+            dir.display()
+        )));
+    }
+    Ok(tree)
 }

@@ -21,6 +21,18 @@ impl Display for Count {
     }
 }
 
+/// A [`Count`] of 128 bits.
+pub(crate) struct Grouped(pub(crate) u128);
+
+impl Display for Grouped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            ..1000 => self.0.fmt(f),
+            count => write!(f, "{},{:03}", Grouped(count / 1000), count % 1000),
+        }
+    }
+}
+
 /// A rough length of time, in the largest unit that it has two of: `90s`, `8.0h`.
 pub(crate) struct Time(pub(crate) Duration);
 

@@ -16,11 +16,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod annotate;
+mod columns;
+mod count;
+mod derived;
 pub mod export;
 mod generate;
 mod job;
 pub mod job_file;
 mod level;
+mod minimax;
 pub mod query;
 mod repair;
 pub mod report;
@@ -31,16 +36,20 @@ mod tests;
 mod tree;
 mod verify;
 
+pub use count::{Counted, LevelCount, count};
 // Schedulers use it through `plytree level`.
 #[doc(hidden)]
 pub use generate::cluster;
 pub use generate::{dry_run, generate, trim};
 pub use job::{
-    Budget, Control, Depth, Error, ErrorKind, Estimate, Forecast, Job, MAX_DEPTH, MAX_WIDTH,
-    MIN_MEMORY, Phase, Progress, Resources, Result, Roots, Stop,
+    Budget, Control, Depth, Error, ErrorKind, Estimate, Forecast, GameFiles, Job, MAX_DEPTH,
+    MAX_WIDTH, MIN_MEMORY, Phase, Progress, Resources, Result, Roots, Stop,
 };
-pub use plytree_storage::{Dedup, Sampling};
+pub use minimax::{BackedUp, minimax};
+pub use plytree_storage::{ColumnType, Dedup, Sampling};
 pub use repair::{Repaired, repair};
 pub use solve::{Solved, solve};
-pub use tree::{Edge, LevelStats, Node, Probed, Stats, Status, StoredNode, Tree, stats};
+pub use tree::{
+    Cell, Column, Edge, LevelStats, Node, Probed, Stats, Status, StoredNode, Tree, stats,
+};
 pub use verify::{Digest, Verdict, verify};

@@ -8,8 +8,8 @@
 //!
 //! - A [`Store`] is a tree as it stood when it was opened. A [`Reader`] scans, ranks and selects in
 //!   its levels and columns. A [`Probe`] looks up one key at a time, from many threads at once.
-//! - A [`Writer`] commits levels and columns, from the files of [`RangeWriter`]s,
-//!   [`RowWriter`]s and [`ColumnWriter`]s.
+//! - A [`Writer`] commits levels and columns, from the files of [`RangeWriter`]s and
+//!   [`RowWriter`]s, and from [`ColumnDraft`]s.
 //! - A [`Mender`] finds the damaged parts of a tree, and takes new ones in their place.
 //!
 //! It serves `plytree-pipeline` alone. Its files are stable, and its items are not, except as that
@@ -23,12 +23,16 @@ mod read;
 mod write;
 
 pub use catalog::{
-    ColumnEntry, Dedup, Identity, Level, LevelFacts, Manifest, Range, RootsSource, Sampling,
+    ColumnEntry, ColumnSpec, ColumnType, Dedup, Identity, Level, LevelFacts, Manifest, Origin,
+    Range, RootsSource, Sampling,
 };
+pub use codec::numbers::Number;
 pub use codec::{Move, RowShape, key};
 pub use files::{Error, Folder, IoContext, Result};
 pub use read::{ColumnReader, LevelReader, Nodes, Parent, Probe, Reach, Reader, RowCursor, Store};
-pub use write::{ColumnWriter, Gap, Mender, RangeWriter, RowWriter, Writer};
+pub use write::{
+    ColumnDraft, DraftReader, DraftWriter, Gap, Mender, RangeWriter, RowWriter, Writer,
+};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -7,7 +7,7 @@ COMPILE := $(CC) -std=c99 -O2 -g $(WARNINGS) $$($(PKG_CONFIG) --cflags plytree c
 PLYTREE := $$($(PKG_CONFIG) --libs plytree)
 CMOCKA := $$($(PKG_CONFIG) --libs cmocka) -pthread
 UNITS := main.c support.c game.c position.c moves.c callables.c expansion.c generate.c tree.c \
-	export.c solve.c probe.c maintain.c games_file.c
+	export.c solve.c probe.c maintain.c games_file.c columns.c
 
 .PHONY: all interface units slow examples cmake
 .NOTPARALLEL:

@@ -52,6 +52,6 @@ PlytreeLevel level_of(const PlytreeTree *tree, uint32_t depth);
 
 int test_game(void), test_position(void), test_moves(void), test_callables(void);
 int test_expansion(void), test_generate(void), test_tree(void), test_export(void), test_solve(void);
-int test_probe(void), test_maintain(void), test_games_file(void);
+int test_probe(void), test_maintain(void), test_games_file(void), test_columns(void);
 
 #endif

@@ -1,7 +1,10 @@
 //! The program, as a user runs it.
 
+mod annotate;
 mod bad_input;
+mod book;
 mod budgets;
+mod columns;
 mod counts;
 mod damage;
 mod dry_run;
@@ -15,6 +18,7 @@ mod inputs;
 mod level;
 mod live;
 mod manual;
+mod paths;
 mod play;
 mod plug_in;
 mod puzzle;
@@ -28,3 +32,4 @@ mod sandbox;
 mod solve;
 mod tables;
 mod thin;
+mod within;

@@ -79,6 +79,7 @@ struct Report {
     value: ValueReport,
     score: Option<i32>,
     depth: Option<u32>,
+    book: bool,
     moves: Vec<Move>,
 }
 
@@ -107,17 +108,20 @@ impl Report {
             value: ValueReport::new(answer.value, answer.exact),
             score: answer.score,
             depth: answer.depth,
+            book: answer.is_from_book,
             moves,
         })
     }
 }
 
 fn score_text(score: i32, is_draw: bool) -> String {
-    match WIN - score.abs() {
+    match WIN - score.saturating_abs() {
         _ if is_draw => "draw".into(),
-        plies if plies < WIN / 2 => {
+        plies if (1..WIN / 2).contains(&plies) => {
             format!("{} in {plies}", if score > 0 { "win" } else { "loss" })
         }
+        // A book does not count the plies to the end.
+        0 => if score > 0 { "win" } else { "loss" }.into(),
         _ => format!("{score:+}"),
     }
 }
@@ -141,6 +145,9 @@ impl fmt::Display for Report {
                 score_text(score, self.value.value == Some(Outcome::Draw.name())),
                 Count(self.nodes)
             )?,
+            (_, Some(score)) if self.book => {
+                writeln!(f, "Score {}, from the book", score_text(score, false))?
+            }
             (_, Some(_)) => writeln!(f, "From the tree")?,
             _ => writeln!(f, "From {} playouts", Count(self.nodes))?,
         }
@@ -160,7 +167,8 @@ impl fmt::Display for Report {
                     rows
                 )
             )?;
-        } else if moves.iter().all(|mv| mv.score.is_some()) {
+        } else if self.book || moves.iter().all(|mv| mv.score.is_some()) {
+            moves.retain(|mv| mv.score.is_some());
             let score = |mv: &Move| mv.score.map(|score| score_text(score, mv.draw));
             let rows = moves.iter().map(|mv| [name(mv), score(mv).unwrap_or_default()]);
             write!(f, "\n{}", table([("move", Align::Left), ("score", Align::Right)], rows))?;

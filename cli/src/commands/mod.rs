@@ -2,8 +2,10 @@
 //!
 //! clap makes the help from the doc comments of the commands and their flags.
 
+mod annotate;
 mod best;
 mod check;
+mod count;
 mod dry_run;
 mod engine;
 mod export;
@@ -12,6 +14,7 @@ mod generate;
 mod level;
 mod manual;
 mod mate;
+mod minimax;
 mod moves;
 mod perft;
 mod play;
@@ -73,6 +76,12 @@ enum Command {
     Repair(repair::Repair),
     /// Prove which nodes of a stored tree are won, lost or drawn, and store that
     Solve(solve::Solve),
+    /// Count the paths to each node of a stored tree, and store that
+    Count(count::Count),
+    /// Put columns on a stored tree: from a table, from games, or by scoring its leaves
+    Annotate(annotate::Annotate),
+    /// Back a column of scores up a stored tree, which makes it an opening book
+    Minimax(minimax::Minimax),
     /// Drop a tree's unfinished work, and deeper levels on request
     Trim(trim::Trim),
     /// Write a tree's nodes and edges as Arrow or Parquet tables, or as a graph
@@ -115,6 +124,9 @@ impl Command {
             Command::Verify(command) => command.run(output),
             Command::Repair(command) => command.run(output),
             Command::Solve(command) => command.run(output),
+            Command::Count(command) => command.run(output),
+            Command::Annotate(command) => command.run(output),
+            Command::Minimax(command) => command.run(output),
             Command::Trim(command) => command.run(output),
             Command::Export(command) => command.run(output),
             Command::Serve(command) => command.run(output),

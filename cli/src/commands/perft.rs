@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use plytree_engine::{MAX_PERFT_DEPTH, perft};
+use plytree_engine::{MAX_PERFT_DEPTH, divide, perft_by};
 use plytree_pipeline::job_file::parse_threads;
 use serde::Serialize;
 
 use crate::failure::Result;
-use crate::options::{GameOptions, PositionOptions};
+use crate::options::{GameOptions, PositionOptions, StepOptions};
 use crate::output::Output;
 use crate::progress;
 
@@ -24,6 +24,8 @@ pub(crate) struct Perft {
     /// Also give the count after each first move
     #[arg(long)]
     divide: bool,
+    #[command(flatten)]
+    steps: StepOptions,
     /// The threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<usize>,
@@ -38,16 +40,15 @@ impl Perft {
         let rules = &*self.game.rules()?;
         let key = self.start.key(rules)?;
         let threads = self.threads.unwrap_or(rules.default_threads());
+        let steps = self.steps.steps();
         if !self.divide || self.depth == 0 {
-            return Ok(Report { leaves: perft(rules, &key, self.depth, threads)?, moves: None });
-        }
-        let mut moves = Vec::new();
-        for mv in rules.moves(&key)? {
-            moves.push(Branch {
-                leaves: perft(rules, &mv.key, self.depth - 1, threads)?,
-                text: mv.text,
+            return Ok(Report {
+                leaves: perft_by(rules, &key, self.depth, steps, threads)?,
+                moves: None,
             });
         }
+        let moves = divide(rules, &key, self.depth - 1, steps, threads)?.into_iter();
+        let moves = Vec::from_iter(moves.map(|(mv, leaves)| Branch { text: mv.text, leaves }));
         Ok(Report { leaves: moves.iter().map(|branch| branch.leaves).sum(), moves: Some(moves) })
     }
 }

@@ -111,6 +111,9 @@ fn write_node(answer: &Answer, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     if answer.solved {
         writeln!(f, "For the side to move: {}\n{VALUE_CAVEAT}", describe::value(answer.value))?;
     }
+    for (name, cell) in &answer.columns {
+        cell.map_or(Ok(()), |cell| writeln!(f, "{name}: {cell}"))?;
+    }
     if !answer.best.is_empty() {
         writeln!(f, "Best: {}", answer.best.join(" "))?;
     }
@@ -119,18 +122,26 @@ fn write_node(answer: &Answer, f: &mut fmt::Formatter<'_>) -> fmt::Result {
 
 fn moves_table(answer: &Answer) -> String {
     let row = |mv: &MoveAnswer| {
-        [
-            describe::move_label(&mv.text, mv.san.as_deref()),
+        let mark = if answer.best.contains(&mv.text) { " *" } else { "" };
+        let mut row = vec![
+            describe::move_label(&mv.text, mv.san.as_deref()) + mark,
             mv.id.map_or("-".into(), |id| id.to_string()),
-            mv.position.clone(),
-            mv.value.map(describe::value).unwrap_or_default(),
-        ]
+        ];
+        row.extend(
+            mv.columns.values().map(|cell| cell.map_or("-".into(), |cell| cell.to_string())),
+        );
+        row.extend([mv.position.clone(), mv.value.map(describe::value).unwrap_or_default()]);
+        row
     };
-    let columns = [
-        ("move", Align::Left),
-        ("node", Align::Right),
+    let mut columns = vec![("move", Align::Left), ("node", Align::Right)];
+    columns.extend(answer.columns.keys().map(|name| (name.as_str(), Align::Right)));
+    columns.extend([
         ("position", Align::Left),
         (if answer.solved { "for the side to move there" } else { "" }, Align::Left),
-    ];
-    table(columns, answer.moves.iter().map(row))
+    ]);
+    let mut text = table(columns, answer.moves.iter().map(row));
+    if answer.columns.contains_key("score") || answer.columns.contains_key("minimax") {
+        text += "A move's scores are for the side to move after it.\n";
+    }
+    text
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use plytree_pipeline as pipeline;
 use plytree_pipeline::report::{ForecastReport, StatsReport};
 
-use crate::describe::SAMPLED;
+use crate::describe::{self, SAMPLED};
 use crate::failure::{Failure, REPAIR_ADVICE, Result};
 use crate::options::TreeOptions;
 use crate::output::{Align::Right, Output, table};
@@ -50,11 +50,23 @@ fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     if let Some((width, seed)) = report.width.zip(report.seed) {
         write!(f, "width {}, seed {seed}, ", Count(width))?;
     }
+    if report.partial {
+        write!(f, "within a file, ")?;
+    }
     if report.nodes > 0 {
         write!(f, "{:.2} bytes a position: ", report.bytes as f64 / report.nodes as f64)?;
     }
     let solved = if report.solved { ", solved" } else { "" };
     writeln!(f, "{}{solved}", report.status)?;
+    if !report.columns.is_empty() {
+        writeln!(f, "Columns: {}", describe::columns(&report.columns))?;
+    }
+    if let Some(file) = &report.dropped {
+        writeln!(
+            f,
+            "Some positions that had values are no longer in the tree. They are in {file}."
+        )?;
+    }
     report.damage.iter().try_for_each(|damage| writeln!(f, "{damage}"))?;
     if report.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
 }

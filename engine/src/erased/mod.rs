@@ -11,8 +11,8 @@ use plytree_cpu::with_bit_instructions;
 
 use crate::rules::{
     Capabilities, Children, Columns, Diagram, Error, Game, Internal, KEY_WIDTHS, Key, LegalMove,
-    MAX_KEY_WORDS, Outcome, Recurrence, Result, Route, Rules, Sealed, Side, Successor, Tension,
-    plain,
+    MAX_KEY_WORDS, Outcome, Recurrence, Result, Route, Rules, Sealed, Side, Steps, Successor,
+    Tension, plain,
 };
 use crate::search::{self, Answer, Search};
 use crate::system::Workers;
@@ -46,6 +46,52 @@ impl<G: Game> Erased<G> {
         let mut key = Key::new();
         self.push_key(position, &mut key);
         key
+    }
+
+    /// Replaces `children` with those of `parents`. `copies` says how many times to list the child of a
+    /// move, given the keys of its parent's children so far, of which it is the last.
+    #[inline(always)]
+    fn expand_with(
+        &self,
+        parents: &[u64],
+        children: &mut Children,
+        copies: impl Fn(&G::Position, &G::Move, &[u64]) -> u32,
+    ) -> Result<()> {
+        let Children { keys, parents: parent_places } = children;
+        keys.clear();
+        parent_places.clear();
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                for (place, parent) in (0..).zip(parents.chunks_exact(self.key_words())) {
+                    if self.0.expand_key(parent, keys, Internal) {
+                        parent_places.resize(keys.len() / self.key_words(), place);
+                        continue;
+                    }
+                    let position = self.position(parent);
+                    let first_child = keys.len();
+                    self.0.moves(
+                        &position,
+                        #[inline(always)]
+                        |mv| {
+                            let start = keys.len();
+                            self.push_key(&self.0.play(&position, &mv), keys);
+                            match copies(&position, &mv, &keys[first_child..]) {
+                                0 => keys.truncate(start),
+                                1 => parent_places.push(place),
+                                copies => {
+                                    (1..copies).for_each(|_| {
+                                        keys.extend_from_within(start..start + self.key_words())
+                                    });
+                                    parent_places.resize(keys.len() / self.key_words(), place);
+                                }
+                            }
+                        },
+                    )?;
+                }
+                Ok(())
+            },
+        )
     }
 
     fn successor(&self, position: &G::Position, mv: &G::Move, place: usize) -> Successor {
@@ -91,36 +137,24 @@ impl<G: Game> Rules for Erased<G> {
     }
 
     fn expand(&self, parents: &[u64], children: &mut Children) -> Result<()> {
-        let Children { keys, parents: parent_places } = children;
-        keys.clear();
-        parent_places.clear();
-        with_bit_instructions(
+        self.expand_with(
+            parents,
+            children,
             #[inline(always)]
-            || {
-                for (place, parent) in (0..).zip(parents.chunks_exact(self.key_words())) {
-                    if self.0.expand_key(parent, keys, Internal) {
-                        parent_places.resize(keys.len() / self.key_words(), place);
-                        continue;
-                    }
-                    let position = self.position(parent);
-                    let first_child = keys.len();
-                    self.0.moves(
-                        &position,
-                        #[inline(always)]
-                        |mv| {
-                            let start = keys.len();
-                            self.push_key(&self.0.play(&position, &mv), keys);
-                            if self.0.may_coincide(&mv)
-                                && ends_in_repeat(&keys[first_child..], self.key_words())
-                            {
-                                keys.truncate(start);
-                            } else {
-                                parent_places.push(place);
-                            }
-                        },
-                    )?;
-                }
-                Ok(())
+            |_, mv, siblings| {
+                u32::from(!(self.0.may_coincide(mv) && ends_in_repeat(siblings, self.key_words())))
+            },
+        )
+    }
+
+    fn expand_steps(&self, parents: &[u64], steps: Steps, children: &mut Children) -> Result<()> {
+        self.expand_with(
+            parents,
+            children,
+            #[inline(always)]
+            |position, mv, _| match steps {
+                Steps::Moves => 1,
+                Steps::CaptureRoutes => self.0.count_routes(position, mv, Internal),
             },
         )
     }

@@ -27,10 +27,13 @@ mod engine_server;
 mod game;
 mod player;
 mod score_sheet;
+mod scorer;
 mod settings;
 
 pub use engine_server::EngineServer;
 pub use game::Match;
 pub use player::PlayerSpec;
 pub use score_sheet::ScoreSheet;
+#[doc(hidden)]
+pub use scorer::Scorer;
 pub use settings::{DepthSchedule, SearchSettings};

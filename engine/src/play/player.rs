@@ -58,15 +58,21 @@ impl PlayerSpec {
     pub fn is_human(&self) -> bool {
         matches!(self.kind, Kind::Human)
     }
+
+    /// Whether several of it can be started at once. An address or a device has one engine behind it.
+    #[doc(hidden)]
+    pub fn can_be_many(&self) -> bool {
+        !matches!(self.kind, Kind::Engine { address: Address::Tcp(_) | Address::Serial(..), .. })
+    }
 }
 
 /// A player who is ready to move.
 pub(super) struct Player {
     name: String,
-    strategy: Strategy,
+    pub(super) strategy: Strategy,
 }
 
-enum Strategy {
+pub(super) enum Strategy {
     Human,
     Random(Rng),
     Search(Algorithm),
@@ -124,7 +130,9 @@ impl Player {
             Strategy::Engine(client) => {
                 let search = settings.search(Algorithm::AlphaBeta, record);
                 let chosen = client.choose_move(record, search.depth, search.time);
-                chosen.map(Some).map_err(|cause| engine_failed(&self.name, &cause))
+                chosen
+                    .map(|(chosen, _)| Some(chosen))
+                    .map_err(|cause| engine_failed(&self.name, &cause))
             }
         }
     }
@@ -140,6 +148,6 @@ pub(super) fn best_move(
     Ok(answer.line.into_iter().next())
 }
 
-fn engine_failed(name: &str, cause: &str) -> Error {
+pub(super) fn engine_failed(name: &str, cause: &str) -> Error {
     Error::Resource(format!("the engine {name:?} failed: {cause}"))
 }

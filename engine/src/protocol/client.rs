@@ -36,18 +36,24 @@ impl Client {
         Ok(Client { protocol, link, timeout })
     }
 
-    /// The engine's move in `record`, found within this `depth` and `time`.
+    /// The engine's move in `record`, found within this `depth` and `time`, and the last score that it
+    /// gave on the way.
     pub(crate) fn choose_move(
         &mut self,
         record: &Record,
         depth: Option<u32>,
         time: Option<Duration>,
-    ) -> Result<String, String> {
+    ) -> Result<(String, Option<i32>), String> {
         let time = time.or(depth.is_none().then_some(DEFAULT_TIME));
         let limits = Limits { depth, time, ..Limits::default() };
         self.link.send(&self.protocol.write_go(record, &limits));
         let timeout = self.timeout.saturating_add(time.unwrap_or_default());
-        wait_for(&mut self.link, timeout, "move", |line| self.protocol.read_best(record, line))
+        let mut score = None;
+        let chosen = wait_for(&mut self.link, timeout, "move", |line| {
+            score = self.protocol.read_score(line).or(score);
+            self.protocol.read_best(record, line)
+        })?;
+        Ok((chosen, score))
     }
 }
 
@@ -56,7 +62,7 @@ fn wait_for<T>(
     link: &mut Link,
     timeout: Duration,
     expected: &str,
-    read: impl Fn(&str) -> Option<Result<T, String>>,
+    mut read: impl FnMut(&str) -> Option<Result<T, String>>,
 ) -> Result<T, String> {
     let began = Instant::now();
     while let Some(left) = timeout.checked_sub(began.elapsed()) {

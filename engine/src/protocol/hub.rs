@@ -277,4 +277,11 @@ impl Protocol for Hub {
             _ => None,
         }
     }
+
+    fn read_score(&self, line: &str) -> Option<i32> {
+        let men: f64 = number(line, "score").filter(|_| first_word(line) == "info")?;
+        let hundredths = (100.0 * men).round().clamp(-10_000.0, 10_000.0) as i32;
+        let plies = 10_000 - hundredths.abs();
+        Some(if plies <= 999 { hundredths.signum() * (WIN - plies) } else { hundredths })
+    }
 }

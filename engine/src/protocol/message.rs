@@ -35,6 +35,9 @@ pub(crate) trait Protocol: Send + Sync {
 
     /// As a board: the legal move in an engine's line, if that line is its answer.
     fn read_best(&self, record: &Record, line: &str) -> Option<Result<String, String>>;
+
+    /// As a board: the score in an engine's report on its best line, as a search of plytree's has it.
+    fn read_score(&self, line: &str) -> Option<i32>;
 }
 
 /// Lines that a board sends, and the first word of the reply that it then waits for.

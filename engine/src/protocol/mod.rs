@@ -38,6 +38,24 @@ mod tests {
     use crate::rules::Record;
 
     #[test]
+    fn scores_are_read_in_plytrees_own_units() {
+        use crate::search::WIN;
+        for (game, line, score) in [
+            ("chess", "info depth 9 multipv 1 score cp -31 nodes 5 pv e2e4", Some(-31)),
+            ("chess", "info depth 9 multipv 2 score cp 7", None),
+            ("chess", "info score mate 2", Some(WIN - 3)),
+            ("chess", "info score mate -2", Some(4 - WIN)),
+            ("chess", "info string cp 5", None),
+            ("russian", "info depth=9 score=-0.07 pv=\"22-18\"", Some(-7)),
+            ("russian", "info score=99.95", Some(WIN - 5)),
+            ("russian", "done move=22-18", None),
+        ] {
+            let protocol = for_game(&games::by_name(game).unwrap()).unwrap();
+            assert_eq!(protocol.read_score(line), score, "{line}");
+        }
+    }
+
+    #[test]
     fn damaged_lines_never_panic() {
         let lines = [
             "position fen 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1 moves e2e4",

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::message::{Clock, HandshakeStep, Limits, Protocol, Request, seconds, threads_request};
 use crate::rules::{Error, Key, Outcome, Record, Rules, Value};
-use crate::search::Answer;
+use crate::search::{Answer, WIN};
 use crate::system::{MAX_THREADS, Workers};
 use crate::text::is_uci_line;
 
@@ -185,5 +185,18 @@ impl Protocol for Uci {
         }
         let played = self.rules.play(record.position(), words.next().unwrap_or(""));
         Some(played.map(|played| played.text).map_err(|error| error.to_string()))
+    }
+
+    fn read_score(&self, line: &str) -> Option<i32> {
+        let words = Vec::from_iter(line.split_whitespace().take_while(|&word| word != "string"));
+        if words.first() != Some(&"info")
+            || number(&words, "multipv").is_some_and(|rank: u32| rank > 1)
+        {
+            return None;
+        }
+        let mate = |moves: i16| {
+            if moves > 0 { WIN + 1 - 2 * i32::from(moves) } else { -WIN - 2 * i32::from(moves) }
+        };
+        number(&words, "cp").or_else(|| number(&words, "mate").map(mate))
     }
 }

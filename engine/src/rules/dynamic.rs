@@ -47,6 +47,18 @@ pub struct Children {
     pub parents: Vec<u32>,
 }
 
+/// What counts as one step of a path.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Steps {
+    /// Each legal move.
+    #[default]
+    Moves,
+    /// Each route of a legal move. In draughts a piece may take the same victims in two orders, and
+    /// end on one square. The published series of checkers counts both.
+    CaptureRoutes,
+}
+
 /// Any [`Game`](crate::Game), with keys for positions and text for moves.
 ///
 /// [`Game::into_rules`](crate::Game::into_rules) is the only way to make one, so that later
@@ -80,6 +92,10 @@ pub trait Rules: Sealed + Send + Sync {
     /// Replaces `children` with those of `parents`, a batch of keys laid end to end. Moves of one
     /// parent that reach the same position give one child.
     fn expand(&self, parents: &[u64], children: &mut Children) -> Result<()>;
+
+    /// [`Rules::expand`] with a child for each step, even where two reach the same position.
+    #[doc(hidden)]
+    fn expand_steps(&self, parents: &[u64], steps: Steps, children: &mut Children) -> Result<()>;
 
     /// Visits the legal moves, in the game's own order.
     fn each_move(&self, key: &[u64], visit: &mut dyn FnMut(&dyn LegalMove)) -> Result<()>;

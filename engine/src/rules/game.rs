@@ -139,6 +139,12 @@ pub trait Game: Send + Sync + Sized {
         true
     }
 
+    /// In how many ways a move can be made, where the rules count those as one.
+    #[doc(hidden)]
+    fn count_routes(&self, _position: &Self::Position, _mv: &Self::Move, _: Internal) -> u32 {
+        1
+    }
+
     /// Which earlier levels can hold a position again.
     fn recurrence(&self) -> Recurrence {
         Recurrence::AnyPly

@@ -29,7 +29,7 @@ pub(crate) use capabilities::Capabilities;
 pub use columns::Columns;
 pub use diagram::{Card, Cell, Diagram};
 pub(crate) use dynamic::Sealed;
-pub use dynamic::{Children, LegalMove, Rules, Successor};
+pub use dynamic::{Children, LegalMove, Rules, Steps, Successor};
 pub(crate) use error::quoted;
 pub use error::{Error, Result};
 pub(crate) use game::Internal;

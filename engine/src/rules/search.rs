@@ -4,7 +4,7 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::{Key, Result, Value};
+use super::{Key, Result, Successor, Value};
 
 /// How a move is chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +24,12 @@ pub trait Oracle: Sync {
 
     /// Whether its distances are exact, and not upper bounds.
     fn is_exact(&self) -> bool;
+
+    /// The moves that an opening book has in a position, each with its score for the side that makes
+    /// it. A search plays the best of them, unless the position's value is known.
+    fn book_moves(&self, _key: &[u64]) -> Result<Vec<(Successor, f64)>> {
+        Ok(Vec::new())
+    }
 }
 
 /// The settings of a search. It ends at the first limit, and with none, after a second. On one
@@ -106,6 +112,8 @@ pub struct Answer {
     pub value: Option<Value>,
     /// Whether the value's distance is exact, and not an upper bound.
     pub exact: bool,
+    /// Whether it comes from an opening book, whose scores are then rounded to whole numbers.
+    pub is_from_book: bool,
     /// Every legal move, in the game's own order.
     pub moves: Vec<RootMove>,
 }

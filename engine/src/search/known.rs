@@ -102,6 +102,7 @@ impl<'a> KnownValues<'a> {
             score: Some(score::of(value, 0)),
             value: Some(value),
             exact: oracle.is_exact(),
+            is_from_book: false,
             moves,
         }))
     }

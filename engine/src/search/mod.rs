@@ -11,9 +11,10 @@
 //! # Ok::<(), plytree_engine::Error>(())
 //! ```
 
-// `run` answers from `known` values if it can, and otherwise starts one of the two algorithms:
-// `deepening`, which runs `alphabeta` at one depth after another, or `mcts`.
+// `run` answers from `known` values or a `book` if it can, and otherwise starts one of the two
+// algorithms: `deepening`, which runs `alphabeta` at one depth after another, or `mcts`.
 mod alphabeta;
+mod book;
 mod clock;
 mod deepening;
 mod known;
@@ -119,6 +120,11 @@ pub(crate) fn run<G: Game>(
     let only_moves = only_moves.collect::<Result<Vec<_>>>()?;
     if only_moves.is_empty()
         && let Some(answer) = known.answer(key, settings.unpruned_plies > 0)?
+    {
+        return Ok(answer);
+    }
+    if only_moves.is_empty()
+        && let Some(answer) = book::answer(rules, key, settings)?
     {
         return Ok(answer);
     }

@@ -8,7 +8,7 @@ use super::table::Header;
 use crate::rules::{FileFormat, Rules};
 
 const LINES_JUDGED: usize = 1000;
-const MAX_TITLE_LINES: usize = 10;
+pub(super) const MAX_TITLE_LINES: usize = 10;
 /// No position is longer, so this much of a line tells what it is.
 const BYTES_JUDGED: usize = 4096;
 

@@ -29,6 +29,7 @@ mod reader;
 mod replay;
 mod result;
 mod sgf;
+mod sheet;
 mod table;
 mod window;
 
@@ -39,4 +40,6 @@ pub use line::{Line, LineError, line_in_san, play_line};
 pub(crate) use player::play_text;
 pub use reader::Reader;
 pub use result::GameResult;
+#[doc(hidden)]
+pub use sheet::Sheet;
 pub use window::MAX_ITEM_BYTES;

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::decode::{Decoder, ReadOptions, cannot_read};
 use super::detect::{self, Layout};
@@ -13,6 +13,10 @@ use super::sgf;
 use super::table::Table;
 use super::window::{MAX_ITEM_BYTES, Window, too_long};
 use crate::rules::{Error, FileFormat, Result, Rules};
+
+/// What a thread takes at a time of a reader that it shares.
+const BATCH_BYTES: usize = 128 << 10;
+const BATCH_ITEMS: usize = 256;
 
 /// The games and positions of a file, each checked against the rules as it is read.
 ///
@@ -88,6 +92,48 @@ impl<'a> Reader<'a> {
     /// What a file of its game may hold, in words. It suits a message about a file with no good item.
     pub fn expected(&self) -> String {
         detect::expected(&*self.rules)
+    }
+
+    /// Gives `visit` the next few items of a reader that threads share, and returns whether there were
+    /// any. Games are played through, which is most of the work, while other threads read on.
+    #[doc(hidden)]
+    pub fn read_some<E: From<Error>>(
+        shared: &Mutex<Reader>,
+        mut visit: impl FnMut(Item) -> Result<(), E>,
+    ) -> Result<bool, E> {
+        let mut reader = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let rules = Arc::clone(&reader.rules);
+        let mut text = String::new();
+        let games = reader.take_games(&mut text)?;
+        let most_items = if games.is_empty() { BATCH_ITEMS } else { 0 };
+        let items = reader.by_ref().take(most_items).collect::<Result<Vec<_>>>()?;
+        drop(reader);
+        let has_any = !games.is_empty() || !items.is_empty();
+        games
+            .into_iter()
+            .map(|game| game.into_item(&*rules))
+            .chain(items)
+            .try_for_each(&mut visit)?;
+        Ok(has_any)
+    }
+
+    /// Copies what comes next in a file of PDN or PGN to `text`, and takes the games that end in the
+    /// first half of that, so that none is cut short. Anything else is left for [`Reader::next`].
+    fn take_games<'t>(&mut self, text: &'t mut String) -> Result<Vec<pdn::Entry<'t>>> {
+        let mut games = Vec::new();
+        let Some(Source::Games(window)) = &mut self.source else { return Ok(games) };
+        let ahead = window.ahead();
+        text.push_str(&ahead[..ahead.floor_char_boundary(2 * BATCH_BYTES)]);
+        let mut rest = &text[..];
+        while let (Some(game), length) = pdn::first_game(rest, window.line(), &*self.rules)
+            && rest.len() - length >= BATCH_BYTES
+        {
+            window.consume(length).map_err(|cause| cannot_read(&self.name, cause))?;
+            rest = &rest[length..];
+            games.push(game);
+            self.owes_an_item = false;
+        }
+        Ok(games)
     }
 
     fn read_item(&mut self) -> io::Result<Option<Item>> {

@@ -10,18 +10,24 @@ use super::window::{MAX_ITEM_BYTES, Window, too_long};
 use crate::rules::{Error, Rules};
 
 /// What a column of positions may be called.
-const POSITION_COLUMNS: [&str; 4] = ["fen", "position", "epd", "board"];
+pub(super) const POSITION_COLUMNS: [&str; 4] = ["fen", "position", "epd", "board"];
 
 /// The first row of a table.
 pub(super) struct Header {
-    names: Vec<String>,
-    delimiter: u8,
-    position: usize,
+    pub(super) names: Vec<String>,
+    pub(super) delimiter: u8,
+    /// The column that says what each row is about.
+    pub(super) subject: usize,
 }
 
 impl Header {
     /// The header that a line is, if it names a column of positions.
     pub(super) fn parse(line: &str) -> Option<Header> {
+        Header::naming(line, &POSITION_COLUMNS)
+    }
+
+    /// The header that a line is, if it names one of `subjects`.
+    pub(super) fn naming(line: &str, subjects: &[&str]) -> Option<Header> {
         let delimiter =
             DELIMITERS.into_iter().max_by_key(|&sign| line.matches(sign).count())? as u8;
         let record =
@@ -29,8 +35,8 @@ impl Header {
         let names =
             Vec::from_iter(record.iter().map(|name| name.trim_matches(['"', '\'']).to_owned()));
         let column = |wanted: &str| names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
-        let position = POSITION_COLUMNS.into_iter().find_map(column)?;
-        Some(Header { names, delimiter, position })
+        let subject = subjects.iter().copied().find_map(column)?;
+        Some(Header { names, delimiter, subject })
     }
 
     pub(super) fn has_one_column(&self) -> bool {
@@ -46,7 +52,7 @@ fn settings(delimiter: u8) -> ReaderBuilder {
 
 /// The rows after a header.
 pub(super) struct Table<'a> {
-    header: Header,
+    pub(super) header: Header,
     rows: csv::Reader<Lines<'a>>,
     record: ByteRecord,
 }
@@ -128,13 +134,10 @@ impl<'a> Table<'a> {
         Table { header, rows, record: ByteRecord::new() }
     }
 
-    pub(super) fn next(
-        &mut self,
-        rules: &dyn Rules,
-        syntax: &ListSyntax,
-    ) -> io::Result<Option<Item>> {
-        let Header { names, position, .. } = &self.header;
-        let mut cells = loop {
+    /// The line that the next row starts on, and its cells.
+    pub(super) fn next_cells(&mut self) -> io::Result<Option<(usize, Vec<String>)>> {
+        let Header { names, subject, .. } = &self.header;
+        loop {
             self.rows.get_mut().row_bytes = 0;
             if !self.rows.read_byte_record(&mut self.record)? {
                 return Ok(None);
@@ -143,11 +146,21 @@ impl<'a> Table<'a> {
                 self.record.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()),
             );
             // Tables that are joined repeat their header.
-            if cells.get(*position) != Some(&names[*position]) {
-                break cells;
+            if cells.get(*subject).map(|cell| cell.trim_matches(['\u{feff}', '"']))
+                != Some(&names[*subject])
+            {
+                return Ok(Some((self.rows.get_ref().row_line, cells)));
             }
-        };
-        let line = self.rows.get_ref().row_line;
+        }
+    }
+
+    pub(super) fn next(
+        &mut self,
+        rules: &dyn Rules,
+        syntax: &ListSyntax,
+    ) -> io::Result<Option<Item>> {
+        let Some((line, mut cells)) = self.next_cells()? else { return Ok(None) };
+        let Header { names, subject: position, .. } = &self.header;
         // A list may be joined to a table. A lone number is more likely a row that is cut short.
         if let [cell] = &cells[..]
             && cell.parse::<u64>().is_err()

@@ -5,7 +5,7 @@
 
 use plytree_cpu::with_bit_instructions;
 
-use crate::rules::{Error, Game, Result, Rules};
+use crate::rules::{Children, Error, Game, Result, Rules, Steps, Successor};
 use crate::system::Workers;
 
 /// The deepest [`perft`].
@@ -16,22 +16,78 @@ const TASKS_PER_THREAD: usize = 64;
 
 /// Counts the move sequences of exactly `depth` plies from `key`.
 pub fn perft(rules: &dyn Rules, key: &[u64], depth: u32, threads: usize) -> Result<u64> {
+    perft_by(rules, key, depth, Steps::Moves, threads)
+}
+
+/// [`perft`], with a choice of what counts as a step.
+pub fn perft_by(
+    rules: &dyn Rules,
+    key: &[u64],
+    depth: u32,
+    steps: Steps,
+    threads: usize,
+) -> Result<u64> {
     if depth > MAX_PERFT_DEPTH {
         return Err(Error::Input(format!("perft goes to depth {MAX_PERFT_DEPTH}, not {depth}")));
     }
     let workers = Workers::new(threads)?;
-    let mut frontier = vec![key.to_vec()];
+    let words = rules.key_words();
+    let mut frontier = key.to_vec();
     let mut plies_left = depth;
-    while plies_left > 0 && frontier.len() < TASKS_PER_THREAD * workers.count() {
-        let mut next = Vec::new();
-        for key in &frontier {
-            next.extend(rules.moves(key)?.into_iter().map(|successor| successor.key));
-        }
-        frontier = next;
+    while plies_left > 0 && frontier.len() / words < TASKS_PER_THREAD * workers.count() {
+        let mut children = Children::default();
+        rules.expand_steps(&frontier, steps, &mut children)?;
+        frontier = children.keys;
         plies_left -= 1;
     }
-    let count = |_: &mut (), task: usize| rules.count_lines(&frontier[task], plies_left);
-    Ok(workers.map(&mut vec![(); workers.count()], frontier.len(), count)?.into_iter().sum())
+    let count = |(): &mut (), task: usize| {
+        let key = &frontier[task * words..][..words];
+        match steps {
+            Steps::Moves => rules.count_lines(key, plies_left),
+            _ => {
+                count_steps(rules, key, steps, &mut vec![Children::default(); plies_left as usize])
+            }
+        }
+    };
+    let tasks = frontier.len() / words;
+    Ok(workers.map(&mut vec![(); workers.count()], tasks, count)?.into_iter().sum())
+}
+
+/// Each legal move from `key`, with the sequences that begin with it and go on for `depth` more plies.
+pub fn divide(
+    rules: &dyn Rules,
+    key: &[u64],
+    depth: u32,
+    steps: Steps,
+    threads: usize,
+) -> Result<Vec<(Successor, u64)>> {
+    let mut first_steps = Children::default();
+    rules.expand_steps(key, steps, &mut first_steps)?;
+    let moves = rules.moves(key)?;
+    let count = |mv: &Successor| {
+        // Moves that reach the same position take the same victims, and so share its routes evenly.
+        let steps_there =
+            first_steps.keys.chunks(key.len()).filter(|child| *child == mv.key).count();
+        let routes = steps_there / moves.iter().filter(|other| other.key == mv.key).count();
+        Ok((mv.clone(), routes as u64 * perft_by(rules, &mv.key, depth, steps, threads)?))
+    };
+    moves.iter().map(count).collect()
+}
+
+/// The sequences from a batch of `keys` that have a step for each of `buffers`.
+fn count_steps(
+    rules: &dyn Rules,
+    keys: &[u64],
+    steps: Steps,
+    buffers: &mut [Children],
+) -> Result<u64> {
+    const BATCH_KEYS: usize = 128;
+    let Some((children, deeper)) = buffers.split_first_mut() else {
+        return Ok((keys.len() / rules.key_words()) as u64);
+    };
+    rules.expand_steps(keys, steps, children)?;
+    let batches = children.keys.chunks(BATCH_KEYS * rules.key_words());
+    batches.map(|batch| count_steps(rules, batch, steps, deeper)).sum()
 }
 
 /// Perft on one thread. The last ply is counted without being played, and depth 2 has an arm of its

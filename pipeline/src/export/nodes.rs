@@ -4,13 +4,18 @@
 use std::sync::Arc;
 
 use arrow_array::builder::StringBuilder;
-use arrow_array::{ArrayRef, BooleanArray, Int32Array, Int64Array, RecordBatch, StringArray};
+use arrow_array::{
+    ArrayRef, BooleanArray, Decimal128Array, Float64Array, Int32Array, Int64Array, RecordBatch,
+    StringArray,
+};
 use plytree_engine::{Outcome, Side};
 
-use super::schema::NodeColumn;
+use plytree_storage::ColumnType;
+
+use super::schema::{COUNT_DIGITS, NodeColumn};
 use super::source::Source;
-use crate::job::Result;
-use crate::tree::SolvedValues;
+use crate::job::{Error, Result};
+use crate::tree::{Cell, StoredColumn};
 
 /// The rows of `ids`, which ascend in one level.
 pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
@@ -32,7 +37,7 @@ pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
     }
     let needs_values =
         columns.iter().any(|column| matches!(column, NodeColumn::Value | NodeColumn::Distance));
-    let values = view.column::<SolvedValues>(if needs_values { ids } else { &[] })?;
+    let values = view.values(if needs_values { ids } else { &[] })?;
     let measured = |place: usize| measures[place..].iter().copied().step_by(measures.len() / rows);
 
     let array = |column: &NodeColumn| -> Result<ArrayRef> {
@@ -76,11 +81,48 @@ pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
             NodeColumn::Distance => Arc::new(Int32Array::from_iter(
                 values.iter().map(|&value| Some(value?.distance? as i32)),
             )),
+            NodeColumn::Stored(place) => {
+                let column =
+                    StoredColumn::all(&view.store).nth(place).expect("the layout lists it");
+                cells(column, &view.cells(column, ids)?)?
+            }
         })
     };
     let arrays = columns.iter().map(array).collect::<Result<_>>()?;
     Ok(RecordBatch::try_new(Arc::clone(&layouts.nodes.schema), arrays)
         .expect("the arrays follow the layout"))
+}
+
+fn cells(column: StoredColumn, cells: &[Option<Cell>]) -> Result<ArrayRef> {
+    let cells = cells.iter().copied();
+    Ok(match column.kind {
+        ColumnType::Integer => Arc::new(Int64Array::from_iter(cells.map(|cell| match cell {
+            Some(Cell::Integer(integer)) => Some(integer),
+            _ => None,
+        }))),
+        ColumnType::Float => {
+            Arc::new(Float64Array::from_iter(cells.map(|cell| cell.map(Cell::to_f64))))
+        }
+        ColumnType::Boolean => {
+            Arc::new(BooleanArray::from_iter(cells.map(|cell| Some(cell? == Cell::Boolean(true)))))
+        }
+        _ => {
+            let counts = cells.map(|cell| cell.map(Cell::encode));
+            if counts.clone().flatten().any(|count| count >= 10u128.pow(COUNT_DIGITS.into())) {
+                return Err(Error::Input(format!(
+                    "the column {} has counts of over {COUNT_DIGITS} digits, which a table cannot hold; leave it out with `columns`",
+                    column.name()
+                )));
+            }
+            let decimals =
+                Decimal128Array::from_iter(counts.map(|count| count.map(u128::cast_signed)));
+            Arc::new(
+                decimals
+                    .with_precision_and_scale(COUNT_DIGITS, 0)
+                    .expect("Arrow has this precision"),
+            )
+        }
+    })
 }
 
 fn outcomes(values: impl IntoIterator<Item = Option<Outcome>>) -> ArrayRef {

@@ -3,17 +3,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow_schema::DataType::{self, Boolean, Int32, Int64, Utf8};
+use arrow_schema::DataType::{self, Boolean, Decimal128, Float64, Int32, Int64, Utf8};
 use arrow_schema::{Field, Schema, SchemaRef};
 use plytree_engine::Rules;
-use plytree_storage::Store;
+use plytree_storage::{ColumnType, Store};
 
 use super::{Selection, Table};
 use crate::job::{Error, Result};
-use crate::tree::{Column, SolvedValues, depths_within};
+use crate::tree::{SolvedValues, StoredColumn, depths_within};
 
 /// Columns may be added without a new version, but not changed.
 const VERSION: u32 = 1;
+/// The most digits of a decimal that analysis tools take.
+pub(super) const COUNT_DIGITS: u8 = 38;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum NodeColumn {
@@ -30,6 +32,8 @@ pub(super) enum NodeColumn {
     Bitboard(usize),
     Value,
     Distance,
+    /// One of the tree's, by its place among them.
+    Stored(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +132,15 @@ fn node_columns(store: &Store, rules: &dyn Rules) -> Vec<(NodeColumn, Field)> {
             (NodeColumn::Distance, optional("distance", Int32)),
         ]);
     }
+    for (place, column) in StoredColumn::all(store).enumerate() {
+        let kind = match column.kind {
+            ColumnType::Integer => Int64,
+            ColumnType::Float => Float64,
+            ColumnType::Boolean => Boolean,
+            _ => Decimal128(COUNT_DIGITS, 0),
+        };
+        columns.push((NodeColumn::Stored(place), optional(column.name(), kind)));
+    }
     columns
 }
 
@@ -165,6 +178,7 @@ fn metadata(store: &Store, selection: &Selection) -> Result<Metadata> {
         ("version", Some(identity.version.clone()).filter(|version| !version.is_empty())),
         ("dedup", Some(identity.dedup.to_string())),
         ("sampled", Some(store.is_sampled().to_string())),
+        ("partial", store.is_partial().then(|| "true".into())),
         ("depths", depths.clone().last().map(|last| format!("{}..{last}", depths.start))),
         ("root", selection.root.map(|root| root.to_string())),
         ("exact", SolvedValues::summary(store).map(|_| SolvedValues::are_exact(store).to_string())),

@@ -100,6 +100,7 @@ impl<'a> Coordinator<'a> {
         control: Control<'a>,
     ) -> Result<Coordinator<'a>> {
         job.check()?;
+        job.check_not_within("cluster")?;
         check_folder(out)?;
         let memory_plan = task_memory_plan(resources, &*job.rules)?;
         let monitor = Monitor::new(control, job.budget);

@@ -15,6 +15,7 @@ use crate::job::{
 /// ending runs out of positions, the estimate may be off tenfold.
 pub fn dry_run(job: &Job, out: Option<&Path>, resources: &Resources) -> Result<Estimate> {
     job.check()?;
+    job.check_not_within("dry run")?;
     out.map(check_folder).transpose()?;
     let threads = resources.plan_memory(&*job.rules)?.workers;
     let store = out.map(|out| open_begun_tree(job, &Folder::new(out))).transpose()?.flatten();

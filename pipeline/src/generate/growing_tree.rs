@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use plytree_storage::{Folder, Writer};
+use plytree_storage::{Folder, Identity, Writer};
 
 use super::roots::store_roots;
 use crate::job::{
-    Depth, Error, Job, MAX_DEPTH, MemoryPlan, Monitor, Result, Stop, WorkFolder, check_rules,
-    forecast,
+    Depth, Error, Job, MAX_DEPTH, MemoryPlan, Monitor, Result, Roots, Stop, WorkFolder,
+    check_rules, forecast,
 };
 use crate::level::FinishedLevel;
 
@@ -30,13 +30,26 @@ impl GrowingTree {
     ) -> Result<GrowingTree> {
         let folder = &Folder::new(out);
         let identity = job.identity_for(folder, monitor)?;
-        let mut writer = Writer::open(folder, &identity, memory_plan.cache_bytes)?;
+        GrowingTree::open_as(job, &identity, &job.roots, folder, memory_plan, scratch, monitor)
+    }
+
+    /// [`GrowingTree::open`] for a job that has worked out its `identity` and its `roots`.
+    pub(super) fn open_as(
+        job: &Job,
+        identity: &Identity,
+        roots: &Roots,
+        folder: &Folder,
+        memory_plan: &MemoryPlan,
+        scratch: Option<&Path>,
+        monitor: &Monitor,
+    ) -> Result<GrowingTree> {
+        let mut writer = Writer::open(folder, identity, memory_plan.cache_bytes)?;
         check_rules(writer.store(), &*job.rules)?;
         let mut work = WorkFolder::open(writer.store().folder(), scratch)?;
         writer.set_goal(job.depth.plies())?;
         if writer.store().levels().is_empty() {
             work.clear()?;
-            let stored = store_roots(&mut writer, &work, &*job.rules, &job.roots, monitor);
+            let stored = store_roots(&mut writer, &work, &*job.rules, roots, monitor);
             stored.and(work.clear().map_err(Error::from))?;
         }
         Ok(GrowingTree { writer, work, is_namesake: identity.is_namesake })

@@ -6,6 +6,7 @@ mod growing_tree;
 mod maker;
 mod roots;
 mod trim;
+mod within;
 
 use std::path::Path;
 
@@ -14,6 +15,7 @@ pub(crate) use maker::LevelMaker;
 use plytree_engine::Workers;
 pub(crate) use roots::store_roots;
 pub use trim::trim;
+pub(crate) use within::Explorer;
 
 use self::growing_tree::GrowingTree;
 use crate::job::{
@@ -26,6 +28,9 @@ use crate::tree::Stats;
 /// The result depends on `job` alone. A folder that holds another tree is refused, and no file
 /// that plytree did not write is touched. After [`Error::Stopped`], or any other interruption, the
 /// same call to the same release loses under a minute of work.
+///
+/// A tree that is kept [within](Job::within) files is made anew if they have other positions than before.
+/// Its user's columns are carried over by position, and until it is whole the old tree stays.
 pub fn generate(job: &Job, out: &Path, resources: &Resources, control: Control) -> Result<Stats> {
     job.check()?;
     check_folder(out)?;
@@ -42,6 +47,9 @@ pub(crate) fn generate_with(
     control: Control,
 ) -> Result<Stats> {
     let monitor = Monitor::new(control, job.budget);
+    if let Some(files) = &job.within {
+        return within::generate(job, files, out, memory_plan, scratch, &monitor);
+    }
     let pool = Workers::new(memory_plan.workers)?;
     let mut tree = GrowingTree::open(job, out, memory_plan, scratch, &monitor)?;
     tree.tidy()?;

@@ -2,6 +2,8 @@
 //!
 //! Advice names a setting in backticks, as the libraries spell it. The command line shows its flag.
 
+use std::path::Path;
+
 use plytree_engine as engine;
 use plytree_storage as storage;
 
@@ -55,6 +57,13 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    pub(crate) fn no_level_yet(tree: &Path) -> Error {
+        Error::Input(format!(
+            "{} has no level yet; `plytree generate` goes on with it",
+            tree.display()
+        ))
+    }
+
     /// A lack of room stops a job, and is no failure.
     pub(crate) fn stop_if_full(self) -> Error {
         match self {

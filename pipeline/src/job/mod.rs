@@ -5,6 +5,7 @@ mod budget;
 mod error;
 mod fingerprint;
 mod forecast;
+mod game_files;
 mod key_width;
 mod monitor;
 mod paged_array;
@@ -24,6 +25,8 @@ pub use error::{Error, ErrorKind, Result};
 pub(crate) use fingerprint::{check_rules, fingerprint};
 pub use forecast::{Estimate, Forecast};
 pub(crate) use forecast::{estimate, forecast};
+pub use game_files::GameFiles;
+pub(crate) use game_files::Visited;
 pub(crate) use key_width::with_width;
 pub(crate) use monitor::Monitor;
 pub(crate) use paged_array::{PAGE, PagedArray};
@@ -84,6 +87,9 @@ pub struct Job {
     pub dedup: Dedup,
     /// How levels are thinned, if they are.
     pub sampling: Option<Sampling>,
+    /// Keeps only the positions that these files reach. If the roots are just the game's usual start,
+    /// so is each position that a file sets up and no other leads to.
+    pub within: Option<GameFiles>,
     /// When to stop short.
     pub budget: Budget,
 }
@@ -97,6 +103,7 @@ impl Job {
             depth,
             dedup: Dedup::Global,
             sampling: None,
+            within: None,
             budget: Budget::default(),
         }
     }
@@ -107,6 +114,11 @@ impl Job {
         {
             return Err(Error::Input(format!("a width is 1 to {MAX_WIDTH}, not {width}")));
         }
+        if self.sampling.is_some() && self.within.is_some() {
+            return Err(Error::Input(
+                "a tree has a width or is kept within a file, and not both".into(),
+            ));
+        }
         if self.budget.nodes == Some(0) {
             return Err(Error::Input("a node budget must have room for the root".into()));
         }
@@ -116,6 +128,16 @@ impl Job {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Refuses a job within a file, on behalf of `what` cannot serve one.
+    pub(crate) fn check_not_within(&self, what: &str) -> Result<()> {
+        let refusal = || {
+            Error::Input(format!(
+                "a tree within a file takes no {what}, as it is made about as fast as the file is read"
+            ))
+        };
+        self.within.as_ref().map_or(Ok(()), |_| Err(refusal()))
     }
 
     /// The identity of its tree, which is refused if `folder` holds another.
@@ -153,6 +175,7 @@ impl Job {
             sampling: self.sampling,
             roots,
             roots_source: self.roots.source(),
+            within: None,
         }
     }
 }

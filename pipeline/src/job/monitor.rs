@@ -1,7 +1,7 @@
 //! Counts a job's work, reports it, and tells its threads when to stop.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::budget::DiskUse;
@@ -43,6 +43,17 @@ impl<'a> Monitor<'a> {
                 reported: now,
             }),
         }
+    }
+
+    /// The flag that cancels the job, for work that cannot ask.
+    pub(crate) fn cancel_flag(&self) -> Option<&'a AtomicBool> {
+        self.control.cancel
+    }
+
+    /// Says how much of the phase is done, where threads cannot count that themselves.
+    pub(crate) fn advance_to(&self, done: u64) -> Result<()> {
+        self.done.fetch_max(done, Relaxed);
+        self.check_cancelled()
     }
 
     /// The seconds that the job may still run.

@@ -46,6 +46,10 @@ pub enum Phase {
     Gather,
     /// Checking the files of a tree that is being repaired. It counts bytes.
     Check,
+    /// Reading a file of games or of rows. It counts bytes, or rows.
+    Input,
+    /// Scoring leaves. It counts them.
+    Score,
 }
 
 impl fmt::Display for Phase {
@@ -63,6 +67,8 @@ impl fmt::Display for Phase {
             Phase::Store => "store",
             Phase::Gather => "gather",
             Phase::Check => "check",
+            Phase::Input => "input",
+            Phase::Score => "score",
         })
     }
 }

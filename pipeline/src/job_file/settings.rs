@@ -11,7 +11,7 @@ use toml::Spanned;
 
 use super::error::SettingsError;
 use super::syntax::JobFile;
-use crate::job::{Budget, Depth, Job, Resources, Roots};
+use crate::job::{Budget, Depth, GameFiles, Job, Resources, Roots};
 
 type Result<T> = std::result::Result<T, SettingsError>;
 
@@ -23,7 +23,7 @@ pub struct Settings {
     pub game: Option<String>,
     /// In place of `game`: the path of a plug-in.
     pub rules: Option<PathBuf>,
-    /// How deep to go.
+    /// How deep to go. Within a file, the default is all the way.
     pub depth: Option<Depth>,
     /// The tree's folder.
     pub out: Option<PathBuf>,
@@ -35,13 +35,17 @@ pub struct Settings {
     pub roots: Option<PathBuf>,
     /// In place of a position: every draughts position with at most so many pieces.
     pub pieces: Option<u32>,
+    /// A file of games or positions, which are all that the tree keeps.
+    pub within: Option<PathBuf>,
+    /// Whether to leave out what cannot be read of that file.
+    pub skip_bad: bool,
     /// How transpositions are merged. The default is global.
     pub dedup: Option<Dedup>,
     /// The most positions in a level, which makes the tree a sample.
     pub width: Option<u64>,
     /// Chooses the sample. The default is 0.
     pub seed: Option<u64>,
-    /// How the file of roots is read, and a job file.
+    /// How all of these files are read, and a job file.
     pub reading: ReadOptions,
     /// When to stop short.
     pub budget: Budget,
@@ -85,6 +89,8 @@ impl Settings {
             self.places.line = fill_text(&mut self.line, keys.line);
         }
         fill(&mut self.reading.encoding, keys.encoding);
+        fill(&mut self.within, keys.within);
+        self.skip_bad |= keys.skip_bad;
         fill(&mut self.depth, keys.depth);
         fill(&mut self.out, keys.out);
         fill(&mut self.dedup, keys.dedup);
@@ -115,7 +121,13 @@ impl Settings {
     /// The job that these settings describe, in the game of `rules`.
     pub fn job(&self, rules: Arc<dyn Rules>) -> Result<Job> {
         let root = self.root(&*rules)?;
-        let mut job = Job::new(rules, self.depth.ok_or(SettingsError::Missing("depth"))?);
+        let depth = self.depth.or(self.within.as_ref().map(|_| Depth::All));
+        let mut job = Job::new(rules, depth.ok_or(SettingsError::Missing("depth"))?);
+        job.within = self.within.as_ref().map(|path| GameFiles {
+            reading: self.reading.clone(),
+            skip_bad: self.skip_bad,
+            ..GameFiles::new([path])
+        });
         job.roots = match (&self.roots, self.pieces) {
             (Some(path), _) => self.read_roots(path, &job.rules)?,
             (None, Some(pieces)) => Roots::pieces(pieces),

@@ -32,6 +32,10 @@ pub(super) struct Keys {
     pub(super) line: Option<Spanned<String>>,
     #[serde(deserialize_with = "path")]
     pub(super) roots: Option<PathBuf>,
+    #[serde(deserialize_with = "path")]
+    pub(super) within: Option<PathBuf>,
+    #[serde(alias = "skip_bad")]
+    pub(super) skip_bad: bool,
     #[serde(deserialize_with = "from_str")]
     pub(super) encoding: Option<Encoding>,
     #[serde(deserialize_with = "from_str")]

@@ -1,5 +1,7 @@
 //! All that a tree knows of one position.
 
+use std::collections::BTreeMap;
+
 use plytree_engine::Key;
 use plytree_engine::text::Line;
 use serde::Serialize;
@@ -7,7 +9,7 @@ use serde::Serialize;
 use super::origin::Origin;
 use crate::job::{Control, Result};
 use crate::report::ValueReport;
-use crate::tree::{Edge, Node, Tree, keeps_value};
+use crate::tree::{Cell, Edge, Node, Tree, keeps_value};
 
 /// A position with its node, its line from a root, its moves and their values.
 ///
@@ -37,16 +39,20 @@ pub struct Answer {
     pub line: Vec<String>,
     /// The legal moves, in the order of their texts.
     pub moves: Vec<MoveAnswer>,
-    /// The moves that keep its solved value.
+    /// The moves that keep its solved value, or if it has none, its `minimax` value.
     pub best: Vec<String>,
     /// The node's solved value.
     #[serde(flatten)]
     pub value: ValueReport,
+    /// The node's value in each of the tree's columns, where it has one.
+    pub columns: BTreeMap<String, Option<Cell>>,
     /// Whether the tree is solved. It is not serialised.
     #[serde(skip)]
     pub solved: bool,
     /// Whether the tree dropped positions, so that depths are upper bounds.
     pub sampled: bool,
+    /// Whether that is because it keeps only the positions of a file.
+    pub partial: bool,
 }
 
 /// A legal move, and where it leads.
@@ -66,6 +72,8 @@ pub struct MoveAnswer {
     /// In a solved tree, the value of that position for the side to move there.
     #[serde(flatten)]
     pub value: Option<ValueReport>,
+    /// That node's value in each of the tree's columns, where it has one.
+    pub columns: BTreeMap<String, Option<Cell>>,
 }
 
 /// What a tree stores of a node. Unlike an [`Answer`], it takes no work from the rules.
@@ -112,7 +120,12 @@ impl Answer {
     }
 
     fn not_found(tree: &Tree) -> Answer {
-        Answer { solved: tree.is_solved(), sampled: tree.is_sampled(), ..Answer::default() }
+        Answer {
+            solved: tree.is_solved(),
+            sampled: tree.is_sampled(),
+            partial: tree.is_partial(),
+            ..Answer::default()
+        }
     }
 
     fn new(tree: &Tree, key: &[u64], node: Option<&Node>) -> Result<Answer> {
@@ -126,6 +139,7 @@ impl Answer {
             let (_root, edges) = tree.line(node)?;
             answer.line = edges.into_iter().map(|edge| edge.successor.text).collect();
         }
+        answer.columns = tree.cells(answer.id)?;
         answer.position = Some(tree.rules().position_text(key));
         answer.key = Some(key.to_vec());
         answer.outcome = tree.rules().outcome(key)?.map(|outcome| outcome.name());
@@ -157,6 +171,7 @@ fn moves_from(tree: &Tree, key: &[u64], node: Option<&Node>) -> Result<Vec<MoveA
             text: mv.text,
             id,
             value: tree.is_solved().then_some(value),
+            columns: tree.cells(id)?,
         });
     }
     Ok(moves)
@@ -164,7 +179,9 @@ fn moves_from(tree: &Tree, key: &[u64], node: Option<&Node>) -> Result<Vec<MoveA
 
 /// Under level dedup the nodes of one position may differ in value, so this goes by nodes.
 fn best_moves(tree: &Tree, node: &Node) -> Result<Vec<String>> {
-    let Some(value) = tree.value(node.id)? else { return Ok(Vec::new()) };
+    let Some(value) = tree.value(node.id)? else {
+        return Ok(tree.best_book_moves(node)?.into_iter().map(|mv| mv.text).collect());
+    };
     let mut best = Vec::new();
     for Edge { successor: mv, id } in tree.children(node)? {
         let after = id.map(|id| tree.value(id)).transpose()?.flatten();

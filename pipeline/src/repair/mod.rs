@@ -5,20 +5,21 @@
 //! `generate` and `solve` use. Each part is committed as it is made, so a repair can be killed at any
 //! moment, and run again.
 
+mod columns;
 mod manifest;
 
 use std::path::Path;
 
 use plytree_engine::Workers;
-use plytree_storage::{ColumnEntry, Folder, Gap, Level, Mender};
+use plytree_storage::{Folder, Gap, Level, Mender};
 use serde::Serialize;
 
-use crate::generate::{LevelMaker, store_roots};
+use crate::columns::ColumnJob;
+use crate::generate::{Explorer, LevelMaker, store_roots};
 use crate::job::{
     Budget, Control, Error, Job, MemoryPlan, Monitor, Phase, Resources, Result, Roots, WorkFolder,
     check_rules, with_width,
 };
-use crate::solve::solve_into;
 
 /// What [`repair`] did. A sound tree has nothing in either list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -34,7 +35,7 @@ pub struct Repaired {
 ///
 /// `job` gives the rules. Its roots, dedup and sampling are used only where the tree has lost its own
 /// record of them, and are then checked, so [`Job::new`] serves for most trees. Its depth and budget
-/// are not used. Damaged files are kept in `plytree.damaged` until the repair has succeeded.
+/// are not used. A partial tree needs its files to make a level again. Damaged files are kept in `plytree.damaged` until the repair has succeeded.
 pub fn repair(job: &Job, path: &Path, resources: &Resources, control: Control) -> Result<Repaired> {
     let memory_plan = &resources.plan_memory_for_parents(&*job.rules)?;
     repair_with(job, path, memory_plan, resources.scratch.as_deref(), control)
@@ -61,11 +62,27 @@ fn repair_with(
     check_rules(store, rules)?;
     monitor.disk.set(store.bytes()?);
     monitor.begin(0, Phase::Check, 0, store.bytes()?)?;
+    let pool = &Workers::new(memory_plan.workers)?;
+    let is_partial = store.is_partial();
+    let salvaged = columns::salvage(ColumnJob {
+        store,
+        rules,
+        memory_plan,
+        pool,
+        monitor,
+        scratch: scratch.unwrap_or(path),
+    })?;
     mender.scan(|bytes| monitor.advance(bytes))?;
 
-    let mut repair = Repair { mender, job, memory_plan, scratch, monitor, report: &mut report };
-    if with_width!(rules.key_words(), W => repair.mend_levels::<W>())? {
-        repair.mend_columns()?;
+    let mut repair =
+        Repair { mender, job, memory_plan, scratch, pool, monitor, report: &mut report };
+    let has_all_levels = if is_partial {
+        repair.mend_partial_levels()?
+    } else {
+        with_width!(rules.key_words(), W => repair.mend_levels::<W>())?
+    };
+    if has_all_levels {
+        repair.mend_columns(&salvaged)?;
         repair.mender.finish()?;
     }
     Ok(report)
@@ -76,6 +93,7 @@ struct Repair<'a> {
     job: &'a Job,
     memory_plan: &'a MemoryPlan,
     scratch: Option<&'a Path>,
+    pool: &'a Workers,
     monitor: &'a Monitor<'a>,
     report: &'a mut Repaired,
 }
@@ -87,9 +105,8 @@ impl Repair<'_> {
 
     /// Returns whether the tree now has all its levels.
     fn mend_levels<const W: usize>(&mut self) -> Result<bool> {
-        let pool = &Workers::new(self.memory_plan.workers)?;
         let mut maker =
-            LevelMaker::<W>::new(&*self.job.rules, self.memory_plan, pool, self.monitor);
+            LevelMaker::<W>::new(&*self.job.rules, self.memory_plan, self.pool, self.monitor);
         let mut whole_levels = Vec::new();
         while let Some(gap) = self.mender.next_gap()? {
             let depth = self.mender.writer().store().levels().len() as u32;
@@ -126,13 +143,60 @@ impl Repair<'_> {
             work.clear()?;
             whole_levels.push(depth);
         }
+        self.report_levels(&whole_levels);
+        Ok(true)
+    }
+
+    /// [`Repair::mend_levels`] for a tree whose levels only its files can give.
+    fn mend_partial_levels(&mut self) -> Result<bool> {
+        let Repair { job, memory_plan, pool, monitor, .. } = *self;
+        let mut depths = Vec::new();
+        if self.mender.next_gap()?.is_some() {
+            let mut work = self.work()?;
+            let explore =
+                |files| Explorer::new(job, files, memory_plan, pool, monitor, work.scratch());
+            let explorer = job.within.as_ref().map(explore).transpose()?;
+            let identity = explorer.as_ref().map(Explorer::identity).transpose()?;
+            let store = self.mender.writer().store();
+            let fits = identity
+                .is_some_and(|identity| identity.difference(&store.manifest().identity).is_none());
+            let Some(mut explorer) = explorer.filter(|_| fits) else {
+                let advice = "give the file that the tree was last generated from, with `within`, and its dedup and roots";
+                self.report.lost.push(format!(
+                    "level {} and any later ones that are damaged; {advice}",
+                    store.levels().len()
+                ));
+                return Ok(false);
+            };
+            while self.mender.next_gap()?.is_some() {
+                let depth = self.mender.writer().store().levels().len() as u32;
+                if depth == 0 {
+                    store_roots(
+                        self.mender.writer(),
+                        &work,
+                        &*job.rules,
+                        explorer.roots(),
+                        monitor,
+                    )?;
+                } else if !explorer.add_level(self.mender.writer())? {
+                    return Err(other_rules(depth));
+                }
+                depths.push(depth);
+            }
+            work.clear()?;
+        }
+        self.report_levels(&depths);
+        Ok(true)
+    }
+
+    /// Reports what the mender has made again, and the whole levels at `depths`.
+    fn report_levels(&mut self, depths: &[u32]) {
         self.report.repaired.extend(self.mender.take_repaired());
-        let stretches = whole_levels.chunk_by(|a, b| a + 1 == *b);
+        let stretches = depths.chunk_by(|a, b| a + 1 == *b);
         self.report.repaired.extend(stretches.map(|depths| match depths {
             [first, .., last] => format!("levels {first} to {last}"),
             _ => format!("level {}", depths[0]),
         }));
-        Ok(true)
     }
 
     /// Stores level 0, if the manifest or the job has the roots that it held.
@@ -150,30 +214,6 @@ impl Repair<'_> {
             return Ok(false);
         }
         store_roots(writer, work, rules, roots, self.monitor).map(|()| true)
-    }
-
-    fn mend_columns(&mut self) -> Result<()> {
-        for name in self.mender.damaged_columns() {
-            if name == ColumnEntry::VALUES {
-                let Repair { job, memory_plan, monitor, .. } = *self;
-                let mut work = self.work()?;
-                let scratch = work.scratch().to_owned();
-                solve_into(
-                    self.mender.writer(),
-                    &work,
-                    &*job.rules,
-                    memory_plan,
-                    &scratch,
-                    monitor,
-                )?;
-                work.clear()?;
-                self.report.repaired.push("the solved values".into());
-            } else {
-                self.mender.drop_column(&name)?;
-                self.report.lost.push(format!("the column {name}; store it again from its source"));
-            }
-        }
-        Ok(())
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::job::Forecast;
-use crate::tree::{LevelStats, Stats};
+use crate::tree::{Column, LevelStats, Stats};
 
 /// A tree in figures.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -17,6 +17,8 @@ pub struct StatsReport {
     pub dedup: String,
     /// Whether positions were dropped, so that the counts are not the game's.
     pub sampled: bool,
+    /// Whether it keeps only the positions of a file. It then counts as sampled too.
+    pub partial: bool,
     /// The most positions in a level, if the tree has such a limit.
     pub width: Option<u64>,
     /// The seed that chooses the sample, if the tree has a width.
@@ -27,6 +29,8 @@ pub struct StatsReport {
     pub status: String,
     /// Whether it has solved values.
     pub solved: bool,
+    /// Its columns, in the order in which they were added.
+    pub columns: Vec<Column>,
     /// The nodes in all levels.
     pub nodes: u64,
     /// Its size on disk, without unfinished work.
@@ -39,6 +43,9 @@ pub struct StatsReport {
     pub forecast: Vec<ForecastReport>,
     /// The files that are missing or do not open.
     pub damage: Vec<String>,
+    /// See [`Stats::dropped`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dropped: Option<String>,
 }
 
 /// A committed level in figures.
@@ -80,17 +87,20 @@ impl From<Stats> for StatsReport {
             version: Some(stats.version).filter(|version| !version.is_empty()),
             dedup: stats.dedup.to_string(),
             sampled: stats.sampled,
+            partial: stats.partial,
             width: stats.sampling.map(|sampling| sampling.width),
             seed: stats.sampling.map(|sampling| sampling.seed),
             pieces: stats.pieces,
             status: stats.status.to_string(),
             solved: stats.solved,
+            columns: stats.columns,
             nodes: stats.nodes,
             bytes: stats.bytes,
             unfinished_bytes: stats.unfinished_bytes,
             levels: stats.levels.iter().map(LevelReport::new).collect(),
             forecast: stats.forecast.iter().map(ForecastReport::new).collect(),
             damage: stats.damage,
+            dropped: stats.dropped.map(|path| path.display().to_string()),
         }
     }
 }

@@ -22,14 +22,12 @@ use std::fs;
 use std::path::Path;
 
 use plytree_engine::{Outcome, Rules, Side, Value};
-use plytree_storage::{Folder, IoContext, Reach, Writer};
+use plytree_storage::{ColumnDraft, ColumnSpec, Folder, IoContext, Reach, Writer};
 
 use self::builder::{Graph, GraphBuilder};
 use self::retrograde::Retrograde;
-use crate::job::{
-    Budget, Control, Error, MemoryPlan, Monitor, PAGE, Phase, Resources, Result, WorkFolder,
-};
-use crate::tree::{Column, ColumnBuilder, SolvedValues, View};
+use crate::job::{Budget, Control, Error, MemoryPlan, Monitor, PAGE, Phase, Resources, Result};
+use crate::tree::{SolvedValues, View};
 
 /// What [`solve`] found. Results are for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,16 +73,14 @@ pub(crate) fn solve_with(
     let open = || View::open(path, rules, memory_plan.cache_bytes / 2);
     if SolvedValues::summary(&open()?.store).is_none() {
         let mut writer = Writer::open_existing(&Folder::new(path), u32::MAX, 0)?;
-        let mut work = WorkFolder::open(writer.store().folder(), None)?;
         let monitor = &Monitor::new(control, Budget::default());
-        let stored = solve_into(&mut writer, &work, rules, memory_plan, scratch, monitor);
-        stored.and(work.tidy(Some(writer.store().manifest().levels)).map_err(Error::from))?;
+        solve_into(&mut writer, rules, memory_plan, scratch, monitor)?;
     }
     let view = open()?;
     let [losses, draws, wins] = SolvedValues::summary(&view.store)
         .and_then(|counts| counts.try_into().ok())
         .unwrap_or([0; 3]);
-    let value = view.value::<SolvedValues>(0, Reach::Disk)?;
+    let value = view.value(0, Reach::Disk)?;
     let unknown = view.store.nodes() - losses - draws - wins;
     Ok(Solved { value, exact: SolvedValues::are_exact(&view.store), wins, losses, draws, unknown })
 }
@@ -92,7 +88,6 @@ pub(crate) fn solve_with(
 /// Solves the tree of `writer`, and commits the values.
 pub(crate) fn solve_into(
     writer: &mut Writer,
-    work: &WorkFolder,
     rules: &dyn Rules,
     memory_plan: &MemoryPlan,
     scratch: &Path,
@@ -101,15 +96,12 @@ pub(crate) fn solve_into(
     let path = writer.store().folder().path();
     let view = View::open(path, rules, memory_plan.cache_bytes / 2)?;
     if view.store.nodes() == 0 {
-        return Err(Error::Input(format!(
-            "{} has no level yet; `plytree generate` goes on with it",
-            path.display()
-        )));
+        return Err(Error::no_level_yet(path));
     }
     fs::create_dir_all(scratch).context("create", scratch)?;
     monitor.disk.set(view.store.bytes()?);
     let analysis = analyse(&GraphBuilder { view: &view, rules, memory_plan, monitor, scratch })?;
-    store_values(analysis, writer, work)
+    store_values(analysis, writer, scratch)
 }
 
 /// Builds the graph, and runs the retrograde passes over it.
@@ -133,18 +125,22 @@ fn analyse<'a>(builder: &GraphBuilder<'a>) -> Result<Retrograde<'a>> {
 }
 
 /// Commits the values as a column, whose summary counts the losses, the draws and the wins.
-fn store_values(analysis: Retrograde, writer: &mut Writer, work: &WorkFolder) -> Result<()> {
+fn store_values(analysis: Retrograde, writer: &mut Writer, scratch: &Path) -> Result<()> {
     let Retrograde { mut states, nodes, monitor, .. } = analysis;
     monitor.begin(0, Phase::Store, 0, nodes)?;
-    let mut column = ColumnBuilder::<SolvedValues>::new(work)?;
+    let draft = ColumnDraft::new(nodes, scratch)?;
+    let mut column = draft.writer();
     let mut counts = vec![0; 3];
     const _: () = assert!(Outcome::Loss as usize == 0 && Outcome::Win as usize == 2);
     for (page, first) in (0..nodes).step_by(PAGE).enumerate() {
         let states = &states.page(page)?[..PAGE.min((nodes - first) as usize)];
         let values = states.iter().map(|state| state.value());
         values.clone().flatten().for_each(|value| counts[value.outcome as usize] += 1);
-        column.append(values, monitor)?;
+        (first..)
+            .zip(values)
+            .try_for_each(|(id, value)| column.set(id, SolvedValues::encode(value).into()))?;
         monitor.advance(states.len() as u64)?;
     }
-    column.commit(writer, counts)
+    column.flush()?;
+    Ok(writer.commit_columns(&[(ColumnSpec::values(counts), &draft)])?)
 }

@@ -1,5 +1,5 @@
-//! An external sort of keys with a payload, which keeps the least payload of each key. The level
-//! builder removes duplicate children with it, and the solver reverses edges.
+//! An external sort of keys with a payload, which keeps the least payload of each key, or all. The
+//! level builder removes duplicate children with it, the solver reverses edges, and a sweep follows them.
 //!
 //! It is a distribution sort, so a run is not sorted. A [`Scatter`] deals records into [`Buckets`],
 //! key ranges small enough to sort in the processor's cache, and packs them into a [`Run`]. A

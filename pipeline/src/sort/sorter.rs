@@ -20,6 +20,7 @@ pub(crate) struct Sorter<const W: usize> {
     /// Splits the buckets that do not fit in memory. Callers borrow it, to share its buffers.
     pub(crate) scatter: Scatter<W>,
     memory_plan: MemoryPlan,
+    keeps_duplicates: bool,
     distinct: Distinct,
     in_cache: InCache,
     loaded: Records<W>,
@@ -41,11 +42,18 @@ impl<const W: usize> Sorter<W> {
         Sorter {
             scatter: Scatter::new(memory_plan),
             memory_plan: *memory_plan,
+            keeps_duplicates: false,
             distinct: Distinct::default(),
             in_cache: InCache::default(),
             loaded: Records::default(),
             sorted: Records::default(),
         }
+    }
+
+    /// One that gives every record, and not just each key's least. Those of one key may come in
+    /// several visits in a row.
+    pub(crate) fn keeping_duplicates(memory_plan: &MemoryPlan) -> Sorter<W> {
+        Sorter { keeps_duplicates: true, ..Sorter::new(memory_plan) }
     }
 
     /// Gives `visit` every key that `runs` hold in `buckets`, once, in order, with its least
@@ -67,7 +75,11 @@ impl<const W: usize> Sorter<W> {
             self.loaded.clear();
             if count <= capacity as u64 {
                 self.load(&mut reader, bucket, count as usize)?;
-                self.in_cache.sort(&self.loaded, &mut self.sorted);
+                if self.keeps_duplicates {
+                    self.in_cache.sort_all(&self.loaded, &mut self.sorted);
+                } else {
+                    self.in_cache.sort(&self.loaded, &mut self.sorted);
+                }
             } else {
                 let Survey { mut sample, least_payload } =
                     self.survey(&mut reader, bucket, monitor)?;
@@ -82,6 +94,13 @@ impl<const W: usize> Sorter<W> {
                     continue;
                 }
                 // The bucket cannot be split, so all its records have the same key.
+                if self.keeps_duplicates {
+                    reader.load(bucket, &mut self.loaded, |block| {
+                        visit(block).map(|()| block.clear())
+                    })?;
+                    monitor.advance(count)?;
+                    continue;
+                }
                 self.sorted.resize(1);
                 self.sorted.keys[0] = sample[0];
                 self.sorted.payloads[0] = least_payload;
@@ -95,7 +114,7 @@ impl<const W: usize> Sorter<W> {
     /// Reads a bucket of `count` records, which fit in memory.
     fn load(&mut self, reader: &mut RunReader, bucket: usize, count: usize) -> Result<()> {
         self.reserve(count);
-        if W < HASHED_WORDS {
+        if W < HASHED_WORDS || self.keeps_duplicates {
             return reader.load(bucket, &mut self.loaded, |_| Ok(()));
         }
         self.distinct.begin(count);

@@ -12,7 +12,7 @@ use super::reference::{assert_stored, search};
 use super::{grow, judge, russian, seeded, sized, tiny};
 use crate::{Dedup, Depth, Job};
 
-fn every_game() -> Vec<Arc<dyn Rules>> {
+pub(super) fn every_game() -> Vec<Arc<dyn Rules>> {
     let sizes = ["connect4-4x4", "connect4-5x6", "go-2x2", "go-4x3-komi0.5", "go-7x7"];
     let names = games::LIST.iter().map(|listing| listing.name).chain(sizes);
     let mut all = Vec::from_iter(names.map(|name| games::by_name(name).unwrap()));

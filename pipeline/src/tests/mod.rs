@@ -9,10 +9,12 @@ mod reference;
 mod rows;
 #[path = "../../../engine/examples/russian/rules.rs"]
 mod russian;
+mod sweeps;
 mod tables;
 mod trees;
 mod values;
 mod verdicts;
+mod within;
 
 use std::path::Path;
 

@@ -31,7 +31,7 @@ fn probes_agree_with_values_in_any_cache_and_on_two_threads() {
     let job = two_piece_table(out.path());
     let tree = Tree::open(out.path()).unwrap();
     let ids = Vec::from_iter(0..tree.stats().unwrap().nodes);
-    let values = tree.view().column::<crate::tree::SolvedValues>(&ids).unwrap();
+    let values = tree.view().values(&ids).unwrap();
     let expected = Vec::from_iter(nodes(&tree).map(|node| node.key).zip(values));
     for cache_bytes in [0, 30_000, 1 << 20] {
         let tree = Tree::open_with(out.path(), job.rules.clone(), Some(cache_bytes)).unwrap();

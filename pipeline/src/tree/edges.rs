@@ -59,7 +59,7 @@ pub(crate) struct EdgeScan<'a> {
 impl View {
     /// Whether the moves of the nodes at `depth` were followed when the tree was made.
     pub(crate) fn is_expanded(&self, depth: u32) -> bool {
-        self.store.manifest().exhausted || depth + 1 < self.store.manifest().levels
+        self.store.manifest().is_expanded(depth)
     }
 
     /// How many nodes at `depth` have somewhat under `edges` edges in all, and at least one.

@@ -1,13 +1,16 @@
 //! Reading a stored tree: look-ups, lines, edges in batches, and columns.
 
 mod answers;
-mod column;
+mod book;
+mod cell;
+mod columns;
 mod edges;
 mod levels;
 mod locator;
 mod parents;
 mod probe;
 mod stats;
+mod values;
 mod view;
 
 use std::ops::Range;
@@ -15,7 +18,9 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arc_swap::ArcSwap;
-pub(crate) use column::{Column, ColumnBuilder, SolvedValues};
+pub use cell::Cell;
+pub use columns::Column;
+pub(crate) use columns::{MINIMAX, PATHS, SCORE, StoredColumn, no_such_column};
 pub(crate) use edges::{EdgeScan, Link, Links};
 pub(crate) use levels::{depths_within, levels_that_may_hold};
 use plytree_engine::{Key, Rules, Successor, games};
@@ -23,6 +28,7 @@ use plytree_storage::{self as storage, Dedup, Folder, Level, Manifest, Reach, ke
 pub use probe::Probed;
 pub(crate) use probe::keeps_value;
 pub use stats::{LevelStats, Stats, Status, stats};
+pub(crate) use values::SolvedValues;
 pub(crate) use view::View;
 
 use self::locator::Location;
@@ -143,6 +149,11 @@ impl Tree {
     /// Whether positions were dropped, so that depths are upper bounds.
     pub fn is_sampled(&self) -> bool {
         self.view().store.is_sampled()
+    }
+
+    /// Whether it keeps only the positions of a file. It then counts as sampled too.
+    pub fn is_partial(&self) -> bool {
+        self.view().store.is_partial()
     }
 
     /// The tree in figures.

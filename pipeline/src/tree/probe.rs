@@ -6,7 +6,7 @@ use plytree_storage::key::{self, Key};
 use plytree_storage::{self as storage, Reach};
 
 use super::answers::Found;
-use super::{Column, SolvedValues, Tree, View, level_of};
+use super::{Node, SolvedValues, Tree, View, level_of};
 use crate::job::{Error, Result, with_width};
 
 /// What [`Tree::probe_cached`] found.
@@ -42,7 +42,7 @@ impl Tree {
     pub fn value(&self, id: u64) -> Result<Option<Value>> {
         let view = self.view.load();
         level_of(&view, id)?;
-        view.value::<SolvedValues>(id, Reach::Disk)
+        view.value(id, Reach::Disk)
     }
 
     /// The [`Tree::value`] of a position's shallowest node, if it has one.
@@ -106,18 +106,19 @@ impl Tree {
     ) -> Result<Found> {
         let View { store, locator, answers, .. } = view;
         let id = locator.locate(store, &*self.rules, key, None, reach)?.map(|node| node.id);
-        let value = id
-            .filter(|_| question == Question::Value)
-            .map(|id| view.value::<SolvedValues>(id, reach));
+        let value = id.filter(|_| question == Question::Value).map(|id| view.value(id, reach));
         let found = Found { id, value: value.transpose()?.map(SolvedValues::encode) };
         answers.put(key, found);
         Ok(found)
     }
 
     /// The moves that keep a position's value, in the order of their texts: the quickest wins, the
-    /// slowest losses, or all that hold a draw. A position with no value has none.
+    /// slowest losses, or all that hold a draw. A position with no solved value has those that
+    /// [`minimax`](crate::minimax()) found best, if any.
     pub fn best_moves(&self, key: &[u64]) -> Result<Vec<Successor>> {
-        let Some(value) = self.probe(key)? else { return Ok(Vec::new()) };
+        let Some(value) = self.probe(key)? else {
+            return self.book_node(key)?.map_or(Ok(Vec::new()), |node| self.best_book_moves(&node));
+        };
         let mut best = Vec::new();
         for mv in self.rules.moves(key)? {
             let after = self.probe(&mv.key)?;
@@ -126,6 +127,10 @@ impl Tree {
             }
         }
         Ok(best)
+    }
+
+    fn book_node(&self, key: &[u64]) -> Result<Option<Node>> {
+        if self.is_book() { self.find(key) } else { Ok(None) }
     }
 
     /// Whether it has the values that [`solve`](crate::solve()) gives. A tree whose file of them is
@@ -161,10 +166,20 @@ pub(crate) fn keeps_value(
 
 impl Oracle for Tree {
     fn value(&self, key: &[u64]) -> plytree_engine::Result<Option<Value>> {
-        self.probe(key).map_err(|error| plytree_engine::Error::Resource(error.to_string()))
+        if self.is_solved() { self.probe(key).map_err(for_the_engine) } else { Ok(None) }
     }
 
     fn is_exact(&self) -> bool {
-        Tree::is_exact(self)
+        Tree::is_exact(self) || !self.is_solved()
     }
+
+    fn book_moves(&self, key: &[u64]) -> plytree_engine::Result<Vec<(Successor, f64)>> {
+        let scored =
+            |node: Option<Node>| node.map_or(Ok(Vec::new()), |node| self.scored_moves(&node));
+        self.book_node(key).and_then(scored).map_err(for_the_engine)
+    }
+}
+
+fn for_the_engine(error: Error) -> plytree_engine::Error {
+    plytree_engine::Error::Resource(error.to_string())
 }

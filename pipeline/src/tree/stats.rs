@@ -1,11 +1,11 @@
 //! A tree in figures.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use plytree_storage::{Dedup, Folder, Level, Sampling, Store};
 
-use super::{Column, SolvedValues};
+use super::{Column, SolvedValues, StoredColumn};
 use crate::job::{Forecast, Result, WorkFolder, forecast, table_pieces};
 
 /// Whether a tree has all that was asked for.
@@ -47,10 +47,14 @@ pub struct Stats {
     pub sampling: Option<Sampling>,
     /// Whether positions were dropped, so that the counts are not the game's.
     pub sampled: bool,
+    /// Whether it keeps only the positions of a file. It then counts as sampled too.
+    pub partial: bool,
     /// If its roots are every position of up to so many pieces, that number.
     pub pieces: Option<u32>,
     /// Whether it has solved values.
     pub solved: bool,
+    /// Its columns, in the order in which they were added.
+    pub columns: Vec<Column>,
     /// Whether it has all that was asked for.
     pub status: Status,
     /// The nodes in all levels.
@@ -65,6 +69,9 @@ pub struct Stats {
     pub forecast: Vec<Forecast>,
     /// The files that are missing or do not open. Only [`verify`](crate::verify()) finds all damage.
     pub damage: Vec<String>,
+    /// If the job that gave these figures made a partial tree anew, and that lacks positions which had
+    /// values in a user's columns: the file of CSV that has those values now.
+    pub dropped: Option<PathBuf>,
 }
 
 /// A level in figures.
@@ -124,8 +131,10 @@ impl Stats {
             dedup: manifest.identity.dedup,
             sampling: manifest.identity.sampling,
             sampled: store.is_sampled(),
+            partial: store.is_partial(),
             pieces: table_pieces(&manifest.identity),
             solved: SolvedValues::summary(store).is_some(),
+            columns: StoredColumn::all(store).map(StoredColumn::describe).collect(),
             status,
             nodes: store.nodes(),
             bytes: store.bytes()?,
@@ -136,6 +145,7 @@ impl Stats {
             levels: store.levels().iter().map(level).collect(),
             forecast: forecast(store),
             damage: store.damage().iter().map(ToString::to_string).collect(),
+            dropped: None,
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Checks a stored tree: that all of it can be read, and then its nodes against the rules.
 
+mod columns;
 mod digest;
 mod replay;
 mod stored;
@@ -13,6 +14,7 @@ use plytree_storage::{Folder, IoContext, Store};
 
 pub use digest::Digest;
 
+use crate::columns::ColumnJob;
 use crate::job::{
     Budget, Control, Error, ErrorKind, MemoryPlan, Monitor, Resources, Result, with_width,
 };
@@ -57,7 +59,8 @@ impl Verdict {
 ///
 /// Every page is read. Each level is then made again from the one before, and compared: no node
 /// may be missing, extra, stored twice or under the wrong parent. In a solved tree, each value must
-/// follow from those of the node's children.
+/// follow from those of the node's children. If all levels are checked, `paths` and `minimax` are worked
+/// out again too. A partial tree may lack any position.
 pub fn verify(
     path: &Path,
     rules: &dyn Rules,
@@ -110,12 +113,17 @@ pub(crate) fn verify_view(
         verdict.problems.extend(store.damage().iter().map(ToString::to_string));
     }
     with_width!(store.key_words(), W => check_levels::<W>(context, depths.clone(), &mut verdict))?;
-    verdict.note("", stored::check_columns(context))?;
+    let job = ColumnJob { store, rules, memory_plan, pool, monitor, scratch };
+    verdict.note("", columns::read_all(job))?;
     // Either of these would only repeat what is known to be wrong.
     if verdict.problems.is_empty() {
         verdict.note("", store.check_records().map_err(Into::into))?;
         let wrong_values = verdict.note("", values::check(context, view, depths))?;
         verdict.problems.extend(wrong_values.into_iter().flatten());
+    }
+    if is_all && verdict.problems.is_empty() {
+        let wrong_columns = verdict.note("", columns::check_derived(job))?;
+        verdict.problems.extend(wrong_columns.into_iter().flatten());
     }
     Ok(verdict)
 }

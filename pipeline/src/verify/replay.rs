@@ -63,7 +63,10 @@ fn compare<const W: usize>(
     })?;
 
     let mut problems = Vec::new();
-    for (fault, what) in FAULTS {
+    // Only its files could tell which positions a partial tree should have.
+    let applies =
+        |(fault, _): &(Fault, &str)| !(store.is_partial() && matches!(fault, Fault::Missing));
+    for (fault, what) in FAULTS.into_iter().filter(applies) {
         let tallies = compared.iter().map(|(tallies, _)| tallies[fault as usize]);
         if let Some(example) = tallies.clone().find_map(|tally| tally.example) {
             let count: u64 = tallies.map(|tally| tally.count).sum();

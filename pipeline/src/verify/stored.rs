@@ -87,19 +87,3 @@ fn check_roots(Context { store, .. }: Context, level: &Level) -> Result<()> {
     }
     Ok(())
 }
-
-/// Reads every column to its end.
-pub(super) fn check_columns(Context { store, monitor, .. }: Context) -> Result<()> {
-    let mut reader = Reader::default();
-    for column in store.manifest().columns.iter().filter_map(|column| store.column(&column.name)) {
-        let mut column = reader.column(store, column);
-        let mut id = 0;
-        while id < store.nodes()
-            && let Some(numbers) = column.numbers_from(id)?
-        {
-            id += numbers.len() as u64;
-            monitor.check_cancelled()?;
-        }
-    }
-    Ok(())
-}

@@ -11,7 +11,7 @@ use plytree_storage::Level;
 
 use crate::job::{Phase, Result};
 use crate::level::Context;
-use crate::tree::{Column, EdgeScan, SolvedValues, View};
+use crate::tree::{EdgeScan, SolvedValues, View};
 
 /// More edges at once would make a job slow to stop.
 const MAX_BATCH_EDGES: usize = 1 << 20;
@@ -74,13 +74,12 @@ fn wrong_nodes(
         let targets = Vec::from_iter(edges.iter().filter_map(|&(target, ..)| target));
         let (missing, stored) = edges.split_at(edges.len() - targets.len());
         missing.iter().for_each(|&(_, place, _)| tallies[place].any_missing = true);
-        for (&(_, place, turn), value) in stored.iter().zip(view.column::<SolvedValues>(&targets)?)
-        {
+        for (&(_, place, turn), value) in stored.iter().zip(view.values(&targets)?) {
             tallies[place].add(turn, value);
         }
     }
     let mut wrong = Vec::new();
-    let values = view.column::<SolvedValues>(ids)?;
+    let values = view.values(ids)?;
     for (((&id, key), tally), value) in ids.iter().zip(keys.chunks(words)).zip(tallies).zip(values)
     {
         let is_right = if tally.any_stored {

@@ -4,8 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ColumnEntry, Dedup, Format, Identity, LevelFacts, LevelRecord, Manifest, Pending, Range,
-    RootsSource, Sampling,
+    ColumnEntry, ColumnSpec, Dedup, Format, Identity, LevelFacts, LevelRecord, Manifest, Pending,
+    Range, RootsSource, Sampling,
 };
 use crate::codec::Coding;
 use crate::db::Checkpoint;
@@ -79,6 +79,7 @@ impl From<ManifestV1> for Manifest {
             sampling: stored.sampling.map(|(width, seed)| Sampling { width, seed }),
             roots: stored.roots,
             roots_source: RootsSource::Elsewhere,
+            within: None,
         };
         let pending = stored.pending.map(|pending| match pending {
             PendingV1::Ingest { log_number, log_bytes } => {
@@ -87,9 +88,9 @@ impl From<ManifestV1> for Manifest {
             PendingV1::Trim => Pending::Trim,
         });
         let values = stored.solution.map(|SolutionV1 { number, counts }| ColumnEntry {
-            name: ColumnEntry::VALUES.into(),
+            spec: ColumnSpec::values(counts.into()),
             number,
-            summary: counts.into(),
+            end: u64::MAX,
         });
         Manifest {
             format: Format::V1,
@@ -108,7 +109,7 @@ impl From<&Manifest> for ManifestV1 {
         let identity = &manifest.identity;
         let solution = |column: &ColumnEntry| {
             let counts =
-                column.summary[..].try_into().ok().filter(|_| column.name == ColumnEntry::VALUES);
+                column.spec.summary[..].try_into().ok().filter(|_| column.spec.kind.is_none());
             SolutionV1 { number: column.number, counts: counts.expect("format 1 has only values") }
         };
         ManifestV1 {
@@ -169,6 +170,7 @@ mod tests {
             sampling: Some(Sampling { width: 9, seed: 7 }),
             roots: 300,
             roots_source: RootsSource::Elsewhere,
+            within: None,
         };
         let manifest = Manifest {
             format: Format::V1,
@@ -177,7 +179,11 @@ mod tests {
             goal: Some(12),
             exhausted: false,
             pending: Some(Pending::Trim),
-            columns: vec![ColumnEntry { name: "value".into(), number: 5, summary: vec![1, 2, 3] }],
+            columns: vec![ColumnEntry {
+                spec: ColumnSpec::values(vec![1, 2, 3]),
+                number: 5,
+                end: u64::MAX,
+            }],
         };
         let bytes = manifest.seal();
         let body =

@@ -6,8 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ColumnEntry, Dedup, Format, Identity, LevelFacts, LevelRecord, Manifest, Pending, Range,
-    RootsSource, Sampling,
+    ColumnEntry, ColumnSpec, ColumnType, Dedup, Format, Identity, LevelFacts, LevelRecord,
+    Manifest, Origin, Pending, Range, RootsSource, Sampling,
 };
 use crate::codec::{Coding, RowShape};
 use crate::db::Checkpoint;
@@ -42,6 +42,7 @@ pub(super) struct ManifestV2 {
     sampling: Option<(u64, u64)>,
     roots: u128,
     roots_source: RootsSourceV2,
+    within: Option<u128>,
     levels: u32,
     goal: Option<u32>,
     exhausted: bool,
@@ -67,7 +68,26 @@ enum PendingV2 {
 struct ColumnV2 {
     name: String,
     number: u64,
+    end: u64,
+    kind: ColumnTypeV2,
+    origin: OriginV2,
     summary: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum ColumnTypeV2 {
+    Values,
+    Integer,
+    Float,
+    Boolean,
+    Count,
+}
+
+#[derive(Serialize, Deserialize)]
+enum OriginV2 {
+    User,
+    Levels,
+    Column(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -100,7 +120,6 @@ impl ManifestV2 {
     pub(super) fn read(frame: &Frame) -> Result<Manifest> {
         let stored: ManifestV2 = frame.decode()?;
         check_extensions(&stored.extensions, frame)?;
-        let column = |ColumnV2 { name, number, summary }| ColumnEntry { name, number, summary };
         Ok(Manifest {
             format: Format::V2,
             identity: Identity {
@@ -116,6 +135,7 @@ impl ManifestV2 {
                     RootsSourceV2::Position(key) => RootsSource::Position(key),
                     RootsSourceV2::Pieces(pieces) => RootsSource::Pieces(pieces),
                 },
+                within: stored.within,
             },
             levels: stored.levels,
             goal: stored.goal,
@@ -126,7 +146,7 @@ impl ManifestV2 {
                 }
                 PendingV2::Trim => Pending::Trim,
             }),
-            columns: stored.columns.into_iter().map(column).collect(),
+            columns: stored.columns.into_iter().map(ColumnEntry::from).collect(),
         })
     }
 }
@@ -135,7 +155,6 @@ impl From<Manifest> for ManifestV2 {
     fn from(
         Manifest { identity, levels, goal, exhausted, pending, columns, .. }: Manifest,
     ) -> Self {
-        let column = |ColumnEntry { name, number, summary }| ColumnV2 { name, number, summary };
         ManifestV2 {
             game: identity.game,
             version: identity.version,
@@ -149,6 +168,7 @@ impl From<Manifest> for ManifestV2 {
                 RootsSource::Position(key) => RootsSourceV2::Position(key),
                 RootsSource::Pieces(pieces) => RootsSourceV2::Pieces(pieces),
             },
+            within: identity.within,
             levels,
             goal,
             exhausted,
@@ -158,9 +178,45 @@ impl From<Manifest> for ManifestV2 {
                 }
                 Pending::Trim => PendingV2::Trim,
             }),
-            columns: columns.into_iter().map(column).collect(),
+            columns: columns.into_iter().map(ColumnV2::from).collect(),
             extensions: Vec::new(),
         }
+    }
+}
+
+impl From<ColumnV2> for ColumnEntry {
+    fn from(ColumnV2 { name, number, end, kind, origin, summary }: ColumnV2) -> ColumnEntry {
+        let kind = match kind {
+            ColumnTypeV2::Values => None,
+            ColumnTypeV2::Integer => Some(ColumnType::Integer),
+            ColumnTypeV2::Float => Some(ColumnType::Float),
+            ColumnTypeV2::Boolean => Some(ColumnType::Boolean),
+            ColumnTypeV2::Count => Some(ColumnType::Count),
+        };
+        let origin = match origin {
+            OriginV2::User => Origin::User,
+            OriginV2::Levels => Origin::Levels,
+            OriginV2::Column(source) => Origin::Column(source),
+        };
+        ColumnEntry { spec: ColumnSpec { name, kind, origin, summary }, number, end }
+    }
+}
+
+impl From<ColumnEntry> for ColumnV2 {
+    fn from(ColumnEntry { spec, number, end }: ColumnEntry) -> ColumnV2 {
+        let kind = match spec.kind {
+            None => ColumnTypeV2::Values,
+            Some(ColumnType::Integer) => ColumnTypeV2::Integer,
+            Some(ColumnType::Float) => ColumnTypeV2::Float,
+            Some(ColumnType::Boolean) => ColumnTypeV2::Boolean,
+            Some(ColumnType::Count) => ColumnTypeV2::Count,
+        };
+        let origin = match spec.origin {
+            Origin::User => OriginV2::User,
+            Origin::Levels => OriginV2::Levels,
+            Origin::Column(source) => OriginV2::Column(source),
+        };
+        ColumnV2 { name: spec.name, number, end, kind, origin, summary: spec.summary }
     }
 }
 
@@ -226,8 +282,15 @@ mod tests {
             sampling: Some(Sampling { width: 9, seed: 7 }),
             roots: 200,
             roots_source: RootsSource::Pieces(4),
+            within: Some(3),
         };
-        let columns = vec![ColumnEntry { name: "a".into(), number: 5, summary: vec![6] }];
+        let spec = ColumnSpec {
+            name: "a".into(),
+            kind: Some(ColumnType::Boolean),
+            origin: Origin::Column("b".into()),
+            summary: vec![6],
+        };
+        let columns = vec![ColumnEntry { spec, number: 5, end: 8 }];
         Manifest { levels: 13, pending: Some(Pending::Trim), columns, ..Manifest::new(identity) }
     }
 
@@ -243,7 +306,7 @@ mod tests {
     #[test]
     fn the_manifest_is_fixed() {
         let bytes = manifest().seal();
-        let expected = b"\x02go\x013\x01\x02\x01\x01\x09\x07\xc8\x02\x04\x0d\x01\x00\x00\x01\x01\x01\x01a\x05\x01\x06\x00";
+        let expected = b"\x02go\x013\x01\x02\x01\x01\x09\x07\xc8\x02\x04\x01\x03\x0d\x01\x00\x00\x01\x01\x01\x01a\x05\x08\x03\x02\x01b\x01\x06\x00";
         assert_eq!(body(&bytes), expected);
         assert_eq!(Manifest::unseal(&frame(&bytes)).unwrap(), manifest());
     }

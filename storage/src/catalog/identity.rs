@@ -83,6 +83,8 @@ pub struct Identity {
     pub roots: u128,
     /// How they were given.
     pub roots_source: RootsSource,
+    /// If it keeps only the positions of a file, a hash of those.
+    pub within: Option<u128>,
 }
 
 impl Identity {
@@ -113,6 +115,12 @@ impl Identity {
                 describe(self.sampling),
                 describe(asked.sampling)
             ))
+        } else if self.within != asked.within {
+            Some(match (self.within, asked.within) {
+                (None, _) => "it is not kept within a file".into(),
+                (_, None) => "it is kept within a file, and this job is not".into(),
+                _ => "it is kept within other positions".into(),
+            })
         } else {
             self.other_roots(asked)
         }

@@ -1,27 +1,11 @@
 //! The manifest: the one file that says what a tree is, and how much of it is committed.
 
-use super::Identity;
 use super::format_1::{self, ManifestV1};
 use super::format_2::{self, ManifestV2};
+use super::{ColumnEntry, Identity};
 use crate::codec::MAX_KEY_WORDS;
 use crate::db::Checkpoint;
 use crate::files::{self, Durability, Error, Folder, Frame, Result};
-
-/// Lists a column: a number for each node of the tree as it stands. Columns are dropped when its levels change.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ColumnEntry {
-    /// No other column of the tree has it.
-    pub name: String,
-    /// What its pages are filed under. It tells them from those of any earlier column.
-    pub(crate) number: u64,
-    /// Figures about the whole column, which the job that wrote it chose.
-    pub summary: Vec<u64>,
-}
-
-impl ColumnEntry {
-    /// The name of the solved values, which are the only column of format 1.
-    pub const VALUES: &str = "value";
-}
 
 /// The versions of the format that this release reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +79,11 @@ impl Manifest {
         Manifest::unseal(
             &Frame::read(&path)?.ok_or_else(|| Error::damaged(&path, "it is missing"))?,
         )
+    }
+
+    /// Whether the moves of the nodes at `depth` were followed when the tree was made.
+    pub fn is_expanded(&self, depth: u32) -> bool {
+        self.exhausted || depth + 1 < self.levels
     }
 
     /// Whether the tree's folder must have a spare copy by now. Format 1 has none, since release

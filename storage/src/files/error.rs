@@ -62,6 +62,9 @@ pub enum Error {
     /// Another job is writing the tree.
     #[error("another job is writing {0}; wait for it, or stop it")]
     Busy(PathBuf),
+    /// The column of this name went while a reader still needed it.
+    #[error("a job has changed the column {0} since the tree was opened; open it again")]
+    Replaced(String),
 }
 
 impl Error {

@@ -31,7 +31,7 @@ impl Folder {
         let path = path.ancestors().find_map(real).unwrap_or(path.clone());
         let is_owned = |inner: &Path| {
             let tree = Folder::new(inner.parent().unwrap_or(inner));
-            [tree.db(), tree.set_aside()].iter().any(|owned| owned == inner)
+            [tree.db(), tree.set_aside(), tree.replacement()].iter().any(|owned| owned == inner)
                 && tree.manifest().exists()
         };
         path.ancestors().any(is_owned)
@@ -42,12 +42,27 @@ impl Folder {
         Lock::is_held(self)
     }
 
+    /// Where a tree is made that will replace this one.
+    pub(crate) fn replacement_draft(&self) -> PathBuf {
+        self.0.join("plytree.draft")
+    }
+
+    /// Where it lies once it is whole, until its files have taken the place of the old ones.
+    pub(crate) fn replacement(&self) -> PathBuf {
+        self.0.join("plytree.next")
+    }
+
+    /// The folder that has the manifest and the database.
+    fn home(&self) -> PathBuf {
+        Some(self.replacement()).filter(|next| next.exists()).unwrap_or_else(|| self.0.clone())
+    }
+
     pub(crate) fn manifest(&self) -> PathBuf {
-        self.0.join("plytree.manifest")
+        self.home().join("plytree.manifest")
     }
 
     pub(crate) fn spare_manifest(&self) -> PathBuf {
-        self.0.join("plytree.spare")
+        self.home().join("plytree.spare")
     }
 
     /// Where damaged files lie while a repair is unfinished.
@@ -56,7 +71,7 @@ impl Folder {
     }
 
     pub(crate) fn db(&self) -> PathBuf {
-        self.0.join("plytree.db")
+        self.home().join("plytree.db")
     }
 
     pub(crate) fn lock(&self) -> PathBuf {

@@ -4,6 +4,7 @@ mod error;
 mod folder;
 mod lock;
 mod record;
+mod scratch;
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
@@ -14,6 +15,7 @@ pub use error::{Error, IoContext, Result};
 pub use folder::Folder;
 pub(crate) use lock::Lock;
 pub use record::{Frame, seal};
+pub use scratch::ScratchFile;
 
 /// A number that no other process or machine will pick.
 pub fn unique_number() -> u64 {

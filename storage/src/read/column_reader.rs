@@ -1,8 +1,8 @@
 //! A column as an array: a number for each node, by id.
 
 use super::Store;
-use crate::catalog::{ColumnEntry, Manifest};
-use crate::codec::numbers::{self, PAGE_NUMBERS};
+use crate::catalog::{ColumnEntry, Manifest, ids_in_page};
+use crate::codec::numbers::{self, Number, PAGE_NUMBERS};
 use crate::db::address;
 use crate::files::{Error, Result};
 
@@ -11,7 +11,7 @@ use crate::files::{Error, Result};
 pub(super) struct ColumnBuffers {
     decoder: numbers::Decoder,
     column_and_page: Option<(u64, u64)>,
-    numbers: Vec<u64>,
+    numbers: Vec<Number>,
 }
 
 /// Reads one column. Every id that is passed in must be one that the store has.
@@ -30,39 +30,51 @@ impl<'a> ColumnReader<'a> {
         ColumnReader { store, column, buffers }
     }
 
-    /// The number of a node. There is none if a job has dropped the column since the store was
-    /// opened.
-    pub fn get(&mut self, id: u64) -> Result<Option<u64>> {
-        Ok(self.numbers_from(id)?.map(|numbers| numbers[0]))
+    /// The number of a node. It fails with [`Error::Replaced`] if a job has dropped or replaced the
+    /// column since the store was opened, and its file is gone.
+    #[inline]
+    pub fn get(&mut self, id: u64) -> Result<Number> {
+        Ok(self.numbers_from(id)?[0])
     }
 
     /// [`ColumnReader::get`] for `id`, and for as many of the next ids as are stored with it.
-    pub fn numbers_from(&mut self, id: u64) -> Result<Option<&[u64]>> {
+    #[inline]
+    pub fn numbers_from(&mut self, id: u64) -> Result<&[Number]> {
         let page = id / PAGE_NUMBERS as u64;
         if self.buffers.column_and_page != Some((self.column.number, page)) {
-            match self.load(page) {
-                Err(_) if self.was_dropped() => return Ok(None),
-                loaded => loaded?,
-            }
+            self.load(page).map_err(|error| self.replaced().unwrap_or(error))?;
         }
-        Ok(Some(&self.buffers.numbers[id as usize % PAGE_NUMBERS..]))
+        Ok(&self.buffers.numbers[id as usize % PAGE_NUMBERS..])
+    }
+
+    /// How many numbers [`ColumnReader::numbers_from`] gives for `id`, or fails to.
+    pub fn stored_with(&self, id: u64) -> u64 {
+        (id + 1).next_multiple_of(PAGE_NUMBERS as u64).min(self.store.nodes()) - id
     }
 
     fn load(&mut self, page: u64) -> Result<()> {
+        let ColumnReader { store, column, .. } = *self;
         let ColumnBuffers { decoder, column_and_page, numbers } = &mut *self.buffers;
         *column_and_page = None;
-        let count = PAGE_NUMBERS.min(self.store.nodes() as usize - page as usize * PAGE_NUMBERS);
-        let address = address::column(self.column.number, page);
-        let bytes = self.store.db().get(&address)?;
-        if bytes.is_none_or(|bytes| decoder.read(bytes.as_ref(), count, numbers).is_err()) {
-            let cause = format!("{} page {page} is missing or malformed", self.column.name);
-            return Err(Error::damaged(self.store.db().file_at(&address), cause));
+        numbers.clear();
+        let count = ids_in_page(page, column.end.min(store.nodes()));
+        let address = address::column(column.number, page);
+        let is_sound = match store.db().get(&address)? {
+            Some(bytes) => decoder.read(bytes.as_ref(), count, numbers).is_ok(),
+            None => column.spec.is_sparse(),
+        };
+        if !is_sound {
+            let cause = format!("{} page {page} is missing or malformed", column.spec.name);
+            return Err(Error::damaged(store.db().file_at(&address), cause));
         }
-        *column_and_page = Some((self.column.number, page));
+        numbers.resize(ids_in_page(page, store.nodes()), 0);
+        *column_and_page = Some((column.number, page));
         Ok(())
     }
 
-    fn was_dropped(&self) -> bool {
-        Manifest::read(self.store.folder()).is_ok_and(|now| !now.columns.contains(self.column))
+    fn replaced(&self) -> Option<Error> {
+        let now = Manifest::read(self.store.folder()).ok()?;
+        let is_gone = now.columns.iter().all(|column| column.number != self.column.number);
+        is_gone.then(|| Error::Replaced(self.column.spec.name.clone()))
     }
 }

@@ -66,6 +66,16 @@ impl Store {
         self.levels.len() < self.manifest.levels as usize
     }
 
+    /// [`Store::column`], which fails if the tree has the column and it is known to be damaged.
+    pub fn sound_column(&self, name: &str) -> Result<Option<&ColumnEntry>> {
+        let column = self.manifest.columns.iter().find(|column| column.spec.name == name);
+        let part = column.map(|column| Part::Column(column.number));
+        match self.damage.iter().find(|damage| Some(damage.part) == part) {
+            Some(damage) => Err(damage.error()),
+            None => self.check_all_listed().map(|()| column),
+        }
+    }
+
     pub(super) fn can_read(&self, column: &ColumnEntry) -> bool {
         !self.lacks_levels()
             && !self.damage.iter().any(|damage| damage.part == Part::Column(column.number))
@@ -131,7 +141,7 @@ impl Store {
             // A writer would delete the file that RocksDB has forgotten, so this bars writers too.
             for part in [Part::Column(column.number), Part::Levels(self.manifest.levels)] {
                 let damage =
-                    Damage::new(self.unlisted(&format!("the column {}", column.name)), part)?;
+                    Damage::new(self.unlisted(&format!("the column {}", column.spec.name)), part)?;
                 self.damage.push(damage);
             }
         }

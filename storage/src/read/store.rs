@@ -42,7 +42,9 @@ impl Store {
         loop {
             let before = version();
             let opened = Store::open_once(folder, cache_bytes);
-            if opened.as_ref().is_ok_and(|store| store.damage.is_empty()) || version() == before {
+            // A partial tree may also be replaced whole, between its manifest and its database.
+            let is_sound = |store: &Store| store.damage.is_empty() && !store.is_partial();
+            if opened.as_ref().is_ok_and(is_sound) || version() == before {
                 return opened;
             }
         }
@@ -196,7 +198,7 @@ impl Store {
     /// The column of this name, if the tree has one and its file opens.
     #[inline]
     pub fn column(&self, name: &str) -> Option<&ColumnEntry> {
-        let column = self.manifest.columns.iter().find(|column| column.name == name)?;
+        let column = self.manifest.columns.iter().find(|column| column.spec.name == name)?;
         Some(column).filter(|column| self.can_read(column))
     }
 
@@ -230,9 +232,15 @@ impl Store {
         self.levels.last().map_or(0, |level| level.ids().end)
     }
 
-    /// Whether any level dropped a position.
+    /// Whether positions were dropped, by sampling or because it is [partial](Store::is_partial).
     pub fn is_sampled(&self) -> bool {
-        self.levels.last().is_some_and(|level| level.follows_cut)
+        self.is_partial() || self.levels.last().is_some_and(|level| level.follows_cut)
+    }
+
+    /// Whether it keeps only the positions of a file.
+    #[inline]
+    pub fn is_partial(&self) -> bool {
+        self.manifest.identity.within.is_some()
     }
 
     /// The size of the database and the manifest, as they are now.

@@ -69,7 +69,7 @@ impl Writer {
             // A repair has made them again, with the same ids, so the columns still hold.
             self.set_aside(&address::record(depths.start), &address::spare_record(depths.end - 1))?;
         } else {
-            self.drop_columns()?;
+            self.drop_derived_columns()?;
         }
         self.ingest(tables, Format::V2)
     }
@@ -78,7 +78,7 @@ impl Writer {
     pub fn set_exhausted(&mut self) -> Result<()> {
         self.commit_staged()?;
         if !self.store.manifest.columns.is_empty() {
-            self.drop_columns()?;
+            self.drop_derived_columns()?;
         }
         self.amend(|manifest| manifest.exhausted = true)
     }

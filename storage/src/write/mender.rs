@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Writer;
-use crate::catalog::{Format, Level, LevelRecord, Manifest, Pending, Range};
+use crate::catalog::{ColumnSpec, Format, Level, LevelRecord, Manifest, Pending, Range};
 use crate::db::address::{self, PageKind, Place};
 use crate::db::{self, TableFile};
 use crate::files::{self, Error, Folder, IoContext, Lock, Result};
@@ -41,6 +41,7 @@ impl Mender {
     pub fn open(folder: &Folder, cache_bytes: usize) -> Result<Mender> {
         Manifest::read(folder)?;
         let lock = Lock::take(folder)?;
+        super::replacement::finish(folder)?;
         let mut manifest = Manifest::read(folder)?;
         let mut repaired = Vec::new();
         // Whatever the database holds beyond the manifest is then dropped.
@@ -185,19 +186,12 @@ impl Mender {
         writer.publish()
     }
 
-    /// The names of the columns that are damaged.
-    pub fn damaged_columns(&self) -> Vec<String> {
+    /// The columns that are damaged.
+    pub fn damaged_columns(&self) -> Vec<ColumnSpec> {
         let columns = self.writer.store.manifest.columns.iter();
         let damaged =
             columns.filter(|column| self.sound_table(&address::column(column.number, 0)).is_none());
-        damaged.map(|column| column.name.clone()).collect()
-    }
-
-    /// Gives up a column that cannot be made again.
-    pub fn drop_column(&mut self, name: &str) -> Result<()> {
-        self.writer.make_writable()?;
-        self.writer.amend(|manifest| manifest.columns.retain(|column| column.name != name))?;
-        self.writer.delete_unlisted_columns()
+        damaged.map(|column| column.spec.clone()).collect()
     }
 
     /// What it has made again on its own, since the last call.
@@ -278,7 +272,7 @@ fn keep_aside(folder: &Folder, path: &Path) -> Result<()> {
     if path.exists() { files::link_or_copy(path, &aside) } else { Ok(()) }
 }
 
-fn is_of_rocksdb(path: &Path) -> bool {
+pub(super) fn is_of_rocksdb(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let kind = name.trim_matches(|letter: char| letter.is_ascii_digit());
     ["CURRENT", "LOCK", "MANIFEST-", "OPTIONS-", ".sst", ".log", ".dbtmp"].contains(&kind)

@@ -4,11 +4,12 @@
 //! afterwards. So a reader sees it whole or not at all, and after a crash the next writer knows
 //! what to finish or undo.
 
-mod column_writer;
+mod column_draft;
 mod columns;
 mod levels;
 mod mender;
 mod range_writer;
+mod replacement;
 mod row_writer;
 mod table;
 mod trim;
@@ -16,7 +17,7 @@ mod trim;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use column_writer::ColumnWriter;
+pub use column_draft::{ColumnDraft, DraftReader, DraftWriter};
 pub use mender::{Gap, Mender};
 pub use range_writer::RangeWriter;
 pub use row_writer::RowWriter;
@@ -66,6 +67,7 @@ impl Writer {
         sound_levels: u32,
         cache_bytes: usize,
     ) -> Result<Writer> {
+        replacement::finish(folder)?;
         let store = Store::open_once(folder, cache_bytes)?;
         store.check_levels_before(sound_levels)?;
         let mut writer = Writer { store, cache_bytes, is_writable: false, _lock: lock };

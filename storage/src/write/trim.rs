@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Writer;
-use crate::catalog::{Format, Pending};
+use crate::catalog::{Format, Origin, Pending};
 use crate::db::address;
 use crate::files::{self, Error, Folder, Lock, Result};
 use crate::read::Store;
@@ -21,12 +21,14 @@ impl Writer {
             return last.map_or(Ok(()), |last| self.set_goal(Some(last)));
         };
         let whole_levels = self.keep_start_of_shared_file(depth + 1)?;
+        let nodes = self.store.levels[depth as usize].ids().end;
         // The manifest goes first, since it must never promise more than the database holds.
         self.amend(|manifest| {
             manifest.levels = whole_levels;
             manifest.goal = Some(depth);
             manifest.exhausted = false;
-            manifest.columns.clear();
+            manifest.columns.retain(|column| column.spec.origin == Origin::User);
+            manifest.columns.iter_mut().for_each(|column| column.end = column.end.min(nodes));
             manifest.pending = Some(Pending::Trim);
         })?;
         self.store.levels.truncate(whole_levels as usize);
@@ -98,10 +100,13 @@ impl Writer {
         let store = Store::open_once(folder, 0)?;
         store.check_levels_before(depth.saturating_add(1))?;
         let tables = store.db.iter().flat_map(|db| db.tables());
-        // Columns go with any level.
-        let drops_columns = depth.saturating_add(1) < store.manifest.levels;
-        let mut doomed = tables.filter(|table| {
-            address::depth_of(&table.first).map_or(drops_columns, |first| first > depth)
+        // Derived columns go with any level.
+        let drops_levels = depth.saturating_add(1) < store.manifest.levels;
+        let own = store.manifest.columns.iter().filter(|column| column.spec.origin == Origin::User);
+        let own = Vec::from_iter(own.map(|column| Some(column.number)));
+        let mut doomed = tables.filter(|table| match address::depth_of(&table.first) {
+            Some(first) => first > depth,
+            None => drops_levels && !own.contains(&address::column_of(&table.first)),
         });
         doomed.try_for_each(|table| files::remove(&table.path))
     }

@@ -129,6 +129,17 @@ impl<V: Variant> Game for Draughts<V> {
         mv.from == mv.to
     }
 
+    /// Its two ends fix the route of a capture that takes one piece.
+    #[inline(always)]
+    fn count_routes(&self, position: &Position, mv: &Move, _: Internal) -> u32 {
+        if mv.captured & mv.captured.wrapping_sub(1) == 0 {
+            return 1;
+        }
+        let mut routes = 0;
+        capture::routes::<V>(position, mv.from, |found, _| routes += u32::from(found == *mv));
+        routes
+    }
+
     fn recurrence(&self) -> Recurrence {
         Recurrence::EvenPlies
     }

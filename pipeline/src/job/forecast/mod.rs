@@ -40,7 +40,7 @@ pub(crate) fn forecast(store: &Store) -> Vec<Forecast> {
     let levels = store.levels();
     let identity = &store.manifest().identity;
     match (levels.last_chunk::<{ trend::LEVELS }>(), &identity.roots_source) {
-        _ if store.manifest().exhausted => Vec::new(),
+        _ if store.manifest().exhausted || store.is_partial() => Vec::new(),
         (Some(last @ [.., deepest]), _) if deepest.nodes() >= MIN_NODES => {
             let mut trend = Trend::new(&last.each_ref().map(Known::of), identity.sampling);
             let depths = (deepest.depth() + 1..=MAX_DEPTH).take(LEVELS);

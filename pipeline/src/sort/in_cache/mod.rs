@@ -39,20 +39,46 @@ impl InCache {
     /// The memory that it takes for each record.
     pub(super) const BYTES: usize = 2 * size_of::<u64>();
 
-    /// Replaces `sorted` with each key of `records`, in order, and its least payload.
-    pub(super) fn sort<const W: usize>(&mut self, records: &Records<W>, sorted: &mut Records<W>) {
+    /// Puts `words` in the order of `records`, and returns what tells the place in each. `sorted`
+    /// becomes as long as they are, and is working space.
+    fn order<const W: usize>(
+        &mut self,
+        records: &Records<W>,
+        sorted: &mut Records<W>,
+    ) -> impl Fn(u64) -> usize + use<W> {
         let count = records.len();
         sorted.resize(count);
-        if count == 0 {
-            return;
-        }
         let place_bits = count.next_power_of_two().ilog2();
-        let place = |word: u64| (word & ((1 << place_bits) - 1)) as usize;
         self.words.clear();
         self.words.extend(0..count as u64);
         self.spare.resize(count, 0);
         let order = Order { cpu: Cpu::chosen(), keys: &records.keys, place_bits };
         order.sort(&mut self.words, &mut self.spare, &mut sorted.keys);
+        move |word| (word & ((1 << place_bits) - 1)) as usize
+    }
+
+    /// Replaces `sorted` with all of `records`, in the order of their keys.
+    pub(super) fn sort_all<const W: usize>(
+        &mut self,
+        records: &Records<W>,
+        sorted: &mut Records<W>,
+    ) {
+        let place = self.order(records, sorted);
+        for ((key, payload), &word) in
+            sorted.keys.iter_mut().zip(&mut sorted.payloads).zip(&self.words)
+        {
+            *key = records.keys[place(word)];
+            *payload = records.payloads[place(word)];
+        }
+    }
+
+    /// Replaces `sorted` with each key of `records`, in order, and its least payload.
+    pub(super) fn sort<const W: usize>(&mut self, records: &Records<W>, sorted: &mut Records<W>) {
+        let count = records.len();
+        let place = self.order(records, sorted);
+        if count == 0 {
+            return;
+        }
 
         // About a third of the records are duplicates, at random. A branch on that would often be
         // mispredicted, so this loop has none.

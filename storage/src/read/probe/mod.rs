@@ -8,7 +8,7 @@
 //! | Rows | [`RowSet`] | about 2 |
 //! | Limbs | [`LimbSet`] | 8 for each limb |
 //! | Limbs of a sample | [`Filter`], and a `LimbSet` only once that has admitted a key | 2 |
-//! | A column | [`Numbers`] | 2, or 8 if they are large |
+//! | A column | [`Numbers`] | 2, or 16 if they are large |
 //!
 //! A probe that the cache can answer takes no lock and allocates nothing. Once a page has been
 //! searched a few times, it writes to no memory that another thread reads either.
@@ -33,7 +33,7 @@ use super::pages::{Pages, fetch_uncached};
 use super::{Reader, Store};
 use crate::catalog::{ColumnEntry, Level};
 use crate::codec::key::{self, Key};
-use crate::codec::numbers::PAGE_NUMBERS;
+use crate::codec::numbers::{Number, PAGE_NUMBERS};
 use crate::codec::rows::{self, RowPage};
 use crate::codec::{Coding, Malformed, RowShape, fences};
 use crate::db::PageCache;
@@ -108,7 +108,9 @@ impl Probe<'_> {
         };
         let place = match group.coding {
             Coding::Rows(shape) => self.place_in_rows(target, shape, key)?,
-            Coding::Limbs if level.follows_cut => self.place_in_sample(target, key)?,
+            Coding::Limbs if level.follows_cut || self.store.is_partial() => {
+                self.place_in_sample(target, key)?
+            }
             Coding::Limbs => self.place_in_limbs(target, key)?,
         };
         let first_rank = group.first_rank + in_group * group.coding.page_nodes() as u64;
@@ -117,7 +119,7 @@ impl Probe<'_> {
 
     /// What [`ColumnReader::get`](super::ColumnReader::get) gives.
     #[inline]
-    pub fn number(self, column: &ColumnEntry, id: u64) -> Result<Option<u64>> {
+    pub fn number(self, column: &ColumnEntry, id: u64) -> Result<Number> {
         let page = id / PAGE_NUMBERS as u64;
         let columns = &self.store.manifest().columns;
         let place = columns.iter().take_while(|other| other.number != column.number).count();

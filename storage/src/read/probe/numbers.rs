@@ -1,18 +1,15 @@
 //! A page of a column, as an array.
 
-use crate::codec::numbers::PAGE_NUMBERS;
+use crate::codec::numbers::{Number, PAGE_NUMBERS};
 
 #[expect(clippy::large_enum_variant, reason = "the usual case is read without following a pointer")]
 pub(super) enum Numbers {
     Narrow([u16; PAGE_NUMBERS]),
-    Wide(Box<[u64]>),
-    /// A job has dropped the column since the store was opened.
-    Dropped,
+    Wide(Box<[Number]>),
 }
 
 impl Numbers {
-    pub(super) fn new(numbers: Option<&[u64]>) -> Numbers {
-        let Some(numbers) = numbers else { return Numbers::Dropped };
+    pub(super) fn new(numbers: &[Number]) -> Numbers {
         if numbers.iter().fold(0, |bits, number| bits | number) > u16::MAX.into() {
             return Numbers::Wide(numbers.into());
         }
@@ -26,11 +23,10 @@ impl Numbers {
     }
 
     #[inline]
-    pub(super) fn get(&self, place: usize) -> Option<u64> {
+    pub(super) fn get(&self, place: usize) -> Number {
         match self {
-            Numbers::Narrow(numbers) => Some(numbers[place].into()),
-            Numbers::Wide(numbers) => Some(numbers[place]),
-            Numbers::Dropped => None,
+            Numbers::Narrow(numbers) => numbers[place].into(),
+            Numbers::Wide(numbers) => numbers[place],
         }
     }
 }
@@ -41,8 +37,8 @@ mod tests {
 
     #[test]
     fn no_number_loses_a_bit() {
-        for number in [0xffff, 0x1_0000, u64::MAX] {
-            assert_eq!(Numbers::new(Some(&[7, number])).get(1), Some(number));
+        for number in [0xffff, 0x1_0000, Number::MAX] {
+            assert_eq!(Numbers::new(&[7, number]).get(1), number);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What is measured, and what it must reach. Each section is one function.
 
+mod annotating;
 mod generating;
 mod playing;
 mod probing;
@@ -54,6 +55,10 @@ pub(crate) enum Section {
     Chess,
     /// The Russian endings of four pieces.
     Solve,
+    /// `count` and `minimax` of the depth-13 tree, beside generating it.
+    Sweep,
+    /// `generate --within` and `annotate --games`, on 100,000 games.
+    Book,
     /// MCTS beside OpenSpiel's, and a game of Legions by alpha-beta.
     Search,
     /// Making chess puzzles.
@@ -89,6 +94,8 @@ impl Section {
             Section::Export => reading::export(bench, report),
             Section::Chess => generating::chess(bench, report),
             Section::Solve => reading::solve(bench, report),
+            Section::Sweep => annotating::sweeps(bench, report),
+            Section::Book => annotating::books(bench, report),
             Section::Search => playing::search(bench, report),
             Section::Puzzle => playing::puzzle(bench, report),
             Section::Cluster => generating::cluster(bench, report),

@@ -1,0 +1,126 @@
+//! Numbers as spreadsheets and data frames write them.
+
+use std::borrow::Cow;
+
+use super::import::Field;
+use crate::tree::Cell;
+
+/// What stands for no value, in any letter case.
+const EMPTY: [&str; 9] = ["", "-", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"];
+/// Spreadsheets write these in the user's language.
+const TRUE: [&str; 6] = ["true", "yes", "истина", "wahr", "vrai", "waar"];
+const FALSE: [&str; 6] = ["false", "no", "ложь", "falsch", "faux", "onwaar"];
+const GROUP_SIGNS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+
+/// What a cell's `text` holds, in a file with this `delimiter`.
+pub(super) fn parse(text: &str, delimiter: char) -> Result<Field, String> {
+    let text = text.trim().trim_matches('"');
+    if let Ok(integer) = text.parse() {
+        return Ok(Field::Value(Cell::Integer(integer)));
+    }
+    let word = text.to_lowercase();
+    if EMPTY.contains(&&*word) {
+        return Ok(Field::Empty);
+    } else if TRUE.contains(&&*word) || FALSE.contains(&&*word) {
+        return Ok(Field::Value(Cell::Boolean(TRUE.contains(&&*word))));
+    }
+    let percent = text.strip_suffix('%').map(str::trim_end);
+    let plain = plain_number(percent.unwrap_or(text), delimiter);
+    let is_whole = plain.trim_start_matches(['-', '+']).bytes().all(|byte| byte.is_ascii_digit());
+    match plain.parse::<f64>() {
+        Err(_) => Ok(Field::Other(format!("{:?}", &text[..text.floor_char_boundary(60)]))),
+        // Moving the point in the text rounds once, where a division would round again.
+        Ok(number) if percent.is_some() => {
+            float(format!("{plain}e-2").parse().unwrap_or(number / 100.0))
+        }
+        Ok(_) if is_whole => integer(plain.parse().map_err(|_| too_large(&plain))?),
+        Ok(number) => float(number),
+    }
+}
+
+pub(super) fn integer(number: i128) -> Result<Field, String> {
+    Ok(Field::Value(Cell::Integer(number.try_into().map_err(|_| too_large(&number))?)))
+}
+
+/// Data frames write NaN for no value.
+pub(super) fn float(number: f64) -> Result<Field, String> {
+    match number {
+        _ if number.is_nan() => Ok(Field::Empty),
+        _ if number.is_infinite() => Err(format!("{number} is not finite")),
+        _ => Ok(Field::Value(Cell::Float(number))),
+    }
+}
+
+fn too_large(number: &dyn std::fmt::Display) -> String {
+    format!("{number:.60} does not fit in 64 bits")
+}
+
+/// `text` with a point for its decimal sign, and nothing between its groups of digits. One comma before
+/// three digits parts groups only where commas part cells, since the countries that write a decimal
+/// comma part them otherwise.
+fn plain_number(text: &str, delimiter: char) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
+        && text.matches('.').count() < 2
+    {
+        return text.into();
+    }
+    let text = text.replace('−', "-");
+    let has_groups = |digits: &str, signs: &[char]| {
+        let mut groups = digits.trim_start_matches(['-', '+']).split(signs);
+        groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'))
+            && groups.all(|group| group.len() == 3)
+    };
+    let last_sign = text.rfind([',', '.']).map(|at| (at, char::from(text.as_bytes()[at])));
+    let point = last_sign.filter(|&(_, sign)| {
+        let may_part_groups = text.matches(sign).count() > 1 || sign == ',' && delimiter == ',';
+        !(may_part_groups && has_groups(&text, &[sign]))
+    });
+    let (whole, fraction) =
+        point.map_or((&text[..], None), |(at, _)| (&text[..at], Some(&text[at + 1..])));
+    let signs = [&GROUP_SIGNS[..], &[',', '.']].concat();
+    let whole =
+        if has_groups(whole, &signs) { whole.replace(&signs[..], "") } else { whole.into() };
+    fraction.map_or(whole.clone(), |fraction| format!("{whole}.{fraction}")).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_read_as_their_writers_meant_them() {
+        use Cell::{Boolean, Float, Integer};
+        for (text, delimiter, cell) in [
+            ("+12", ',', Integer(12)),
+            ("−12", ',', Integer(-12)),
+            ("1,234", ',', Integer(1234)),
+            ("1,234", ';', Float(1.234)),
+            ("0,125", ',', Float(0.125)),
+            ("-1,5", ',', Float(-1.5)),
+            ("1,234,567", '\t', Integer(1_234_567)),
+            ("1.234.567", ';', Integer(1_234_567)),
+            ("1.234,5", ';', Float(1234.5)),
+            ("1,234.5", ',', Float(1234.5)),
+            ("12\u{a0}345", ';', Integer(12_345)),
+            ("1,5E-3", ';', Float(0.0015)),
+            ("3.0", ',', Float(3.0)),
+            ("55,7 %", ';', Float(0.557)),
+            ("TRUE", ',', Boolean(true)),
+            ("ЛОЖЬ", ';', Boolean(false)),
+        ] {
+            assert!(
+                matches!(parse(text, delimiter), Ok(Field::Value(read)) if read == cell),
+                "{text}"
+            );
+        }
+        for text in ["", "#N/A", "NaN"] {
+            assert!(matches!(parse(text, ','), Ok(Field::Empty)), "{text}");
+        }
+        for text in ["1-0", "12 3", "1,2,3", "25.12.2026", "e4", "%"] {
+            assert!(matches!(parse(text, ','), Ok(Field::Other(_))), "{text}");
+        }
+        for text in ["9223372036854775808", "inf", "1e999"] {
+            assert!(parse(text, ',').is_err(), "{text}");
+        }
+    }
+}

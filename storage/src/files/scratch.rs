@@ -1,0 +1,50 @@
+//! Working space on disk, for what a job may not have the memory to hold.
+
+use std::fs::{self, File};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::{Error, IoContext, Result};
+
+/// A file that only grows, and has no name, so that it goes with the process. Many threads may share one.
+#[derive(Debug)]
+pub struct ScratchFile {
+    file: File,
+    folder: PathBuf,
+    end: AtomicU64,
+}
+
+impl ScratchFile {
+    /// An empty file in `folder`, which is made if need be.
+    pub fn new(folder: &Path) -> Result<ScratchFile> {
+        let file = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+        let file = file.context("spill into", folder)?;
+        Ok(ScratchFile { file, folder: folder.into(), end: AtomicU64::new(0) })
+    }
+
+    /// Adds `bytes`, and returns where they lie.
+    pub fn append(&self, bytes: &[u8]) -> Result<Range<u64>> {
+        let start = self.end.fetch_add(bytes.len() as u64, Relaxed);
+        self.file.write_all_at(bytes, start).context("spill into", &self.folder)?;
+        Ok(start..start + bytes.len() as u64)
+    }
+
+    /// Fills `bytes` from `start` on.
+    pub fn read_at(&self, start: u64, bytes: &mut [u8]) -> Result<()> {
+        self.file.read_exact_at(bytes, start).context("read a spilled file in", &self.folder)
+    }
+
+    /// Replaces `bytes` with those of `extent`.
+    pub fn read(&self, extent: Range<u64>, bytes: &mut Vec<u8>) -> Result<()> {
+        bytes.resize((extent.end - extent.start) as usize, 0);
+        self.read_at(extent.start, bytes)
+    }
+
+    /// The error for bytes that come back otherwise than they were written.
+    pub fn garbled(&self) -> Error {
+        let cause = std::io::Error::other("it does not hold what was written to it");
+        Error::Io { action: "read a spilled file in", path: self.folder.clone(), cause }
+    }
+}
