@@ -194,12 +194,14 @@ impl<G: Game> Rules for Erased<G> {
         &self,
         key: &[u64],
         texts: &[&str],
+        wants_texts: bool,
         visit: &mut dyn FnMut(String, Key),
     ) -> Result<()> {
         let mut position = self.position(key);
         for text in texts {
             let played = self.0.parse_move(&position, text)?;
-            let text = self.0.move_text(&position, &played);
+            let text =
+                if wants_texts { self.0.move_text(&position, &played) } else { String::new() };
             position = self.0.play(&position, &played);
             visit(text, self.key(&position));
         }

@@ -107,12 +107,13 @@ pub trait Rules: Sealed + Send + Sync {
     fn play(&self, key: &[u64], text: &str) -> Result<Successor>;
 
     /// [`Rules::play`] for one move after another, until one fails. `visit` gets the canonical text of
-    /// each, and the key after it. No key is decoded but the first.
+    /// each, or an empty one unless it `wants_texts`, and the key after it. No key is decoded but the first.
     #[doc(hidden)]
     fn play_all(
         &self,
         key: &[u64],
         texts: &[&str],
+        wants_texts: bool,
         visit: &mut dyn FnMut(String, Key),
     ) -> Result<()>;
 

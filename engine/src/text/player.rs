@@ -20,6 +20,8 @@ pub(super) struct Player<'a> {
     plies: Vec<Ply>,
     /// What the board was set to since the last move.
     reset: Option<Key>,
+    /// Whether its plies get their texts.
+    pub(super) wants_texts: bool,
 }
 
 /// A word that cannot be played.
@@ -70,6 +72,7 @@ impl<'a> Player<'a> {
             start,
             plies: Vec::new(),
             reset: None,
+            wants_texts: true,
         }
     }
 
@@ -107,9 +110,9 @@ impl<'a> Player<'a> {
 
     fn play_legal(&mut self, moves: &[&str]) -> Result<()> {
         let key = self.position().clone();
-        let Player { rules, plies, reset, .. } = self;
+        let Player { rules, plies, reset, wants_texts, .. } = self;
         plies.reserve(moves.len());
-        rules.play_all(&key, moves, &mut |text, key| {
+        rules.play_all(&key, moves, *wants_texts, &mut |text, key| {
             plies.push(Ply { reset: reset.take(), text, key })
         })
     }
@@ -160,7 +163,7 @@ impl<'a> Player<'a> {
             moves[0] = &reading;
             let mut played = 0;
             let mut end = key.to_vec();
-            let is_whole = self.rules.play_all(key, &moves, &mut |_, key| {
+            let is_whole = self.rules.play_all(key, &moves, false, &mut |_, key| {
                 played += 1;
                 end = key;
             });

@@ -95,7 +95,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives `visit` the next few items of a reader that threads share, and returns whether there were
-    /// any. Games are played through, which is most of the work, while other threads read on.
+    /// any. Games are played through, which is most of the work, while other threads read on. They
+    /// may lack their tags, and the texts of their moves.
     #[doc(hidden)]
     pub fn read_some<E: From<Error>>(
         shared: &Mutex<Reader>,
@@ -109,11 +110,12 @@ impl<'a> Reader<'a> {
         let items = reader.by_ref().take(most_items).collect::<Result<Vec<_>>>()?;
         drop(reader);
         let has_any = !games.is_empty() || !items.is_empty();
-        games
-            .into_iter()
-            .map(|game| game.into_item(&*rules))
-            .chain(items)
-            .try_for_each(&mut visit)?;
+        let bare = |game: pdn::Entry| Item::Game {
+            line: game.line(),
+            tags: Vec::new(),
+            replay: game.play(&*rules, false),
+        };
+        games.into_iter().map(bare).chain(items).try_for_each(&mut visit)?;
         Ok(has_any)
     }
 

@@ -55,45 +55,29 @@ struct Counter<'a> {
     job: ColumnJob<'a>,
     updates: &'a Updates,
     first_side: Side,
+    /// A key's label is its game's number, above two bits for the column that counts its result.
     keys: KeyBatch,
-    /// For each key, its game's place in `results`.
-    game_of: Vec<u32>,
-    /// For each game, the column that counts its result.
-    results: Vec<Option<u8>>,
     games: u64,
     plies: u64,
 }
 
 impl<'a> Counter<'a> {
     fn new(job: ColumnJob<'a>, updates: &'a Updates, first_side: Side) -> Self {
-        let keys = KeyBatch::new(job, size_of::<u32>() + size_of::<Option<u8>>());
-        Counter {
-            job,
-            updates,
-            first_side,
-            keys,
-            game_of: Vec::new(),
-            results: Vec::new(),
-            games: 0,
-            plies: 0,
-        }
+        Counter { job, updates, first_side, keys: KeyBatch::new(job, 0), games: 0, plies: 0 }
     }
 
     fn add(&mut self, game: &Visited) -> Result<()> {
         let positions = game.keys.len() / self.job.store.key_words();
-        if self.game_of.len() + positions > self.keys.capacity() {
+        if self.keys.len() + positions > self.keys.capacity() {
             self.count_batch()?;
             self.keys.clear();
-            self.game_of.clear();
-            self.results.clear();
         }
-        self.keys.push(&game.keys);
-        self.game_of.resize(self.game_of.len() + positions, self.results.len() as u32);
-        self.results.push(game.result.as_ref().map(|result| match result.winner {
+        let column = game.result.as_ref().map_or(0, |result| match result.winner {
             Some(winner) if winner == self.first_side => 1,
             None => 2,
             Some(_) => 3,
-        }));
+        });
+        self.keys.push(&game.keys, self.games << 2 | column);
         self.games += 1;
         self.plies += (positions - game.set_ups.len()) as u64;
         Ok(())
@@ -101,14 +85,10 @@ impl<'a> Counter<'a> {
 
     fn count_batch(&self) -> Result<()> {
         let mut writer = self.updates.writer();
-        self.keys.find_nodes(self.job, &mut |id, places| {
-            let game_at = |place: u32| self.game_of[place as usize] as usize;
+        self.keys.find_nodes(self.job, &mut |id, labels| {
             let mut counts = [0; COLUMNS.len()];
-            for visits in places.chunk_by(|&a, &b| game_at(a) == game_at(b)) {
-                counts[0] += 1;
-                self.results[game_at(visits[0])]
-                    .inspect(|&column| counts[usize::from(column)] += 1);
-            }
+            labels.chunk_by(u64::eq).for_each(|visits| counts[visits[0] as usize % 4] += 1);
+            counts[0] = counts.iter().sum();
             writer.push(id, &counts)
         })?;
         writer.finish()

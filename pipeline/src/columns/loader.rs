@@ -58,7 +58,7 @@ impl<'a> Loader<'a> {
 
     pub(crate) fn push(&mut self, row: Row) -> Result<()> {
         self.has_keys = row.key.is_some();
-        self.keys.push(row.key.unwrap_or_default());
+        self.keys.push(row.key.unwrap_or_default(), self.rows.len() as u64);
         self.rows.push((row.number, row.id));
         self.cells.extend_from_slice(row.cells);
         if self.rows.len() >= self.keys.capacity() { self.flush() } else { Ok(()) }
@@ -118,7 +118,7 @@ impl<'a> Loader<'a> {
         let mut has_own_id = vec![false; self.rows.len()];
         let id_of = |place: u32| self.rows[place as usize].1;
         self.keys.find_nodes(self.job, &mut |id, places| {
-            for &place in places {
+            for place in places.iter().map(|&place| place as u32) {
                 has_own_id[place as usize] |= id_of(place) == Some(id);
                 matches.push((id, place));
             }

@@ -28,6 +28,7 @@ mod sorter;
 
 pub(crate) use buckets::Buckets;
 pub(crate) use gather::gather;
+pub(crate) use in_cache::InCache;
 pub(crate) use packets::{PacketReader, PacketScatter};
 pub(crate) use records::Records;
 pub(crate) use run::{MemoryQuota, Run, RunSummary, RunWriter, Spill};

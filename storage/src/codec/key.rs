@@ -9,12 +9,6 @@ pub fn less<const W: usize>(a: &Key<W>, b: &Key<W>) -> bool {
     (0..W).rfold(false, |borrow, word| borrows(a[word], b[word], borrow))
 }
 
-/// The order of `a` and `b`, without a branch to mispredict.
-#[inline(always)]
-pub fn compare<const W: usize>(a: &Key<W>, b: &Key<W>) -> std::cmp::Ordering {
-    less(b, a).cmp(&less(a, b))
-}
-
 /// Whether `a - b - borrow` is below zero.
 #[inline(always)]
 fn borrows(a: u64, b: u64, borrow: bool) -> bool {

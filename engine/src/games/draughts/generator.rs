@@ -45,6 +45,15 @@ pub(super) fn count<V: Variant>(position: &Position) -> u64 {
     select_unpredictable(jumps == 0, steps, jumps).into()
 }
 
+/// Whether there is a legal move. A piece that can step forward shows so at once, even where a capture forbids it.
+#[inline(always)]
+pub(super) fn has_move<V: Variant>(position: &Position) -> bool {
+    let board = V::LAWS.board;
+    let [left, right] = board.forward(position.turn);
+    (left.step(position.own) | right.step(position.own)) & position.empty(board) != 0
+        || count::<V>(position) > 0
+}
+
 /// Visits the single jumps of men. `landings` holds, for each direction, the squares where one
 /// ends.
 #[inline(always)]

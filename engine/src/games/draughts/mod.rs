@@ -30,8 +30,8 @@ pub use variant::{Brazilian, English, International, Pool, Russian, Variant};
 pub use crate::rules::capabilities::Endings;
 use crate::rules::capabilities::EngineProtocol;
 use crate::rules::{
-    Capabilities, Cell, Columns, Diagram, Error, Game, Internal, Notation, Recurrence, Result,
-    Route, Side, Tension, plain,
+    Capabilities, Cell, Columns, Diagram, Error, Game, Internal, Notation, Outcome, Recurrence,
+    Result, Route, Side, Tension, plain,
 };
 
 /// A kind of draughts, as in `Draughts(Russian)`.
@@ -89,6 +89,11 @@ impl<V: Variant> Game for Draughts<V> {
     #[inline(always)]
     fn count_moves(&self, position: &Position) -> Result<u64> {
         Ok(generator::count::<V>(position))
+    }
+
+    #[inline]
+    fn outcome(&self, position: &Position) -> Result<Option<Outcome>> {
+        Ok((!generator::has_move::<V>(position)).then_some(Outcome::Loss))
     }
 
     /// Material in hundredths of a man, and a little for men in the other side's rows.

@@ -71,6 +71,9 @@ pub(super) fn write<V: Variant>(position: &Position, mv: &Move, text: &mut Strin
 /// Reads a legal move. It may leave out ranks and landing squares while only one move fits. The
 /// error is the cause alone.
 pub(super) fn parse<V: Variant>(position: &Position, typed: &str) -> Result<Move, String> {
+    if let Some(mv) = plain_move::<V>(position, typed.as_bytes()) {
+        return Ok(mv);
+    }
     let moves = fitting::<V>(position, typed)?;
     let list = |moves: &[Move]| texts::<V>(position, moves).join(" ");
     match moves[..] {
@@ -81,6 +84,33 @@ pub(super) fn parse<V: Variant>(position: &Position, typed: &str) -> Result<Move
         },
         _ => Err(format!("it fits several moves: {}", list(&moves))),
     }
+}
+
+/// The legal step or single jump that `typed` is, if it gives both squares in full, as nine moves in ten
+/// of a file do.
+#[inline]
+fn plain_move<V: Variant>(position: &Position, typed: &[u8]) -> Option<Move> {
+    let board = V::LAWS.board;
+    let numbered = |number: u8| {
+        (1..=board.square_count()).contains(&number.into()).then(|| board.square(number.into()))
+    };
+    let square = |name: &[u8]| match *name {
+        [file @ b'a'..=b'h', rank @ b'1'..=b'8'] => {
+            board.at((file - b'a').into(), (rank - b'1').into())
+        }
+        [ones @ b'0'..=b'9'] => numbered(ones - b'0'),
+        [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => numbered(10 * (tens - b'0') + (ones - b'0')),
+        _ => None,
+    };
+    let sign = typed.iter().position(|byte| matches!(byte, b'-' | b':' | b'x'))?;
+    let ends = (square(&typed[..sign])?, square(&typed[sign + 1..])?);
+    let mut found = None;
+    generator::moves::<V>(position, |mv| {
+        if (mv.from, mv.to) == ends && mv.captured.count_ones() <= 1 {
+            found = Some(mv);
+        }
+    });
+    found
 }
 
 /// The canonical text of each move that `typed` fits in the position of `key`.

@@ -14,6 +14,15 @@ const USUAL_VARIANTS: [&str; 6] =
 impl Entry<'_> {
     /// Plays the main line by `rules`.
     pub fn replay(&self, rules: &dyn Rules) -> Result<Replay, Fault> {
+        self.play(rules, true)
+    }
+
+    /// [`Entry::replay`], whose plies have empty texts unless it `wants_texts`.
+    pub(in crate::text) fn play(
+        &self,
+        rules: &dyn Rules,
+        wants_texts: bool,
+    ) -> Result<Replay, Fault> {
         if let Some(fault) = &self.fault {
             return Err(fault.clone());
         }
@@ -22,6 +31,7 @@ impl Entry<'_> {
         let start = self.start(rules)?;
         let is_turned = self.is_turned(rules, &start);
         let mut player = Player::new(rules, start);
+        player.wants_texts = wants_texts;
         let mut score = self.result;
         let is_reset = |step: &(usize, Token)| matches!(step.1, Token::Reset(_));
         let mut steps_left = self.steps.len();

@@ -257,26 +257,31 @@ impl<'a> Tokens<'a> {
     /// A result or a move, unless it is a note in letters.
     fn word(&mut self) -> Option<Token<'a>> {
         let start = self.rest;
-        let word = loop {
-            self.take_while(|c| {
-                c.is_alphanumeric() || is_separator(c) || c == '/' || is_figurine(c)
-            });
-            let word = &start[..start.len() - self.rest.len()];
-            // Spaces may pad a separator, as in `1- 6` and `c3 - d4`.
-            let after = self.rest.trim_start_matches(is_blank);
-            let goes_on = match after.strip_prefix(is_separator) {
-                Some(next) => {
-                    !word.contains(is_separator)
-                        && next.trim_start_matches(is_blank).starts_with(char::is_alphanumeric)
+        let plain = plain_word(start.as_bytes()).map(|length| self.take(length));
+        let word = plain.unwrap_or_else(|| {
+            loop {
+                self.take_while(|c| {
+                    c.is_alphanumeric() || is_separator(c) || c == '/' || is_figurine(c)
+                });
+                let word = &start[..start.len() - self.rest.len()];
+                // Spaces may pad a separator, as in `1- 6` and `c3 - d4`.
+                let after = self.rest.trim_start_matches(is_blank);
+                let goes_on = match after.strip_prefix(is_separator) {
+                    Some(next) => {
+                        !word.contains(is_separator)
+                            && next.trim_start_matches(is_blank).starts_with(char::is_alphanumeric)
+                    }
+                    None => {
+                        word.ends_with(is_separator) && after.starts_with(char::is_alphanumeric)
+                    }
+                };
+                if !goes_on {
+                    self.take(chess_ending(word, self.rest));
+                    break &start[..start.len() - self.rest.len()];
                 }
-                None => word.ends_with(is_separator) && after.starts_with(char::is_alphanumeric),
-            };
-            if !goes_on {
-                self.take(chess_ending(word, self.rest));
-                break &start[..start.len() - self.rest.len()];
+                self.take_while(is_blank);
             }
-            self.take_while(is_blank);
-        };
+        });
         if self.is_result(word) {
             Some(Token::Result(word))
         } else if self.dialect == Dialect::Pgn && matches!(word, "e.p." | "ep" | "N" | "TN") {
@@ -292,12 +297,19 @@ impl<'a> Tokens<'a> {
         };
         let is = |result: &str| plain().eq(result.chars());
         word.starts_with(['0', '1', '2', '½'])
+            && !word.as_bytes().get(1).is_some_and(u8::is_ascii_digit)
             && (RESULTS.into_iter().any(is) || self.dialect == Dialect::Pdn && is("0-0"))
     }
 
     /// Passes over spaces and marks, up to a null move if there is one, and returns them.
     fn gap(&mut self) -> &'a str {
         let rest = self.rest;
+        // Nearly every gap is one of these.
+        match rest.as_bytes() {
+            [first, ..] if first.is_ascii_alphanumeric() => return "",
+            [b' ' | b'\n', next, ..] if next.is_ascii_alphanumeric() => return self.take(1),
+            _ => {}
+        }
         let mut before = ' ';
         let ends_gap = |&(at, c): &(usize, char)| {
             let before = std::mem::replace(&mut before, c);
@@ -329,6 +341,21 @@ impl<'a> Tokens<'a> {
             true => Spacing::Free,
         })
     }
+}
+
+/// The length of the word that begins `text`, if it is like nearly all: ASCII, and followed by the end of
+/// its line, or by one space and another word. Nothing can then belong to it.
+#[inline]
+fn plain_word(text: &[u8]) -> Option<usize> {
+    let is_inner = |byte: &u8| byte.is_ascii_alphanumeric() && !matches!(byte, b'x' | b'X');
+    let length = text
+        .iter()
+        .position(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'-' | b':'))?;
+    let is_over = match &text[length..] {
+        [b' ', next, ..] => is_inner(next),
+        rest => rest[0] == b'\n',
+    };
+    (is_over && text[..length].last().is_some_and(is_inner)).then_some(length)
 }
 
 /// The length of what begins `rest` and ends the chess move `word`: `=Q`, `(Q)`, or `.p.` after an `e`.

@@ -5,15 +5,16 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use plytree_engine::{Children, Workers};
-use plytree_storage::key::{self, Key};
+use plytree_storage::key;
 use plytree_storage::{Dedup, Identity, LevelFacts, Writer};
 
 use super::position_set::PositionSet;
 use crate::job::{
     GameFiles, Job, MemoryPlan, Monitor, Phase, Result, Roots, Stop, fingerprint, with_width,
 };
+use crate::sort::{InCache, Records};
 
-const TASK_PARENTS: usize = 2048;
+const TASK_PARENTS: usize = 1024;
 /// The children of so many parents are looked up together.
 const BATCH_PARENTS: usize = 32;
 /// Levels share a file, which is committed after so long, or once it has so many words of keys.
@@ -173,7 +174,7 @@ impl<'a> Explorer<'a> {
             level.numbers.iter().for_each(|&number| self.seen.unmark(number));
         }
         with_width!(words, W => {
-            sort_by_key::<W>(level.keys.as_chunks_mut().0, &mut level.parents);
+            sort_by_key::<W>(&mut level);
             Ok(())
         })?;
         self.frontier = level.keys;
@@ -185,7 +186,7 @@ impl<'a> Explorer<'a> {
         let words = self.job.rules.key_words();
         let mut all = Reached::default();
         // A round at a time, so that few copies of a child wait to be dropped.
-        let round_parents = 16 * self.pool.count() * TASK_PARENTS;
+        let round_parents = 64 * self.pool.count() * TASK_PARENTS;
         for (round, first) in
             parents.chunks(round_parents * words).zip((0..).step_by(round_parents))
         {
@@ -325,10 +326,13 @@ fn read_positions(
     Ok((positions, set_ups))
 }
 
-fn sort_by_key<const W: usize>(keys: &mut [Key<W>], parents: &mut [u64]) {
-    let mut nodes = Vec::from_iter(keys.iter().copied().zip(parents.iter().copied()));
-    nodes.sort_unstable_by(|(a, _), (b, _)| key::compare(a, b));
-    for ((key, parent), node) in keys.iter_mut().zip(parents).zip(nodes) {
-        (*key, *parent) = node;
-    }
+fn sort_by_key<const W: usize>(level: &mut Reached) {
+    let nodes = Records::<W> {
+        keys: key::split(&level.keys).into(),
+        payloads: std::mem::take(&mut level.parents),
+    };
+    let mut sorted = Records::default();
+    InCache::default().sort_all(&nodes, &mut sorted);
+    level.keys = sorted.keys.into_flattened();
+    level.parents = sorted.payloads;
 }

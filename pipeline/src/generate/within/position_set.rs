@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use memmap2::{Advice, MmapMut};
-use plytree_cpu::prefetch;
+use plytree_cpu::{prefetch, prefetch_all};
 use plytree_storage::files::ScratchFile;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
@@ -74,10 +74,23 @@ impl PositionSet {
 
     /// Gives `visit` the place and the number of each of `keys` that it has.
     pub(super) fn find_all(&self, keys: &[u64], mut visit: impl FnMut(usize, u32)) -> Result<()> {
-        for (place, (key, tag)) in
-            keys.chunks_exact(self.words).zip(self.prefetched_tags(keys)).enumerate()
-        {
-            self.search(key, tag)?.into_iter().for_each(|number| visit(place, number));
+        // The keys that may match are fetched together too, before any is compared.
+        let slots = self.slots();
+        let mut likely = Vec::new();
+        for (place, tag) in self.prefetched_tags(keys).into_iter().enumerate() {
+            let slot = slots[next_with(tag, home(tag, slots), slots)];
+            if slot != 0 {
+                self.resident
+                    .get((slot as u32 - 1) as usize * self.words..)
+                    .and_then(|rest| rest.get(..self.words))
+                    .inspect(|key| prefetch_all(*key));
+                likely.push((place, tag));
+            }
+        }
+        for (place, tag) in likely {
+            self.search(&keys[place * self.words..][..self.words], tag)?
+                .into_iter()
+                .for_each(|number| visit(place, number));
         }
         Ok(())
     }
@@ -115,17 +128,15 @@ impl PositionSet {
     #[inline]
     fn search(&self, key: &[u64], tag: u64) -> Result<Result<u32, usize>> {
         let slots = self.slots();
-        let mut place = home(tag, slots);
+        let mut place = next_with(tag, home(tag, slots), slots);
         while slots[place] != 0 {
-            if slots[place] >> 32 == tag {
-                let number = slots[place] as u32 - 1;
-                let stored = &mut [0; plytree_engine::MAX_KEY_WORDS][..self.words];
-                self.read_key(number, stored)?;
-                if stored == key {
-                    return Ok(Ok(number));
-                }
+            let number = slots[place] as u32 - 1;
+            let stored = &mut [0; plytree_engine::MAX_KEY_WORDS][..self.words];
+            self.read_key(number, stored)?;
+            if stored == key {
+                return Ok(Ok(number));
             }
-            place = after(place, slots);
+            place = next_with(tag, after(place, slots), slots);
         }
         Ok(Err(place))
     }
@@ -176,6 +187,15 @@ impl PositionSet {
 #[inline]
 fn home(tag: u64, slots: &[u64]) -> usize {
     ((tag * slots.len() as u64) >> 32) as usize
+}
+
+/// The first slot from `place` on that has this `tag`, or is empty.
+#[inline]
+fn next_with(tag: u64, mut place: usize, slots: &[u64]) -> usize {
+    while slots[place] != 0 && slots[place] >> 32 != tag {
+        place = after(place, slots);
+    }
+    place
 }
 
 #[inline]

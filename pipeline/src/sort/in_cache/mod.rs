@@ -29,7 +29,7 @@ const MIN_PREFIX_RECORDS: usize = 16;
 
 /// Buffers for sorting.
 #[derive(Default)]
-pub(super) struct InCache {
+pub(crate) struct InCache {
     /// For each record, the top of its key's varying bits above its place.
     words: Vec<u64>,
     spare: Vec<u64>,
@@ -58,7 +58,7 @@ impl InCache {
     }
 
     /// Replaces `sorted` with all of `records`, in the order of their keys.
-    pub(super) fn sort_all<const W: usize>(
+    pub(crate) fn sort_all<const W: usize>(
         &mut self,
         records: &Records<W>,
         sorted: &mut Records<W>,
