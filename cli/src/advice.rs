@@ -4,8 +4,9 @@
 //! after a semicolon, and names each setting in backticks: ``t exists; add `force` to replace it``.
 
 /// Each setting that advice can name, and its flag.
-const FLAGS: [(&str, &str); 15] = [
+const FLAGS: [(&str, &str); 16] = [
     ("`columns`", "--columns"),
+    ("`depth`", "--depth"),
     ("`depths`", "--depths"),
     ("`engine_timeout`", "--engine-timeout"),
     ("`force`", "--force"),

@@ -1,10 +1,13 @@
 //! The words in which several commands describe the same things.
 
+use std::fmt;
+
 use plytree_engine::{Outcome, Rules};
 use plytree_pipeline::Column;
 use plytree_pipeline::report::ValueReport;
 
 use crate::failure::Result;
+use crate::units::Count;
 
 /// Ends every text about a tree that has dropped positions.
 pub(crate) const SAMPLED: &str = "This tree is sampled or partial: its counts are not the game's, and its depths are upper bounds.";
@@ -40,6 +43,18 @@ pub(crate) fn board(rules: &dyn Rules, key: &[u64]) -> Result<String> {
 pub(crate) fn columns(columns: &[Column]) -> String {
     Vec::from_iter(columns.iter().map(|column| format!("{} ({})", column.name, column.kind)))
         .join(", ")
+}
+
+/// A line about the games that `--skip-bad` has left out, if there are any.
+pub(crate) fn skipped(games: u64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    match games {
+        0 => Ok(()),
+        _ => writeln!(
+            f,
+            "Left out, as they cannot be read: {}. `plytree query --file` names them.",
+            Count(games)
+        ),
+    }
 }
 
 /// A move in a table: its text, and its SAN if it has one.

@@ -12,7 +12,7 @@ use crate::tree::PATHS;
 pub(crate) fn derive(job: ColumnJob, spec: &ColumnSpec) -> Result<Option<ColumnDraft>> {
     match &spec.origin {
         Origin::Levels if spec.name == PATHS => count_again(job, spec).map(Some),
-        Origin::Column(source) => back_up(job, source).map(|(draft, ..)| Some(draft)),
+        Origin::Column(source) => back_up(job, source).map(|values| Some(values.draft)),
         Origin::Levels | Origin::User => Ok(None),
     }
 }

@@ -53,20 +53,36 @@ fn a_spreadsheets_file_reads_as_a_clean_one() {
         "\u{feff}id,score\r\n3,1234.5\r\n,\r\n".into(),
         "sep=;\nMy scores;\n\nid;score;\n3;1.234,5;\n".into(),
         "\"id\",\"score\"\r\"3.0\",\"1,234.5\"".into(),
+        "id;other;score\n3;7,5;1.234,5\n".into(),
         ",id , score\n0, 3 , 1234.5\n".into(),
         utf16("\u{feff}id\tscore\r\n3\t1\u{a0}234,5\r\n"),
     ] {
         sandbox.write("a.csv", bytes);
         assert_eq!(sandbox.json("annotate t --from a.csv")["rows"], 1);
-        assert_eq!(columns(&sandbox, "--id 3"), json!({"score": 1234.5}));
+        assert_eq!(columns(&sandbox, "--id 3")["score"], 1234.5);
         sandbox.text("annotate t --drop score");
+    }
+}
+
+#[test]
+fn the_other_cells_tell_a_decimal_sign_from_one_that_parts_thousands() {
+    let sandbox = russian(5);
+    for (text, score) in [
+        ("id\tscore\n1,000\t1,234\n2\t1,234,567\n", 1234.0),
+        ("id;score\n1.000;1.234\n2;2,5\n", 1234.0),
+        ("id;score\n1.000;1,234\n", 1.234),
+        ("id,score\n1000,\"1,234\"\n2,\"0,5\"\n", 1.234),
+    ] {
+        sandbox.write("a.csv", text);
+        sandbox.text("annotate t --from a.csv");
+        assert_eq!(columns(&sandbox, "--id 1000")["score"].as_f64(), Some(score), "{text}");
     }
 }
 
 #[test]
 fn a_bad_row_is_named_and_changes_nothing() {
     let sandbox = russian(1);
-    sandbox.write("a.csv", "id,score\n1,5\n");
+    sandbox.write("a.csv", "id,score\n1,9007199254740993\n");
     sandbox.text("annotate t --from a.csv");
     let before = sandbox.files("t");
     for (text, words) in [
@@ -79,6 +95,8 @@ fn a_bad_row_is_named_and_changes_nothing() {
         ("id,score\n1,9,9\n", "line 2: the row has 3 cells"),
         ("id,score\n1,99999999999999999999\n", "line 2: score: 99999999999999999999 does not fit"),
         ("position,score\nW:Wz9,1\n", "line 2: bad position"),
+        ("id,score\n2,0.5\n", "has the integer 9007199254740993, which no float can hold"),
+        ("id,a\n1,9007199254740993\n2,0.5\n", "line 2: a is 9007199254740993"),
         ("id,value\n1,2\n", "keeps these names for its own: value"),
         ("id,a,A\n1,2,3\n", "two columns named"),
         ("node,score\n1,2\n", "a column named id or position"),

@@ -85,6 +85,14 @@ fn a_book_is_played_while_it_lasts() {
 }
 
 #[test]
+fn a_line_that_can_only_go_back_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("games.pgn", "1. Nf3 Nf6 2. Ng1 *\n");
+    sandbox.text("generate --game chess --within games.pgn --out t");
+    assert!(sandbox.text("minimax t").contains("for lack of other stored moves: 4"));
+}
+
+#[test]
 fn with_no_scores_it_solves_the_game() {
     let sandbox = Sandbox::new();
     sandbox.text("generate --game tictactoe --depth all --out t");

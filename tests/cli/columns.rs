@@ -150,7 +150,7 @@ fn repair_makes_derived_columns_again_and_keeps_what_is_left_of_a_users() {
 
     damage_scores();
     sandbox.fails("annotate t --from scores.csv", 1, "is damaged");
-    sandbox.fails("repair t", 1, "the column score of 1024 nodes");
+    sandbox.fails("repair t", 1, "score held for 1024 of the nodes");
     sandbox.text("verify t");
     assert_eq!(names(&sandbox), ["score", "paths"]);
     assert_eq!(sandbox.json("query t --id 14000")["columns"]["score"], answer["columns"]["score"]);

@@ -51,7 +51,24 @@ fn a_bad_game_is_named_and_leaves_no_folder() {
     sandbox.write("games.pdn", [FIRST, "1. c3-c4 *\n"].concat());
     sandbox.fails(JOB, 2, "games.pdn, line 2: ply 1");
     assert!(!sandbox.path("t").exists());
-    assert_eq!(sandbox.json(&format!("{JOB} --skip-bad"))["nodes"], 5);
+    let stats = sandbox.json(&format!("{JOB} --skip-bad"));
+    assert_eq!([&stats["nodes"], &stats["skipped"]], [5, 1]);
+}
+
+#[test]
+fn under_level_dedup_each_node_of_a_position_keeps_its_own_value() {
+    let sandbox = Sandbox::new();
+    let job = "generate --game chess --within games.pgn --dedup level --out t";
+    let (short, long) = ("e4 e5", "e3 e6 e4 e5");
+    let node = |line: &str| sandbox.json(&format!("query t --line '{line}'"));
+    sandbox.write("games.pgn", format!("1. {short} *\n1. {long} *\n"));
+    sandbox.fails(job, 2, "give a --depth");
+    sandbox.text(&format!("{job} --depth 9"));
+    sandbox.write("a.csv", format!("id,mark\n{},1\n{},2\n", node(short)["id"], node(long)["id"]));
+    sandbox.text("annotate t --from a.csv");
+    sandbox.write("games.pgn", format!("1. {short} *\n1. {long} *\n1. d4 *\n"));
+    sandbox.text(&format!("{job} --depth 9"));
+    assert_eq!([short, long].map(|line| node(line)["columns"]["mark"].take()), [1, 2]);
 }
 
 #[test]

@@ -16,6 +16,9 @@ from conftest import ROOT, STAGE, STOCKFISH, plytree
 
 WRITERS = {
     "pandas parquet": lambda frame, path: frame.to_pandas().to_parquet(path),
+    "pandas index": lambda frame, path: (
+        frame.to_pandas().sample(frac=1, random_state=1).to_parquet(path)
+    ),
     "pandas feather": lambda frame, path: frame.to_pandas().to_feather(path),
     "pandas csv": lambda frame, path: frame.to_pandas().to_csv(path),
     "polars parquet": lambda frame, path: frame.write_parquet(path),
@@ -42,7 +45,9 @@ def test_a_frame_comes_back_from_an_export(writer, key, tmp_path):
     frame = nodes_of(tmp_path).with_columns(**mine)
     given = frame.drop("position" if key == "id" else "id").sample(fraction=1, shuffle=True, seed=1)
     WRITERS[writer](given, tmp_path / "mine")
-    assert plytree("annotate t --from mine", tmp_path)["nodes"] == len(frame)
+    report = plytree("annotate t --from mine", tmp_path)
+    assert report["nodes"] == len(frame)
+    assert [column["name"] for column in report["columns"]] == list(mine)
     back = nodes_of(tmp_path)
     assert back.select(*mine).schema.dtypes() == [pl.Float64, pl.Int64, pl.Boolean]
     assert back.select(*mine).rows() == frame.select(*mine).rows()

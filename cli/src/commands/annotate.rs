@@ -123,9 +123,9 @@ fn write_rows(report: &Annotated, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let columns = describe::columns(&report.columns);
     writeln!(
         f,
-        "Stored {columns} on {} nodes, from {} rows",
-        Count(report.nodes),
-        Count(report.rows)
+        "Stored {columns}\nRows: {}. Nodes that they are for: {}.",
+        Count(report.rows),
+        Count(report.nodes)
     )?;
     if report.missing > 0 {
         let more = if report.missing > report.first_missing.len() as u64 { ", ..." } else { "" };
@@ -148,13 +148,6 @@ fn write_rows(report: &Annotated, f: &mut fmt::Formatter<'_>) -> fmt::Result {
 
 fn write_games(report: &Annotated, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let [games, plies, nodes] = [report.games, report.plies, report.nodes].map(Count);
-    writeln!(f, "Counted {games} games of {plies} plies, which reach {nodes} nodes")?;
-    if report.skipped > 0 {
-        writeln!(
-            f,
-            "Left out, as they cannot be read: {}. `plytree query --file` names them.",
-            Count(report.skipped)
-        )?;
-    }
-    Ok(())
+    writeln!(f, "Games: {games}. Plies: {plies}. Nodes that they reach: {nodes}.")?;
+    describe::skipped(report.skipped, f)
 }

@@ -45,5 +45,12 @@ fn write_text(report: &BackedUp, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Some(value) => writeln!(f, "Node 0 is worth {value} to the side to move")?,
         None => writeln!(f, "Node 0 has no value. `plytree annotate --score` scores the leaves.")?,
     }
+    if report.sampled && report.maybe_endless > 0 {
+        writeln!(
+            f,
+            "Nodes that may owe their 0 to a loop, for lack of other stored moves: {}",
+            Count(report.maybe_endless)
+        )?;
+    }
     if report.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
 }

@@ -61,6 +61,7 @@ fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     if !report.columns.is_empty() {
         writeln!(f, "Columns: {}", describe::columns(&report.columns))?;
     }
+    describe::skipped(report.skipped.unwrap_or(0), f)?;
     if let Some(file) = &report.dropped {
         writeln!(
             f,

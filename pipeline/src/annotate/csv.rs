@@ -1,5 +1,6 @@
 //! The rows of a file of CSV.
 
+use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 
 use plytree_engine::text::{ReadOptions, Sheet};
@@ -10,6 +11,9 @@ use super::{Annotated, number};
 use crate::columns::ColumnJob;
 use crate::job::{Error, Result};
 
+/// So much of a file is searched for numbers that show its decimal sign.
+const JUDGED_BYTES: usize = 4 << 20;
+
 pub(super) fn store(
     job: ColumnJob,
     writer: &mut Writer,
@@ -17,13 +21,38 @@ pub(super) fn store(
     reading: &ReadOptions,
 ) -> Result<Annotated> {
     let source = &file.display().to_string();
-    let sheet = Sheet::open(file, job.rules, reading)?;
-    import(job, writer, source, &mut CsvRows { sheet, source, cells: Vec::new() })
+    let mut sheet = Sheet::open(file, job.rules, reading)?;
+    let mut first_rows = VecDeque::new();
+    let mut bytes = 0;
+    while bytes < JUDGED_BYTES
+        && let Some(row) = sheet.next_row()?
+    {
+        bytes += row.1.iter().map(|cell| size_of::<String>() + cell.len()).sum::<usize>();
+        first_rows.push_back(row);
+    }
+    let signs = BTreeSet::from_iter(
+        first_rows
+            .iter()
+            .flat_map(|(_, cells)| cells)
+            .filter_map(|cell| number::decimal_sign(cell)),
+    );
+    // The countries that write a decimal comma part their cells otherwise.
+    let usual = (sheet.delimiter() == ',').then_some('.');
+    let decimal = if signs.len() == 1 { signs.first().copied() } else { usual };
+    import(
+        job,
+        writer,
+        source,
+        &mut CsvRows { sheet, source, decimal, first_rows, cells: Vec::new() },
+    )
 }
 
 struct CsvRows<'a> {
     sheet: Sheet<'a>,
     source: &'a str,
+    decimal: Option<char>,
+    /// Those that were read ahead, with their lines.
+    first_rows: VecDeque<(usize, Vec<String>)>,
     cells: Vec<String>,
 }
 
@@ -42,7 +71,9 @@ impl Rows for CsvRows<'_> {
     }
 
     fn advance(&mut self) -> Result<Option<u64>> {
-        let Some((line, cells)) = self.sheet.next_row()? else { return Ok(None) };
+        let row =
+            self.first_rows.pop_front().map_or_else(|| self.sheet.next_row(), |row| Ok(Some(row)));
+        let Some((line, cells)) = row? else { return Ok(None) };
         let columns = self.sheet.names().len();
         if cells.iter().skip(columns).any(|cell| !cell.is_empty()) {
             return Err(Error::Input(format!(
@@ -57,7 +88,11 @@ impl Rows for CsvRows<'_> {
     }
 
     fn field(&self, column: usize) -> Result<Field, String> {
-        number::parse(self.text(column), self.sheet.delimiter())
+        number::parse(self.text(column), self.decimal)
+    }
+
+    fn id_field(&self, column: usize) -> Result<Field, String> {
+        number::parse_whole(self.text(column))
     }
 
     fn position(&self, column: usize) -> Result<Vec<u64>, String> {

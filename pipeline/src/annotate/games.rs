@@ -1,14 +1,18 @@
 //! Counting the games that reach each position, and their results.
+//!
+//! The games' positions go through the external sort, so the tree is read once however many there are.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use plytree_engine::{Rules, Side};
-use plytree_storage::{ColumnType, Number};
+use plytree_storage::key::{self, Key};
+use plytree_storage::{ColumnType, Level, Number, Reader, Store};
 
 use super::Annotated;
-use crate::columns::{ColumnJob, KeyBatch, Updates, users_column, write_columns};
-use crate::job::{Control, GameFiles, Resources, Result, Visited};
+use crate::columns::{ColumnJob, Join, Updates, users_column, write_columns};
+use crate::job::{Control, GameFiles, MemoryPlan, Phase, Resources, Result, Visited, with_width};
+use crate::sort::{Buckets, MemoryQuota, RunSummary, RunWriter, Scatter, Sorter, Spill};
 use crate::tree::{Cell, Column};
 
 const COLUMNS: [&str; 4] = ["games", "first_wins", "draws", "second_wins"];
@@ -27,18 +31,8 @@ pub fn games(
 ) -> Result<Annotated> {
     write_columns(path, &**rules, resources, control, |job, writer| {
         let updates = Updates::new(job, COLUMNS.len())?;
-        let first_side = rules.to_move(&rules.start());
-        let mut counters =
-            Vec::from_iter((0..job.pool.count()).map(|_| Counter::new(job, &updates, first_side)));
-        let skipped = files.read(rules, job.pool, job.monitor, &mut counters, Counter::add)?;
-        let mut report = Annotated { skipped, ..Annotated::default() };
-        for counter in &counters {
-            report.games += counter.games;
-            report.plies += counter.plies;
-        }
-        job.each_task(counters.len(), |counter| counters[counter].count_batch())?;
-        drop(counters);
-
+        let mut report =
+            with_width!(rules.key_words(), W => count_games::<W>(job, rules, files, &updates))?;
         let drafts = COLUMNS.iter().map(|_| job.draft()).collect::<Result<Vec<_>>>()?;
         let encode = |_, count: Number| Some(Cell::Integer(count as i64).encode());
         report.nodes = updates.apply(job, &drafts, |a, b| a + b, encode)?;
@@ -50,47 +44,108 @@ pub fn games(
     })
 }
 
-/// One thread's batch of whole games.
-struct Counter<'a> {
-    job: ColumnJob<'a>,
-    updates: &'a Updates,
-    first_side: Side,
-    /// A key's label is its game's number, above two bits for the column that counts its result.
-    keys: KeyBatch,
+/// Adds the counts of each node to `updates`, and reports on the games.
+fn count_games<const W: usize>(
+    job: ColumnJob,
+    rules: &Arc<dyn Rules>,
+    files: &GameFiles,
+    updates: &Updates,
+) -> Result<Annotated> {
+    let ColumnJob { store, pool, monitor, scratch, .. } = job;
+    // A bucket is joined with every level, so it should span a page or two of each.
+    let bucket_records = job.memory_plan.bucket_records.max(2048 * store.levels().len() as u64);
+    let memory_plan = &MemoryPlan { bucket_records, ..*job.memory_plan };
+    let buckets = &tree_buckets::<W>(store, Scatter::<W>::buckets_for(store.nodes(), memory_plan))?;
+    let quota = MemoryQuota::new(memory_plan.run_bytes);
+    let mut spills = Vec::from_iter((0..pool.count()).map(|_| Spill::new(scratch)));
+    let mut dealers = Vec::from_iter(spills.iter_mut().map(|spill| {
+        let mut scatter = Scatter::new(memory_plan);
+        scatter.begin(buckets);
+        Dealer {
+            scatter,
+            run: RunWriter::transient(&quota, spill, monitor),
+            positions: Vec::new(),
+            games: 0,
+            plies: 0,
+        }
+    }));
+    let first_side = rules.to_move(&rules.start());
+    let skipped = files.read(rules, pool, monitor, &mut dealers, |dealer, game| {
+        dealer.deal(game, first_side, buckets)
+    })?;
+
+    let mut report = Annotated { skipped, ..Annotated::default() };
+    let mut runs = Vec::new();
+    for Dealer { mut scatter, mut run, games, plies, .. } in dealers {
+        report.games += games;
+        report.plies += plies;
+        scatter.end(&mut run)?;
+        runs.push(run.finish(RunSummary::default())?);
+    }
+    let runs = Vec::from_iter(&runs);
+    monitor.begin(0, Phase::Merge, 0, runs.iter().map(|run| run.records()).sum())?;
+    let mut sorters = Vec::from_iter(
+        (0..pool.count()).map(|_| (Sorter::<W>::keeping_duplicates(memory_plan), Join::default())),
+    );
+    pool.map(&mut sorters, buckets.len(), |(sorter, join), bucket| {
+        let mut writer = updates.writer();
+        sorter.drain(&runs, bucket..bucket + 1, scratch, monitor, &mut |sorted| {
+            join.deliver_everywhere(job, sorted, |delivery| {
+                delivery.nodes().try_for_each(|(id, _, results)| writer.push(id, &tally(results)))
+            })
+        })?;
+        writer.finish()
+    })?;
+    Ok(report)
+}
+
+/// What `results` add to each of [`COLUMNS`].
+fn tally(results: &[u64]) -> [Number; COLUMNS.len()] {
+    let mut counts = [0; COLUMNS.len()];
+    results.iter().for_each(|&column| counts[column as usize] += 1);
+    counts[0] = results.len() as Number;
+    counts
+}
+
+/// At most `count` buckets, with about equal shares of the tree's keys.
+fn tree_buckets<const W: usize>(store: &Store, count: usize) -> Result<Buckets<W>> {
+    const SAMPLES_PER_BUCKET: u64 = 32;
+    let landmarks: u64 = store.levels().iter().map(Level::landmarks).sum();
+    let stride = landmarks.div_ceil(count as u64 * SAMPLES_PER_BUCKET) as usize;
+    let all = store
+        .levels()
+        .iter()
+        .flat_map(|level| (0..level.landmarks()).map(move |number| (level, number)));
+    let mut reader = Reader::default();
+    let mut sample = Vec::new();
+    for (level, number) in all.step_by(stride) {
+        sample.extend_from_slice(key::split(reader.level(store, level).landmark(number)?));
+    }
+    Ok(Buckets::from_sample(&mut sample, count))
+}
+
+/// Deals one thread's games into buckets. With each position goes the place in [`COLUMNS`] of its game's
+/// result, or 0.
+struct Dealer<'a, const W: usize> {
+    scatter: Scatter<W>,
+    run: RunWriter<'a>,
+    positions: Vec<Key<W>>,
     games: u64,
     plies: u64,
 }
 
-impl<'a> Counter<'a> {
-    fn new(job: ColumnJob<'a>, updates: &'a Updates, first_side: Side) -> Self {
-        Counter { job, updates, first_side, keys: KeyBatch::new(job, 0), games: 0, plies: 0 }
-    }
-
-    fn add(&mut self, game: &Visited) -> Result<()> {
-        let positions = game.keys.len() / self.job.store.key_words();
-        if self.keys.len() + positions > self.keys.capacity() {
-            self.count_batch()?;
-            self.keys.clear();
-        }
+impl<const W: usize> Dealer<'_, W> {
+    fn deal(&mut self, game: &Visited, first_side: Side, buckets: &Buckets<W>) -> Result<()> {
         let column = game.result.as_ref().map_or(0, |result| match result.winner {
-            Some(winner) if winner == self.first_side => 1,
+            Some(winner) if winner == first_side => 1,
             None => 2,
             Some(_) => 3,
         });
-        self.keys.push(&game.keys, self.games << 2 | column);
+        key::split(&game.keys).clone_into(&mut self.positions);
         self.games += 1;
-        self.plies += (positions - game.set_ups.len()) as u64;
-        Ok(())
-    }
-
-    fn count_batch(&self) -> Result<()> {
-        let mut writer = self.updates.writer();
-        self.keys.find_nodes(self.job, &mut |id, labels| {
-            let mut counts = [0; COLUMNS.len()];
-            labels.chunk_by(u64::eq).for_each(|visits| counts[visits[0] as usize % 4] += 1);
-            counts[0] = counts.iter().sum();
-            writer.push(id, &counts)
-        })?;
-        writer.finish()
+        self.plies += (self.positions.len() - game.set_ups.len()) as u64;
+        self.positions.sort_unstable();
+        self.positions.dedup();
+        self.scatter.add(buckets, &self.positions, std::iter::repeat(column), &mut self.run)
     }
 }

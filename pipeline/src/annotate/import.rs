@@ -4,7 +4,7 @@ use plytree_engine::text::Sheet;
 use plytree_storage::{ColumnType, Writer};
 
 use super::Annotated;
-use crate::columns::{ColumnJob, Loader, Row, users_column};
+use crate::columns::{ColumnJob, Loader, Nodes, Row, users_column};
 use crate::job::{Error, Phase, Result};
 use crate::tree::{Cell, Column, MINIMAX, PATHS, StoredColumn};
 
@@ -51,6 +51,11 @@ pub(super) trait Rows {
     /// An error here, as in [`Rows::position`], is a cause.
     fn field(&self, column: usize) -> Result<Field, String>;
 
+    /// [`Rows::field`] where it is known to be a whole number.
+    fn id_field(&self, column: usize) -> Result<Field, String> {
+        self.field(column)
+    }
+
     fn position(&self, column: usize) -> Result<Vec<u64>, String>;
 }
 
@@ -71,6 +76,8 @@ struct Incoming<'a> {
     kind: Option<ColumnType>,
     /// The first row where it has something else, and what.
     first_other: Option<(u64, String)>,
+    /// The first row with an integer that no float can hold, and that.
+    first_huge: Option<(u64, Cell)>,
 }
 
 /// A row's number, and what is wrong with it.
@@ -100,7 +107,7 @@ pub(super) fn import<R: Rows>(
     while let Some(number) = rows.advance()? {
         let key = layout.position.map(|column| rows.position(column)).transpose();
         let key = key.map_err(|cause| refuse((number, cause)))?;
-        let id = layout.id.map(|column| rows.field(column).and_then(node_id));
+        let id = layout.id.map(|column| rows.id_field(column).and_then(node_id));
         let id = if key.is_some() {
             id.and_then(Result::ok)
         } else {
@@ -113,7 +120,12 @@ pub(super) fn import<R: Rows>(
                 .map_err(|cause| refuse((number, format!("{}: {cause}", column.name))))?;
             cells.push(column.take(number, field).map_err(refuse)?);
         }
-        loader.push(Row { number, id, key: key.as_deref(), cells: &cells })?;
+        loader.push(Row {
+            number,
+            key: key.as_deref(),
+            nodes: id.map_or(Nodes::All, Nodes::Id),
+            cells: &cells,
+        })?;
         report.rows += 1;
         if report.rows % 1024 == 0 {
             job.monitor.advance(1024)?;
@@ -158,7 +170,7 @@ fn node_id(field: Field) -> Result<u64, String> {
         Field::Value(Cell::Integer(id @ 0..)) => Ok(id as u64),
         Field::Value(Cell::Float(id @ 0.0..MAX_EXACT)) if id.fract() == 0.0 => Ok(id as u64),
         Field::Value(other) => Err(format!("{other} is no id")),
-        Field::Other(other) => Err(format!("{other} is no id")),
+        Field::Other(other) => Err(format!("its id is {other}, which is no number")),
         Field::Empty => Err("it has no id".into()),
     }
 }
@@ -185,8 +197,9 @@ impl<'a> Layout<'a> {
             return refuse("has no column named id or position".into());
         }
         let mut columns = StoredColumn::all(job.store).count();
-        // A column with no name is the index that pandas writes, or lies past a spreadsheet's last.
-        for (place, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+        // pandas writes its index under no name or a made-up one. Spreadsheets add nameless columns too.
+        let is_named = |name: &str| !name.is_empty() && !name.starts_with("__index_level_");
+        for (place, name) in names.iter().enumerate().filter(|(_, name)| is_named(name)) {
             if names[..place].contains(name) {
                 return refuse(format!("has two columns named {name:?}"));
             } else if [layout.id, layout.position].contains(&Some(place)) {
@@ -211,6 +224,7 @@ impl<'a> Layout<'a> {
                 stored,
                 kind,
                 first_other: None,
+                first_huge: None,
             });
         }
         match &layout.left_out[..] {
@@ -245,9 +259,17 @@ impl Incoming<'_> {
                         ));
                     }
                 });
+                self.first_huge =
+                    self.first_huge.or((!cell.is_exact_as_float()).then_some((row, cell)));
                 Some(cell)
             }
         };
+        if let (Some(Float), Some((row, huge))) = (self.kind, self.first_huge) {
+            return Err((
+                row,
+                format!("{} is {huge}, which a column that has floats cannot hold", self.name),
+            ));
+        }
         self.kind.and_then(|_| self.complaint()).map_or(Ok(cell), Err)
     }
 

@@ -12,8 +12,9 @@ const TRUE: [&str; 6] = ["true", "yes", "истина", "wahr", "vrai", "waar"];
 const FALSE: [&str; 6] = ["false", "no", "ложь", "falsch", "faux", "onwaar"];
 const GROUP_SIGNS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
-/// What a cell's `text` holds, in a file with this `delimiter`.
-pub(super) fn parse(text: &str, delimiter: char) -> Result<Field, String> {
+/// What a cell's `text` holds, in a file that has this `decimal` sign. If that is not known, a lone
+/// point or comma is taken to be one.
+pub(super) fn parse(text: &str, decimal: Option<char>) -> Result<Field, String> {
     let text = text.trim().trim_matches('"');
     if let Ok(integer) = text.parse() {
         return Ok(Field::Value(Cell::Integer(integer)));
@@ -25,7 +26,7 @@ pub(super) fn parse(text: &str, delimiter: char) -> Result<Field, String> {
         return Ok(Field::Value(Cell::Boolean(TRUE.contains(&&*word))));
     }
     let percent = text.strip_suffix('%').map(str::trim_end);
-    let plain = plain_number(percent.unwrap_or(text), delimiter);
+    let plain = plain_number(percent.unwrap_or(text), decimal);
     let is_whole = plain.trim_start_matches(['-', '+']).bytes().all(|byte| byte.is_ascii_digit());
     match plain.parse::<f64>() {
         Err(_) => Ok(Field::Other(format!("{:?}", &text[..text.floor_char_boundary(60)]))),
@@ -36,6 +37,24 @@ pub(super) fn parse(text: &str, delimiter: char) -> Result<Field, String> {
         Ok(_) if is_whole => integer(plain.parse().map_err(|_| too_large(&plain))?),
         Ok(number) => float(number),
     }
+}
+
+/// The decimal sign of a file, if the `text` of one of its cells shows it. `1,234` does not.
+pub(super) fn decimal_sign(text: &str) -> Option<char> {
+    let last_sign = text.chars().rfind(|sign| matches!(sign, '.' | ','))?;
+    let [with_point, with_comma] = ['.', ','].map(|decimal| parse(text, Some(decimal)));
+    match (with_point, with_comma) {
+        (Ok(Field::Value(one)), Ok(Field::Value(other))) if one == other => match one {
+            Cell::Integer(_) => Some(if last_sign == '.' { ',' } else { '.' }),
+            _ => Some(last_sign),
+        },
+        _ => None,
+    }
+}
+
+/// [`parse`] for a whole number, in which `1,234` and `1.234` are the same.
+pub(super) fn parse_whole(text: &str) -> Result<Field, String> {
+    parse(text, Some(if text.contains('.') { ',' } else { '.' }))
 }
 
 pub(super) fn integer(number: i128) -> Result<Field, String> {
@@ -55,12 +74,11 @@ fn too_large(number: &dyn std::fmt::Display) -> String {
     format!("{number:.60} does not fit in 64 bits")
 }
 
-/// `text` with a point for its decimal sign, and nothing between its groups of digits. One comma before
-/// three digits parts groups only where commas part cells, since the countries that write a decimal
-/// comma part them otherwise.
-fn plain_number(text: &str, delimiter: char) -> Cow<'_, str> {
+/// `text` with a point for its decimal sign, and nothing between its groups of digits.
+fn plain_number(text: &str, decimal: Option<char>) -> Cow<'_, str> {
+    let most_points = usize::from(decimal != Some(','));
     if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
-        && text.matches('.').count() < 2
+        && text.matches('.').count() <= most_points
     {
         return text.into();
     }
@@ -72,7 +90,8 @@ fn plain_number(text: &str, delimiter: char) -> Cow<'_, str> {
     };
     let last_sign = text.rfind([',', '.']).map(|at| (at, char::from(text.as_bytes()[at])));
     let point = last_sign.filter(|&(_, sign)| {
-        let may_part_groups = text.matches(sign).count() > 1 || sign == ',' && delimiter == ',';
+        let may_part_groups =
+            text.matches(sign).count() > 1 || decimal.is_some_and(|decimal| decimal != sign);
         !(may_part_groups && has_groups(&text, &[sign]))
     });
     let (whole, fraction) =
@@ -90,37 +109,40 @@ mod tests {
     #[test]
     fn cells_read_as_their_writers_meant_them() {
         use Cell::{Boolean, Float, Integer};
-        for (text, delimiter, cell) in [
-            ("+12", ',', Integer(12)),
-            ("−12", ',', Integer(-12)),
-            ("1,234", ',', Integer(1234)),
-            ("1,234", ';', Float(1.234)),
-            ("0,125", ',', Float(0.125)),
-            ("-1,5", ',', Float(-1.5)),
-            ("1,234,567", '\t', Integer(1_234_567)),
-            ("1.234.567", ';', Integer(1_234_567)),
-            ("1.234,5", ';', Float(1234.5)),
-            ("1,234.5", ',', Float(1234.5)),
-            ("12\u{a0}345", ';', Integer(12_345)),
-            ("1,5E-3", ';', Float(0.0015)),
-            ("3.0", ',', Float(3.0)),
-            ("55,7 %", ';', Float(0.557)),
-            ("TRUE", ',', Boolean(true)),
-            ("ЛОЖЬ", ';', Boolean(false)),
+        let (point, comma) = (Some('.'), Some(','));
+        for (text, decimal, cell, shown) in [
+            ("+12", point, Integer(12), None),
+            ("−12", point, Integer(-12), None),
+            ("1,234", point, Integer(1234), None),
+            ("1.234", comma, Integer(1234), None),
+            ("1,234", None, Float(1.234), None),
+            ("0,125", point, Float(0.125), comma),
+            ("-1,5", point, Float(-1.5), comma),
+            ("1,234,567", None, Integer(1_234_567), point),
+            ("1.234.567", None, Integer(1_234_567), comma),
+            ("1.234,5", None, Float(1234.5), comma),
+            ("1,234.5", point, Float(1234.5), point),
+            ("12\u{a0}345", None, Integer(12_345), None),
+            ("1,5E-3", comma, Float(0.0015), comma),
+            ("3.0", point, Float(3.0), point),
+            ("55,7 %", comma, Float(0.557), comma),
+            ("TRUE", point, Boolean(true), None),
+            ("ЛОЖЬ", comma, Boolean(false), None),
         ] {
             assert!(
-                matches!(parse(text, delimiter), Ok(Field::Value(read)) if read == cell),
+                matches!(parse(text, decimal), Ok(Field::Value(read)) if read == cell),
                 "{text}"
             );
+            assert_eq!(decimal_sign(text), shown, "{text}");
         }
         for text in ["", "#N/A", "NaN"] {
-            assert!(matches!(parse(text, ','), Ok(Field::Empty)), "{text}");
+            assert!(matches!(parse(text, None), Ok(Field::Empty)), "{text}");
         }
         for text in ["1-0", "12 3", "1,2,3", "25.12.2026", "e4", "%"] {
-            assert!(matches!(parse(text, ','), Ok(Field::Other(_))), "{text}");
+            assert!(matches!(parse(text, None), Ok(Field::Other(_))), "{text}");
         }
         for text in ["9223372036854775808", "inf", "1e999"] {
-            assert!(parse(text, ',').is_err(), "{text}");
+            assert!(parse(text, None).is_err(), "{text}");
         }
     }
 }

@@ -3,7 +3,7 @@
 //! Such a job fills [`ColumnDraft`]s, and commits them together at its end. Values reach a draft along
 //! the tree's edges, by a [`Sweep`], or from outside, by position or by id, as [`Updates`].
 
-mod key_batch;
+mod join;
 mod key_filter;
 mod loader;
 mod sweep;
@@ -13,13 +13,13 @@ use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
-pub(crate) use key_batch::KeyBatch;
-pub(crate) use loader::{Loader, Row};
+pub(crate) use join::{Delivery, Join, Receiver};
+pub(crate) use loader::{Loader, Nodes, Row};
 use plytree_engine::{Rules, Workers};
 use plytree_storage::{
     ColumnDraft, ColumnSpec, ColumnType, Folder, IoContext, Level, Origin, Reader, Store, Writer,
 };
-pub(crate) use sweep::{Delivery, Messages, Pass, Receiver, Sender, Sweep, sweep};
+pub(crate) use sweep::{Messages, Pass, Sender, Sweep, sweep};
 pub(crate) use updates::Updates;
 
 use crate::job::{Budget, Control, Error, MemoryPlan, Monitor, Resources, Result, check_rules};
@@ -91,6 +91,9 @@ impl ColumnJob<'_> {
             let mut writer = draft.writer();
             for id in ids {
                 if let Some(cell) = Cell::decode(stored.kind, numbers.get(id)?) {
+                    if kind == ColumnType::Float && !cell.is_exact_as_float() {
+                        return Err(Error::Input(format!("the column {} has the integer {cell}, which no float can hold, so it takes no floats", stored.name())));
+                    }
                     writer.set(id, cell.widened_to(kind).encode())?;
                 }
             }

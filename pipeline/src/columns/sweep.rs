@@ -9,15 +9,14 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use plytree_engine::Children;
+use plytree_storage::Level;
 use plytree_storage::key::{self, Key};
-use plytree_storage::{Level, Reader};
 
 use super::ColumnJob;
+use super::join::{Join, Receiver};
 use super::key_filter::KeyFilter;
 use crate::job::{MemoryPlan, Phase, Result, with_width};
-use crate::sort::{
-    Buckets, MemoryQuota, Records, Run, RunSummary, RunWriter, Scatter, Sorter, Spill,
-};
+use crate::sort::{Buckets, MemoryQuota, Run, RunSummary, RunWriter, Scatter, Sorter, Spill};
 use crate::tree::levels_that_may_hold;
 
 /// The children of this many parents stay in the first-level cache.
@@ -42,36 +41,6 @@ pub(crate) type Sender<'a> = Box<dyn FnMut(u64, &[u64], &mut Messages) -> Result
 pub(crate) struct Messages {
     pub(crate) children: Children,
     pub(crate) words: Vec<u64>,
-}
-
-pub(crate) trait Receiver {
-    /// Takes messages for the nodes of one level, whose ids ascend from one delivery to the next. A
-    /// node has one receiver, but may end one delivery and begin the next.
-    fn receive(&mut self, delivery: &Delivery) -> Result<()>;
-
-    fn finish(&mut self) -> Result<()>;
-}
-
-/// The messages that have reached some nodes of one level.
-pub(crate) struct Delivery<'a> {
-    pub(crate) level: &'a Level,
-    /// Each node's place among `keys`, and its id.
-    found: &'a [(usize, u64)],
-    keys: &'a [u64],
-    /// For each of `keys`, where its words lie.
-    spans: &'a [Range<u32>],
-    words: &'a [u64],
-}
-
-impl Delivery<'_> {
-    /// Each node's id, its key, and the words that were sent to it.
-    pub(crate) fn nodes(&self) -> impl Iterator<Item = (u64, &[u64], &[u64])> {
-        let width = self.level.first_key().len();
-        self.found.iter().map(move |&(place, id)| {
-            let Range { start, end } = self.spans[place];
-            (id, &self.keys[place * width..][..width], &self.words[start as usize..end as usize])
-        })
-    }
 }
 
 /// Makes one pass after another, with the same buffers.
@@ -218,7 +187,7 @@ impl<'a, const W: usize> SortedSweep<'a, W> {
                 let mut receiver = pass.receiver();
                 let own = task * per_task..buckets.min((task + 1) * per_task);
                 sorter.drain(runs, own, scratch, monitor, &mut |sorted| {
-                    join.deliver(self.job, &targets, sorted, &mut *receiver)
+                    join.deliver_once(self.job, &targets, sorted, &mut *receiver)
                 })?;
                 receiver.finish()
             },
@@ -252,77 +221,5 @@ impl Messages {
         }
         self.children.keys.truncate(kept * W);
         self.words.truncate(kept);
-    }
-}
-
-/// Finds the nodes that sorted messages are for.
-#[derive(Default)]
-struct Join<const W: usize> {
-    reader: Reader,
-    spans: Vec<Range<u32>>,
-    found: Vec<(usize, u64)>,
-}
-
-impl<const W: usize> Join<W> {
-    /// Delivers each of `sorted` to the first of `targets` that holds its key.
-    fn deliver(
-        &mut self,
-        job: ColumnJob,
-        targets: &[&Level],
-        sorted: &mut Records<W>,
-        receiver: &mut dyn Receiver,
-    ) -> Result<()> {
-        let Records { keys, payloads: words } = sorted;
-        self.group(keys);
-        for &level in targets {
-            let Join { reader, spans, found } = self;
-            found.clear();
-            let first_id = level.ids().start;
-            reader
-                .level(job.store, level)
-                .rank_all(keys, |place, rank| found.push((place, first_id + rank)))?;
-            receiver.receive(&Delivery {
-                level,
-                found,
-                keys: keys.as_flattened(),
-                spans,
-                words,
-            })?;
-            if found.len() == keys.len() {
-                break;
-            } else if !found.is_empty() {
-                self.remove_found(keys);
-            }
-        }
-        Ok(())
-    }
-
-    /// Leaves each of the sorted `keys` once, and notes the places that it had. Duplicates come at
-    /// random, so it does not branch on them.
-    fn group(&mut self, keys: &mut Vec<Key<W>>) {
-        self.spans.clear();
-        self.spans.resize(keys.len(), 0..1);
-        let mut last = 0;
-        let mut start = 0;
-        for place in 1..keys.len() {
-            let key = keys[place];
-            let is_new = !key::same(&key, &keys[last]);
-            last += usize::from(is_new);
-            start = std::hint::select_unpredictable(is_new, place as u32, start);
-            keys[last] = key;
-            self.spans[last] = start..place as u32 + 1;
-        }
-        keys.truncate(last + 1);
-    }
-
-    fn remove_found(&mut self, keys: &mut Vec<Key<W>>) {
-        let mut found = self.found.iter().map(|&(place, _)| place).peekable();
-        let mut kept = 0;
-        for place in (0..keys.len()).filter(|place| found.next_if_eq(place).is_none()) {
-            keys[kept] = keys[place];
-            self.spans.swap(kept, place);
-            kept += 1;
-        }
-        keys.truncate(kept);
     }
 }

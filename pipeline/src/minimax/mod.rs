@@ -33,6 +33,9 @@ pub struct BackedUp {
     pub valued: u64,
     /// The nodes that have none, since no score and no end of the game lies below them.
     pub unknown: u64,
+    /// The nodes whose value is 0 and that can lead back to an earlier level, so that it may be for
+    /// endless play.
+    pub maybe_endless: u64,
     /// Whether positions were dropped, so that some moves were not considered.
     pub sampled: bool,
 }
@@ -55,7 +58,7 @@ pub fn minimax(
             Some(name) => StoredColumn::named(job.store, &name.to_lowercase())?.name(),
             None => SCORE,
         };
-        let (draft, kind, valued) = back_up(job, column)?;
+        let Values { draft, kind, valued, maybe_endless } = back_up(job, column)?;
         let origin = Origin::Column(column.into());
         let spec =
             ColumnSpec { name: MINIMAX.into(), kind: Some(kind), origin, summary: Vec::new() };
@@ -65,14 +68,22 @@ pub fn minimax(
             minimax: Cell::decode(kind, draft.reader().get(0)?),
             valued,
             unknown: job.store.nodes() - valued,
+            maybe_endless,
             sampled: job.store.is_sampled(),
         })
     })
 }
 
-/// The values that `column` backs up to, their type, and how many nodes have one. The tree need not
-/// have the column.
-pub(crate) fn back_up(job: ColumnJob, column: &str) -> Result<(ColumnDraft, ColumnType, u64)> {
+/// What a column backs up to. The counts are as in [`BackedUp`].
+pub(crate) struct Values {
+    pub(crate) draft: ColumnDraft,
+    pub(crate) kind: ColumnType,
+    pub(crate) valued: u64,
+    maybe_endless: u64,
+}
+
+/// The tree need not have the `column`.
+pub(crate) fn back_up(job: ColumnJob, column: &str) -> Result<Values> {
     let scores = StoredColumn::find(job.store, column)?;
     let kind = scores.map_or(ColumnType::Integer, |scores| scores.kind);
     let scale = Scale::of(kind).filter(|_| column != MINIMAX).ok_or_else(|| {
@@ -83,7 +94,12 @@ pub(crate) fn back_up(job: ColumnJob, column: &str) -> Result<(ColumnDraft, Colu
     let values = job.draft()?;
     let mut backup = Backup::new(job, scores, scale, &values)?;
     let valued = backup.sweep_levels()?;
-    let valueless = cycles::settle(&backup)?;
+    let settled = cycles::settle(&backup)?;
     drop(backup);
-    Ok((values, kind, valued - valueless))
+    Ok(Values {
+        draft: values,
+        kind,
+        valued: valued - settled.valueless,
+        maybe_endless: settled.even,
+    })
 }

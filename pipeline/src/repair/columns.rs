@@ -79,7 +79,7 @@ impl Repair<'_> {
         let lost = match salvaged.iter().find(|salvage| salvage.name == name) {
             Some(Salvage { draft, lost_nodes, .. }) => {
                 writer.commit_columns(&[(spec, draft)])?;
-                format!("the column {name} of {lost_nodes} nodes, though the others keep theirs")
+                format!("whatever the column {name} held for {lost_nodes} of the nodes")
             }
             None => {
                 writer.drop_column(&name)?;

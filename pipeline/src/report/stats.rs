@@ -46,6 +46,9 @@ pub struct StatsReport {
     /// See [`Stats::dropped`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dropped: Option<String>,
+    /// See [`Stats::skipped`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<u64>,
 }
 
 /// A committed level in figures.
@@ -100,6 +103,7 @@ impl From<Stats> for StatsReport {
             levels: stats.levels.iter().map(LevelReport::new).collect(),
             forecast: stats.forecast.iter().map(ForecastReport::new).collect(),
             damage: stats.damage,
+            skipped: stats.skipped,
             dropped: stats.dropped.map(|path| path.display().to_string()),
         }
     }

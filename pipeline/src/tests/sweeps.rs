@@ -16,7 +16,7 @@ use super::{grow, sized, tiny};
 use crate::columns::ColumnJob;
 use crate::count::count_paths;
 use crate::job::Monitor;
-use crate::minimax::back_up;
+use crate::minimax::{Values, back_up};
 use crate::{Budget, Cell, Control, Dedup, Depth, Job, Resources, Roots, Sampling, Tree, annotate};
 
 /// A node, and for each of its moves that stays in the tree, the child and whether the turn passes.
@@ -182,7 +182,8 @@ fn assert_backs_up(
     let graph = graph(job, out.path());
     let scores = score_nodes(job, out.path(), graph.len(), seed);
     let expected = Vec::from_iter((0..graph.len()).map(|id| plain(&graph, &scores, id)));
-    let (draft, kind, valued) = cramped(job, out.path(), |job| back_up(job, "score")).unwrap();
+    let Values { draft, kind, valued, .. } =
+        cramped(job, out.path(), |job| back_up(job, "score")).unwrap();
     let values = numbers(&draft, graph.len())
         .into_iter()
         .map(|number| Cell::decode(kind, number).map(Cell::to_f64));

@@ -44,6 +44,11 @@ impl Cell {
         }
     }
 
+    /// Whether a column of floats would keep all of it.
+    pub(crate) fn is_exact_as_float(self) -> bool {
+        !matches!(self, Cell::Integer(integer) if integer as f64 as i128 != integer.into())
+    }
+
     /// Itself for a column of `kind`, which is its own or takes it in as a float.
     pub(crate) fn widened_to(self, kind: ColumnType) -> Cell {
         if kind == ColumnType::Float { Cell::Float(self.to_f64()) } else { self }

@@ -72,6 +72,8 @@ pub struct Stats {
     /// If the job that gave these figures made a partial tree anew, and that lacks positions which had
     /// values in a user's columns: the file of CSV that has those values now.
     pub dropped: Option<PathBuf>,
+    /// If that job read a file of games, how many it left out as bad.
+    pub skipped: Option<u64>,
 }
 
 /// A level in figures.
@@ -146,6 +148,7 @@ impl Stats {
             forecast: forecast(store),
             damage: store.damage().iter().map(ToString::to_string).collect(),
             dropped: None,
+            skipped: None,
         })
     }
 }

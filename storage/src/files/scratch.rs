@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{Error, IoContext, Result};
 
-/// A file that only grows, and has no name, so that it goes with the process. Many threads may share one.
+/// A file that has no name, so that it goes with the process. Many threads may share one.
 #[derive(Debug)]
 pub struct ScratchFile {
     file: File,
@@ -27,8 +27,12 @@ impl ScratchFile {
     /// Adds `bytes`, and returns where they lie.
     pub fn append(&self, bytes: &[u8]) -> Result<Range<u64>> {
         let start = self.end.fetch_add(bytes.len() as u64, Relaxed);
-        self.file.write_all_at(bytes, start).context("spill into", &self.folder)?;
-        Ok(start..start + bytes.len() as u64)
+        self.write_at(start, bytes).map(|()| start..start + bytes.len() as u64)
+    }
+
+    /// Writes `bytes` from `start` on. A file is either written so or appended to.
+    pub fn write_at(&self, start: u64, bytes: &[u8]) -> Result<()> {
+        self.file.write_all_at(bytes, start).context("spill into", &self.folder)
     }
 
     /// Fills `bytes` from `start` on.

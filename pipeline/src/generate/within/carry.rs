@@ -5,9 +5,9 @@ use std::io;
 use std::path::PathBuf;
 
 use plytree_storage::files::Draft;
-use plytree_storage::{IoContext, Origin, Reader, Store, Writer};
+use plytree_storage::{Dedup, IoContext, Origin, Reader, Store, Writer};
 
-use crate::columns::{ColumnJob, Loader, Row};
+use crate::columns::{ColumnJob, Loader, Nodes, Row};
 use crate::job::{Phase, Result};
 use crate::tree::{Cell, StoredColumn};
 
@@ -62,6 +62,11 @@ fn load_rows(old: ColumnJob, columns: &[StoredColumn], loader: &mut Loader) -> R
     let mut cells = Vec::new();
     old.monitor.begin(0, Phase::Read, 0, old.store.nodes())?;
     for level in old.store.levels() {
+        // Under level dedup the nodes of one position may have different values.
+        let nodes = match old.store.manifest().identity.dedup {
+            Dedup::Global => Nodes::All,
+            Dedup::Level => Nodes::AtDepth(level.depth()),
+        };
         old.each_node(level, level.ids(), |id, key| {
             cells.clear();
             for (column, reader) in columns.iter().zip(&mut readers) {
@@ -72,7 +77,7 @@ fn load_rows(old: ColumnJob, columns: &[StoredColumn], loader: &mut Loader) -> R
             }
             let has_value = cells.iter().any(Option::is_some);
             if has_value {
-                loader.push(Row { number: id, id: None, key: Some(key), cells: &cells })
+                loader.push(Row { number: id, key: Some(key), nodes, cells: &cells })
             } else {
                 Ok(())
             }

@@ -26,6 +26,8 @@ pub(crate) struct Explorer<'a> {
     pool: &'a Workers,
     monitor: &'a Monitor<'a>,
     positions: PositionSet,
+    /// The games that could not be read.
+    pub(super) skipped: u64,
     roots: Roots,
     /// The positions that no later level may have.
     seen: Marks,
@@ -85,14 +87,16 @@ impl<'a> Explorer<'a> {
     ) -> Result<Self> {
         let memory = memory_plan.run_bytes + memory_plan.workers * memory_plan.worker_bytes();
         // The rest is for the reader, the level in hand and the staged ones.
-        let positions = PositionSet::new(job.rules.key_words(), memory / 6 * 5, scratch)?;
-        let (positions, set_ups) = read_positions(job, files, positions, pool, monitor)?;
+        let mut positions = PositionSet::new(job.rules.key_words(), memory / 6 * 5, scratch)?;
+        let (set_ups, skipped) = read_positions(job, files, &mut positions, pool, monitor)?;
+        positions.build_filter();
         let mut explorer = Explorer {
             job,
             pool,
             monitor,
             seen: Marks::new(&positions),
             positions,
+            skipped,
             roots: job.roots.clone(),
             frontier: Vec::new(),
             depth: 0,
@@ -283,15 +287,15 @@ impl<'a> Explorer<'a> {
     }
 }
 
-/// Adds the positions of `files` to `positions`. Returns those, and the numbers of the ones that a game
-/// or a list sets up.
+/// Adds the positions of `files` to `positions`. Returns the numbers of those that a game or a list sets
+/// up, and how many games were skipped.
 fn read_positions(
     job: &Job,
     files: &GameFiles,
-    positions: PositionSet,
+    positions: &mut PositionSet,
     pool: &Workers,
     monitor: &Monitor,
-) -> Result<(PositionSet, Vec<u32>)> {
+) -> Result<(Vec<u32>, u64)> {
     /// A thread adds about so many words of keys at a time.
     const BATCH_WORDS: usize = 1 << 10;
     #[derive(Clone, Default)]
@@ -305,14 +309,14 @@ fn read_positions(
     let add = |batch: &mut Batch| {
         let (positions, set_ups) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
         positions.insert_all(&batch.keys, drop)?;
-        positions.find_all(&batch.set_up_keys, |_, number| set_ups.push(number))?;
+        positions.insert_all(&batch.set_up_keys, |number| set_ups.push(number))?;
         set_ups.dedup();
         batch.keys.clear();
         batch.set_up_keys.clear();
         Ok(())
     };
     let mut batches = vec![Batch::default(); pool.count()];
-    files.read(&job.rules, pool, monitor, &mut batches, |batch, game| {
+    let skipped = files.read(&job.rules, pool, monitor, &mut batches, |batch, game| {
         batch.keys.extend_from_slice(&game.keys);
         game.set_ups.iter().for_each(|place| {
             batch.set_up_keys.extend_from_slice(&game.keys[place * words..][..words])
@@ -320,10 +324,10 @@ fn read_positions(
         if batch.keys.len() >= BATCH_WORDS { add(batch) } else { Ok(()) }
     })?;
     batches.iter_mut().try_for_each(add)?;
-    let (positions, mut set_ups) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let (_, mut set_ups) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
     set_ups.sort_unstable();
     set_ups.dedup();
-    Ok((positions, set_ups))
+    Ok((set_ups, skipped))
 }
 
 fn sort_by_key<const W: usize>(level: &mut Reached) {

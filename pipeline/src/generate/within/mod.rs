@@ -12,12 +12,12 @@ mod position_set;
 use std::path::Path;
 
 pub(crate) use explorer::Explorer;
-use plytree_engine::Workers;
-use plytree_storage::{Folder, Identity, Manifest, Store, Writer};
+use plytree_engine::{Recurrence, Workers};
+use plytree_storage::{Dedup, Folder, Identity, Manifest, Store, Writer};
 
 use super::growing_tree::GrowingTree;
 use crate::columns::ColumnJob;
-use crate::job::{Error, GameFiles, Job, MemoryPlan, Monitor, Result, check_rules};
+use crate::job::{Depth, Error, GameFiles, Job, MemoryPlan, Monitor, Result, check_rules};
 use crate::tree::Stats;
 
 /// Makes, resumes or deepens the tree. One that was made from other positions is replaced, and its user's
@@ -30,6 +30,12 @@ pub(super) fn generate(
     scratch: Option<&Path>,
     monitor: &Monitor,
 ) -> Result<Stats> {
+    if job.dedup == Dedup::Level
+        && job.depth == Depth::All
+        && job.rules.recurrence() != Recurrence::Never
+    {
+        return Err(Error::Input("under level dedup, a game that repeats a position makes a tree with no end; give a `depth`".into()));
+    }
     let pool = &Workers::new(memory_plan.workers)?;
     // The tree's folder is not made until the files are known to be good.
     let nearest_folder = std::path::absolute(out)
@@ -38,10 +44,11 @@ pub(super) fn generate(
     let scratch = scratch.or(nearest_folder.as_deref()).unwrap_or(out);
     let explorer = Explorer::new(job, files, memory_plan, pool, monitor, scratch)?;
     let identity = explorer.identity()?;
+    let skipped = Some(explorer.skipped);
     let folder = &Folder::new(out);
     if !Manifest::read(folder).is_ok_and(|stored| is_earlier_edition(&stored.identity, &identity)) {
         let tree = grow(job, explorer, folder, &identity, memory_plan, monitor)?;
-        return Stats::of(tree.writer.store(), false);
+        return Ok(Stats { skipped, ..Stats::of(tree.writer.store(), false)? });
     }
 
     let old = Writer::open_existing(folder, u32::MAX, memory_plan.cache_bytes / 2)?;
@@ -59,7 +66,7 @@ pub(super) fn generate(
     // Beginning again removes what there is of the new tree.
     let dropped = replace().inspect_err(|_: &Error| drop(old.begin_replacement()))?;
     old.commit_replacement()?;
-    Ok(Stats { dropped, ..Stats::of(&Store::open(folder, 0)?, false)? })
+    Ok(Stats { dropped, skipped, ..Stats::of(&Store::open(folder, 0)?, false)? })
 }
 
 /// Whether `stored` is of the same job as `asked`, but for what its files held.

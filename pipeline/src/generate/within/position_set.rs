@@ -1,7 +1,8 @@
 //! The positions of some files, each with a number, as a hash set.
 //!
-//! A slot holds a part of a key's hash and its number, so a key that is not there costs one wait for
-//! memory. The keys themselves settle every match. Those that memory has no room for are on disk.
+//! A slot holds a part of a key's hash and its number, and the keys themselves settle every match.
+//! Those that memory has no room for are on disk. Once all are in, a Bloom filter that is small enough for
+//! the processor's cache turns most other keys away.
 
 use std::path::Path;
 
@@ -12,6 +13,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::job::{Error, Result};
 
+/// With eight bits for each key, of which it sets four, the filter admits about one stranger in 30.
+const KEYS_PER_FILTER_WORD: usize = 8;
 const FIRST_SLOTS: usize = 1 << 12;
 /// Keys go to disk in blocks of so many words or a few more.
 const BLOCK_WORDS: usize = 1 << 13;
@@ -22,6 +25,7 @@ pub(super) struct PositionSet {
     slots: MmapMut,
     max_slots: usize,
     len: u32,
+    filter: Vec<u64>,
     /// The first keys, the next on disk, and the last that are on their way there.
     resident: Vec<u64>,
     max_resident_words: usize,
@@ -44,6 +48,7 @@ impl PositionSet {
             slots: empty_slots(max_slots >> (max_slots / FIRST_SLOTS).ilog2())?,
             max_slots,
             len: 0,
+            filter: Vec::new(),
             resident: Vec::new(),
             max_resident_words: 2 * fifth / words * words,
             spilled: ScratchFile::new(scratch)?,
@@ -65,28 +70,46 @@ impl PositionSet {
     /// Adds those of `keys` that are new, and gives `visit` the number of each key in turn.
     pub(super) fn insert_all(&mut self, keys: &[u64], mut visit: impl FnMut(u32)) -> Result<()> {
         self.reserve(keys.len() / self.words)?;
-        for (key, tag) in keys.chunks_exact(self.words).zip(self.prefetched_tags(keys)) {
+        let tags = Vec::from_iter(
+            self.tags(keys).inspect(|&tag| prefetch(&self.slots()[home(tag, self.slots())])),
+        );
+        for (key, tag) in keys.chunks_exact(self.words).zip(tags) {
             let number = self.search(key, tag)?.or_else(|slot| self.add(key, tag, slot))?;
             visit(number);
         }
         Ok(())
     }
 
+    /// Goes after the last key is added, and before any is sought.
+    pub(super) fn build_filter(&mut self) {
+        let mut filter = vec![0; self.len() / KEYS_PER_FILTER_WORD + 1];
+        for tag in self.slots().iter().filter(|&&slot| slot != 0).map(|slot| slot >> 32) {
+            let word = home(tag, &filter);
+            filter[word] |= filter_bits(tag);
+        }
+        self.filter = filter;
+    }
+
     /// Gives `visit` the place and the number of each of `keys` that it has.
     pub(super) fn find_all(&self, keys: &[u64], mut visit: impl FnMut(usize, u32)) -> Result<()> {
-        // The keys that may match are fetched together too, before any is compared.
-        let slots = self.slots();
-        let mut likely = Vec::new();
-        for (place, tag) in self.prefetched_tags(keys).into_iter().enumerate() {
-            let slot = slots[next_with(tag, home(tag, slots), slots)];
-            if slot != 0 {
-                self.resident
-                    .get((slot as u32 - 1) as usize * self.words..)
-                    .and_then(|rest| rest.get(..self.words))
-                    .inspect(|key| prefetch_all(*key));
-                likely.push((place, tag));
-            }
+        // Each step is taken for all keys before the next, so that their waits for memory overlap.
+        let (slots, filter) = (self.slots(), &self.filter[..]);
+        let mut likely = Vec::from_iter(self.tags(keys).enumerate());
+        let mut admitted = 0;
+        for next in 0..likely.len() {
+            let (place, tag) = likely[next];
+            likely[admitted] = (place, tag);
+            admitted += usize::from(filter_bits(tag) & !filter[home(tag, filter)] == 0);
         }
+        likely.truncate(admitted);
+        likely.iter().for_each(|&(_, tag)| prefetch(&slots[home(tag, slots)]));
+        likely.retain(|&(_, tag)| {
+            let number = (slots[next_with(tag, home(tag, slots), slots)] as u32).checked_sub(1);
+            let key = number
+                .and_then(|number| self.resident.chunks_exact(self.words).nth(number as usize));
+            key.into_iter().for_each(prefetch_all);
+            number.is_some()
+        });
         for (place, tag) in likely {
             self.search(&keys[place * self.words..][..self.words], tag)?
                 .into_iter()
@@ -116,12 +139,9 @@ impl PositionSet {
         bytemuck::cast_slice(&self.slots)
     }
 
-    /// The high half of each key's hash. Their slots are then on their way from memory together.
-    fn prefetched_tags(&self, keys: &[u64]) -> Vec<u64> {
-        let slots = self.slots();
-        let tags =
-            keys.chunks_exact(self.words).map(|key| xxh3_64(bytemuck::cast_slice(key)) >> 32);
-        tags.inspect(|&tag| prefetch(&slots[home(tag, slots)])).collect()
+    /// The high half of each key's hash.
+    fn tags(&self, keys: &[u64]) -> impl Iterator<Item = u64> {
+        keys.chunks_exact(self.words).map(|key| xxh3_64(bytemuck::cast_slice(key)) >> 32)
     }
 
     /// The number of `key`, or else the empty slot where it belongs.
@@ -183,7 +203,14 @@ impl PositionSet {
     }
 }
 
-/// The first slot to try for a key.
+/// The bits that a key sets in its word of the filter.
+#[inline]
+fn filter_bits(tag: u64) -> u64 {
+    let fields = plytree_storage::key::hash(&[tag]);
+    (1..=4).fold(0, |bits, field| bits | 1 << (fields >> (64 - 6 * field) & 63))
+}
+
+/// The first slot to try for a key, or its word of the filter.
 #[inline]
 fn home(tag: u64, slots: &[u64]) -> usize {
     ((tag * slots.len() as u64) >> 32) as usize
@@ -227,6 +254,7 @@ mod tests {
         }
         assert!(set.spilled_words > 0 && !set.unwritten.is_empty());
         let mut found = Vec::new();
+        set.build_filter();
         set.find_all([40_000, 39_999, 25_000].map(key).as_flattened(), |place, number| {
             found.push((place, number))
         })
