@@ -58,10 +58,11 @@ pub(super) fn books(bench: &mut Bench, report: &mut Report) -> Result {
         write_random_games(game, file.path())?;
         let path = &file.path().to_string_lossy();
         let [within, counted] = bench.alternate([
-            plytree(&format!("generate --game {game} --memory 512MiB --out book --within"))
+            plytree(&format!("generate --game {game} --memory 512MiB --out book"))
+                .arg("--within")
                 .arg(path)
                 .today_only(),
-            plytree("annotate book --memory 512MiB --games").arg(path).today_only(),
+            plytree("annotate book --memory 512MiB").arg("--games").arg(path).today_only(),
         ])?;
         let plies = counted.field("plies")?;
         report.show(&format!("{game}: millions of plies"), plies / 1e6);
