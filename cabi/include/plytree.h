@@ -222,6 +222,8 @@ typedef struct PlytreeSink {
     void (*add_turn)(struct PlytreeSink *sink, uint32_t code, const struct PlytreeBoard *next);
     // Fails the call with a message. It returns -1, for the callable to return.
     int (*fail_with)(struct PlytreeSink *sink, const char *message);
+    // Adds an image of a position.
+    void (*add_image)(struct PlytreeSink *sink, const struct PlytreeBoard *image);
 } PlytreeSink;
 
 // Adds the legal moves of the piece on `from` to `sink`, and returns 0, or another number on
@@ -276,6 +278,10 @@ typedef struct PlytreeRules {
     // Not 0 if `turns`, `outcome` and `evaluate` are written for White alone. For Black, plytree
     // turns the board round, and exchanges the colours and the two halves of the extra bytes.
     uint64_t one_sided;
+    // With either kind of rules: adds to `sink` what each symmetry other than the identity makes of a
+    // position, even where two make the same. An image must have the same outcome, and the images of
+    // the position's moves. `plytree_check` tests that.
+    int (*images)(void *user, const struct PlytreeBoard *board, struct PlytreeSink *sink);
 } PlytreeRules;
 
 // A position of one game. It is a value: copy it freely, compare it with memcmp, and never free
@@ -408,6 +414,10 @@ typedef struct PlytreeGenerateOptions {
     const char *encoding;
     // Not 0 to leave out what cannot be read of it.
     uint64_t skip_bad;
+    // In place of `roots`: every legal chess position with these pieces, such as "KRvK".
+    const char *material;
+    // Not 0 to store one position of each class of images. Look-ups still take any.
+    uint64_t symmetry;
 } PlytreeGenerateOptions;
 
 // How a stored tree is opened.
@@ -451,6 +461,8 @@ typedef struct PlytreeStats {
     int partial;
     // How many columns it has.
     uint32_t columns;
+    // Not 0 if each node stands for a position and all its images.
+    uint64_t symmetry;
 } PlytreeStats;
 
 // A level in figures.
@@ -504,6 +516,23 @@ typedef struct PlytreeSolveOptions {
     // The first argument of `progress`.
     void *user;
 } PlytreeSolveOptions;
+
+// The nodes of a level, by their values. The first side is the one that moves in the game's usual start.
+// It is a value.
+typedef struct PlytreeLevelValues {
+    // Those that the first side wins.
+    uint64_t first_wins;
+    // Those that are drawn.
+    uint64_t draws;
+    // Those that the second side wins.
+    uint64_t second_wins;
+    // Those with no value.
+    uint64_t unknown;
+    // Of all these, those where the game is over.
+    uint64_t finished;
+    // How many positions they stand for. Only with symmetry is that more than the nodes.
+    uint64_t positions;
+} PlytreeLevelValues;
 
 // What a position is proved to be worth to the side to move. Endless play is a draw, and draws by
 // a count of moves are ignored. It is a value.
@@ -985,10 +1014,20 @@ enum PlytreeStatus plytree_tree_export(const struct PlytreeTree *tree,
                                        struct ArrowArrayStream *stream);
 
 // Solves the tree of `game` in `folder`, and stores its values. An open tree sees them once it is
-// refreshed. After `PLYTREE_STOPPED` the tree is as it was. `options` may be NULL.
+// refreshed. After `PLYTREE_STOPPED`, or a crash, the same call goes on from the parts that were
+// finished. `options` may be NULL.
 enum PlytreeStatus plytree_solve(const struct PlytreeGame *game,
                                  const char *folder,
                                  const struct PlytreeSolveOptions *options);
+
+// Counts the values of each level of a solved tree, from depth 0. It reads every node, on at most
+// `threads` threads. `longest`, which may be NULL, gets the id of the longest win, or `PLYTREE_NO_NODE`.
+enum PlytreeStatus plytree_tree_values(const struct PlytreeTree *tree,
+                                       uint32_t threads,
+                                       struct PlytreeLevelValues *levels,
+                                       size_t capacity,
+                                       size_t *count,
+                                       uint64_t *longest);
 
 // The value of a node. In a tree that is not solved, none is proved.
 enum PlytreeStatus plytree_tree_value(const struct PlytreeTree *tree,

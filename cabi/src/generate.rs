@@ -80,6 +80,10 @@ pub struct PlytreeGenerateOptions {
     pub encoding: *const c_char,
     /// Not 0 to leave out what cannot be read of it.
     pub skip_bad: u64,
+    /// In place of `roots`: every legal chess position with these pieces, such as "KRvK".
+    pub material: *const c_char,
+    /// Not 0 to store one position of each class of images. Look-ups still take any.
+    pub symmetry: u64,
 }
 
 impl PlytreeGenerateOptions {
@@ -96,17 +100,23 @@ impl PlytreeGenerateOptions {
         });
         let depth = if depth == PLYTREE_ALL_DEPTHS { Depth::All } else { Depth::Plies(depth) };
         let mut job = Job::new(game.any.0.clone(), depth);
-        job.roots = match (roots, given(self.pieces)) {
-            (Some(_), Some(_)) => {
-                return Err(Failure::input(
-                    "a tree starts from roots or from pieces, and not both",
-                ));
-            }
-            (Some(roots), None) => {
+        // SAFETY: see above.
+        let material = (!self.material.is_null())
+            .then(|| unsafe { pointers::text(self.material, "material") });
+        job.roots = match (roots, given(self.pieces), material.transpose()?) {
+            (None, None, None) => job.roots,
+            (Some(roots), None, None) => {
                 roots.iter().map(|root| Ok(game.key(root)?.to_vec())).collect::<Result<_>>()?
             }
-            (None, pieces) => pieces.map_or(job.roots, Roots::pieces),
+            (None, Some(pieces), None) => Roots::pieces(pieces),
+            (None, None, Some(material)) => Roots::material(material)?,
+            _ => {
+                return Err(Failure::input(
+                    "a tree starts from roots or from a table of pieces or material, and not both",
+                ));
+            }
         };
+        job.symmetry = self.symmetry != 0;
         job.dedup = if self.level_dedup == 0 { Dedup::Global } else { Dedup::Level };
         job.sampling = given(self.width).map(|width| Sampling::new(width, self.seed));
         // SAFETY: see above.

@@ -1,15 +1,18 @@
 //! Solving a stored tree.
 
 use std::ffi::{c_char, c_int, c_void};
+use std::mem::MaybeUninit;
 
 use plytree_engine::Value;
 use plytree_engine::foreign::abi::{PLYTREE_UNDECIDED, PlytreeOutcome};
-use plytree_pipeline::solve;
+use plytree_pipeline::{Control, LevelValues, solve};
 
-use crate::game::PlytreeGame;
+use crate::game::{PlytreeGame, thread_count};
 use crate::generate::{PlytreeOnProgress, resources, watch};
-use crate::pointers::{self, non_null};
+use crate::node::PLYTREE_NO_NODE;
+use crate::pointers::{self, Array, non_null, put};
 use crate::status::{PlytreeStatus, guard};
+use crate::tree::PlytreeTree;
 
 /// What a position is proved to be worth to the side to move. Endless play is a draw, and draws by
 /// a count of moves are ignored. It is a value.
@@ -52,7 +55,8 @@ pub struct PlytreeSolveOptions {
 }
 
 /// Solves the tree of `game` in `folder`, and stores its values. An open tree sees them once it is
-/// refreshed. After `PLYTREE_STOPPED` the tree is as it was. `options` may be NULL.
+/// refreshed. After `PLYTREE_STOPPED`, or a crash, the same call goes on from the parts that were
+/// finished. `options` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn plytree_solve(
     game: Option<&PlytreeGame>,
@@ -69,5 +73,53 @@ pub unsafe extern "C" fn plytree_solve(
         let rules = non_null(game, "game")?.rules();
         watch(options.progress, options.user, |control| solve(folder, rules, &resources, control))?;
         Ok(())
+    })
+}
+
+/// The nodes of a level, by their values. The first side is the one that moves in the game's usual start.
+/// It is a value.
+#[repr(C)]
+pub struct PlytreeLevelValues {
+    /// Those that the first side wins.
+    pub first_wins: u64,
+    /// Those that are drawn.
+    pub draws: u64,
+    /// Those that the second side wins.
+    pub second_wins: u64,
+    /// Those with no value.
+    pub unknown: u64,
+    /// Of all these, those where the game is over.
+    pub finished: u64,
+    /// How many positions they stand for. Only with symmetry is that more than the nodes.
+    pub positions: u64,
+}
+
+/// Counts the values of each level of a solved tree, from depth 0. It reads every node, on at most
+/// `threads` threads. `longest`, which may be NULL, gets the id of the longest win, or `PLYTREE_NO_NODE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn plytree_tree_values(
+    tree: Option<&PlytreeTree>,
+    threads: u32,
+    levels: *mut PlytreeLevelValues,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+    longest: Option<&mut MaybeUninit<u64>>,
+) -> PlytreeStatus {
+    guard(|| {
+        let tree = &non_null(tree, "tree")?.tree;
+        // SAFETY: it has room for `capacity` levels, or is null.
+        let levels = unsafe { Array::new(levels, capacity, "levels") }?;
+        let count = non_null(count, "count")?;
+        let counted = tree.values(Some(thread_count(threads)), Control::default())?;
+        let to_c =
+            |&LevelValues {
+                 first_wins, draws, second_wins, unknown, finished, positions, ..
+             }| {
+                PlytreeLevelValues { first_wins, draws, second_wins, unknown, finished, positions }
+            };
+        put(count, levels.fill(Vec::from_iter(counted.values.iter().map(to_c)))?)?;
+        longest.map_or(Ok(()), |longest| {
+            put(longest, counted.longest.map_or(PLYTREE_NO_NODE, |win| win.id))
+        })
     })
 }

@@ -48,6 +48,8 @@ pub struct PlytreeStats {
     pub partial: c_int,
     /// How many columns it has.
     pub columns: u32,
+    /// Not 0 if each node stands for a position and all its images.
+    pub symmetry: u64,
 }
 
 /// A level in figures.
@@ -94,6 +96,7 @@ pub unsafe extern "C" fn plytree_tree_stats(
             solved: found.solved.into(),
             partial: found.partial.into(),
             columns: found.columns.len() as u32,
+            symmetry: found.symmetry.into(),
         };
         // SAFETY: it is null or begins with its size.
         unsafe { write_sized(stats, &figures, "stats") }

@@ -157,7 +157,7 @@ pub(crate) struct NodeOptions {
     #[command(flatten)]
     start: PositionOptions,
     /// Start from every position in this file, which may be a list, CSV, or games; - is standard input
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "line", "pieces"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "line", "pieces", "material"])]
     roots: Option<PathBuf>,
     /// Keep only the positions of this file's games or lists; a changed file makes the tree anew, with its columns
     #[arg(long, value_name = "FILE", conflicts_with = "width")]
@@ -170,6 +170,12 @@ pub(crate) struct NodeOptions {
     /// Start from every draughts position with at most this many pieces
     #[arg(long, value_name = "N", conflicts_with_all = ["position", "line"])]
     pieces: Option<u32>,
+    /// Start from every legal chess position with these pieces, such as KRvK
+    #[arg(long, value_name = "PIECES", conflicts_with_all = ["position", "line", "pieces"])]
+    material: Option<String>,
+    /// Store one position of each class of mirror images; queries still take any
+    #[arg(long)]
+    symmetry: bool,
     /// Store a position once in the tree, or once in each level that reaches it [default: global]
     #[arg(long, value_name = "global|level")]
     dedup: Option<Dedup>,
@@ -193,6 +199,8 @@ impl NodeOptions {
         settings.skip_bad = self.skip_bad;
         settings.reading = self.encoding.read_options();
         settings.pieces = self.pieces;
+        settings.material = self.material;
+        settings.symmetry = self.symmetry;
         settings.dedup = self.dedup;
         settings.width = self.width;
         settings.seed = self.seed;

@@ -1,4 +1,7 @@
 //! Counting paths: one forward sweep, in which each node sends its count to its children.
+//!
+//! In a folded tree that is the count of paths to all the positions of its class, so the levels' sums are
+//! those of the plain tree. The column gets one position's [`Share`].
 
 use std::path::Path;
 
@@ -7,7 +10,7 @@ use plytree_storage::{ColumnDraft, ColumnSpec, ColumnType, Dedup, DraftWriter, L
 use serde::{Serialize, Serializer};
 
 use crate::columns::{ColumnJob, Delivery, Messages, Pass, Receiver, Sender, sweep, write_columns};
-use crate::job::{Control, Error, Phase, Resources, Result};
+use crate::job::{Control, Error, Orbit, Phase, Resources, Result};
 use crate::tree::PATHS;
 
 /// A message has one word, so a count travels in digits of so many bits, each above its place.
@@ -81,11 +84,15 @@ pub(crate) fn count_paths(job: ColumnJob, steps: Steps) -> Result<(ColumnDraft, 
     check_dedup(job)?;
     let levels = job.store.levels();
     let paths = job.draft()?;
-    job.each_span(levels[0].ids(), |mut roots| {
+    let share = Share::of(job)?;
+    job.each_span(levels[0].ids(), |roots| {
         let mut writer = paths.writer();
-        Ok(roots.try_for_each(|root| writer.set(root, 1)).and_then(|()| writer.flush())?)
+        job.each_node(&levels[0], roots, |root, key| {
+            Ok(writer.set(root, (share.symmetries / Orbit::of(job.rules, key)?.fixing).into())?)
+        })?;
+        Ok(writer.flush()?)
     })?;
-    let mut counts = vec![tally(job, &levels[0], &paths)?];
+    let mut counts = vec![tally(job, &levels[0], &paths, &share)?];
     let mut sweep = sweep(job, 0)?;
     for [parents, level] in levels.array_windows() {
         sweep.pass(
@@ -93,9 +100,37 @@ pub(crate) fn count_paths(job: ColumnJob, steps: Steps) -> Result<(ColumnDraft, 
             parents.ids(),
             &Forward { rules: job.rules, steps, paths: &paths, depth: level.depth() },
         )?;
-        counts.push(tally(job, level, &paths)?);
+        counts.push(tally(job, level, &paths, &share)?);
     }
-    Ok((paths, counts))
+    Ok((share.column.unwrap_or(paths), counts))
+}
+
+/// Turns the paths to a class into the paths to one of its positions, from the roots and their images.
+struct Share {
+    /// With one root, the symmetries that fix it, and so act on its paths. Several roots stand for all
+    /// their images, and then it is a multiple of each one's count of symmetries.
+    symmetries: u64,
+    /// In a folded tree, what is stored.
+    column: Option<ColumnDraft>,
+}
+
+impl Share {
+    fn of(job: ColumnJob) -> Result<Share> {
+        let roots = &job.store.levels()[0];
+        let mut symmetries = 1u64;
+        if job.rules.is_folded() {
+            job.each_node(roots, roots.ids(), |_, key| {
+                let orbit = Orbit::of(job.rules, key)?;
+                let own = if roots.nodes() == 1 { orbit.fixing } else { orbit.symmetries };
+                let step = symmetries;
+                while !symmetries.is_multiple_of(own) {
+                    symmetries += step;
+                }
+                job.monitor.check_cancelled()
+            })?;
+        }
+        Ok(Share { symmetries, column: job.rules.is_folded().then(|| job.draft()).transpose()? })
+    }
 }
 
 /// Under global dedup a position is only in the first level that reaches it, so longer paths to it
@@ -116,24 +151,37 @@ fn check_dedup(ColumnJob { store, rules, .. }: ColumnJob) -> Result<()> {
 }
 
 fn add(a: u128, b: u128, depth: u32) -> Result<u128> {
-    a.checked_add(b).filter(|&sum| sum <= DraftWriter::MAX).ok_or_else(|| {
+    fitting(a.checked_add(b), depth)
+}
+
+fn fitting(count: Option<u128>, depth: u32) -> Result<u128> {
+    count.filter(|&count| count <= DraftWriter::MAX).ok_or_else(|| {
         Error::Input(format!("the paths of {depth} plies do not fit in 128 bits; `plytree trim` can make the tree shallower"))
     })
 }
 
-fn tally(job: ColumnJob, level: &Level, paths: &ColumnDraft) -> Result<LevelCount> {
+fn tally(job: ColumnJob, level: &Level, paths: &ColumnDraft, share: &Share) -> Result<LevelCount> {
     let depth = level.depth();
     job.monitor.begin(depth, Phase::Read, 0, level.nodes())?;
     let parts = job.each_span(level.ids(), |ids| {
         let mut reader = paths.reader();
+        let mut writer = share.column.as_ref().map(ColumnDraft::writer);
         let mut part = LevelCount::default();
         job.each_node(level, ids.clone(), |id, key| {
             let count = reader.get(id)?;
             part.paths = add(part.paths, count, depth)?;
-            part.one_path += u64::from(count == 1);
+            let mut own = count;
+            if let Some(writer) = &mut writer {
+                let fixing = Orbit::of(job.rules, key)?.fixing;
+                own = fitting(count.checked_mul(fixing.into()), depth)?
+                    / u128::from(share.symmetries);
+                writer.set(id, own)?;
+            }
+            part.one_path += u64::from(own == 1);
             part.finished += if job.rules.outcome(key)?.is_some() { count } else { 0 };
             Ok(())
         })?;
+        writer.iter_mut().try_for_each(DraftWriter::flush)?;
         job.monitor.advance(ids.end - ids.start).map(|()| part)
     })?;
     let mut total = LevelCount { depth, positions: level.nodes(), ..LevelCount::default() };
@@ -157,7 +205,7 @@ impl Pass for Forward<'_> {
     fn sender(&self) -> Sender<'_> {
         let mut paths = self.paths.reader();
         let width = self.rules.key_words();
-        Box::new(move |first_id, parents, Messages { children, words }| {
+        Box::new(move |first_id, parents, Messages { children, words, .. }| {
             self.rules.expand_steps(parents, self.steps, children)?;
             words.resize(children.parents.len(), 0);
             for (child, &parent) in children.parents.iter().enumerate() {

@@ -50,6 +50,7 @@ pub use plytree_storage::{ColumnType, Dedup, Sampling};
 pub use repair::{Repaired, repair};
 pub use solve::{Solved, solve};
 pub use tree::{
-    Cell, Column, Edge, LevelStats, Node, Probed, Stats, Status, StoredNode, Tree, stats,
+    Cell, Column, Edge, LevelStats, LevelValues, LongestWin, Node, Probed, Stats, Status,
+    StoredNode, Tree, ValueCounts, stats,
 };
 pub use verify::{Digest, Verdict, verify};

@@ -31,7 +31,7 @@ pub use codec::{Move, RowShape, key};
 pub use files::{Error, Folder, IoContext, Result};
 pub use read::{ColumnReader, LevelReader, Nodes, Parent, Probe, Reach, Reader, RowCursor, Store};
 pub use write::{
-    ColumnDraft, DraftReader, DraftWriter, Gap, Mender, RangeWriter, RowWriter, Writer,
+    ColumnDraft, DraftMark, DraftReader, DraftWriter, Gap, Mender, RangeWriter, RowWriter, Writer,
 };
 
 #[cfg(test)]

@@ -56,6 +56,69 @@ TEST(a_tree_has_many_roots) {
     FAILS(PLYTREE_BAD_INPUT, "not both", plytree_generate(russian, folder("roots"), 1, &job));
 }
 
+TEST(a_folded_table_is_probed_in_any_orientation) {
+    PlytreeGame *chess;
+    PlytreeTree *tree;
+    PlytreeGenerateOptions job = {.size = sizeof job, .material = "KvK", .symmetry = 1};
+    PlytreeValue value;
+    PlytreeLevelValues level;
+    size_t count;
+    uint64_t longest;
+    OK(plytree_game_open("chess", &chess));
+    OK(plytree_generate(chess, folder("kings"), PLYTREE_ALL_DEPTHS, &job));
+    OK(plytree_tree_open(folder("kings"), NULL, &tree));
+    FAILS(PLYTREE_BAD_INPUT, "not solved", plytree_tree_values(tree, 1, &level, 1, &count, NULL));
+    OK(plytree_solve(chess, folder("kings"), NULL));
+    OK(plytree_tree_refresh(tree));
+    assert_true(stats_of(tree).symmetry);
+    OK(plytree_tree_probe(tree, parse(chess, "7K/8/8/8/8/8/1k6/8 b"), &value));
+    assert_int_equal(value.outcome, PLYTREE_DRAW);
+    OK(plytree_tree_values(tree, 1, &level, 1, &count, &longest));
+    // Two kings stand in 3612 ways, which make 462 classes.
+    assert_true(count == 1 && level.draws == 462 && level.positions == 2 * 3612);
+    assert_true(longest == PLYTREE_NO_NODE);
+    IS_NULL("tree", plytree_tree_values(NULL, 1, &level, 1, &count, NULL));
+    job.material = "KR";
+    FAILS(PLYTREE_BAD_INPUT, "bad material", plytree_generate(chess, folder("other"), 0, &job));
+    plytree_tree_free(tree);
+    plytree_game_free(chess);
+}
+
+// The sides fill the squares of a strip in turn.
+static int fill(void *user, const PlytreeBoard *board, PlytreeSink *sink) {
+    (void)user;
+    for (int square = 0; square < board->columns; square++) {
+        PlytreeBoard next = *board;
+        next.squares[square] = (int8_t)board->to_move, next.to_move = -board->to_move;
+        if (!board->squares[square]) sink->add_turn(sink, (uint32_t)square, &next);
+    }
+    return 0;
+}
+
+static int reverse(void *user, const PlytreeBoard *board, PlytreeSink *sink) {
+    (void)user;
+    PlytreeBoard image = *board;
+    for (int square = 0; square < board->columns; square++)
+        image.squares[square] = board->squares[board->columns - 1 - square];
+    sink->add_image(sink, &image);
+    return 0;
+}
+
+TEST(rules_in_c_declare_their_symmetry) {
+    PlytreeRules rules = {.size = sizeof rules, .name = "strip", .turns = fill, .images = reverse};
+    rules.start = (PlytreeBoard){.columns = 3, .rows = 1, .to_move = PLYTREE_WHITE};
+    PlytreeGenerateOptions job = {.size = sizeof job, .symmetry = 1};
+    PlytreeGame *game;
+    PlytreeTree *tree;
+    OK(plytree_game_define(&rules, &game));
+    OK(plytree_generate(game, folder("strip"), PLYTREE_ALL_DEPTHS, &job));
+    PlytreeOpenOptions options = {.size = sizeof options, .game = game};
+    OK(plytree_tree_open(folder("strip"), &options, &tree));
+    assert_int_equal(stats_of(tree).nodes, 1 + 2 + 3 + 2);
+    plytree_tree_free(tree);
+    plytree_game_free(game);
+}
+
 TEST(both_searches_report_each_move) {
     PlytreeGame *game;
     OK(plytree_game_open("tictactoe", &game));
@@ -82,6 +145,8 @@ int test_solve(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_endgame_table_is_solved_probed_and_searched),
         cmocka_unit_test(a_tree_has_many_roots),
+        cmocka_unit_test(a_folded_table_is_probed_in_any_orientation),
+        cmocka_unit_test(rules_in_c_declare_their_symmetry),
         cmocka_unit_test(both_searches_report_each_move),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -52,7 +52,8 @@ fn settings_are_part_of_a_trees_game() {
     }
     sandbox.fails("generate --game go-9x9-komi6.5 --depth 1 --out go-9x9", 2, "its game is go-9x9");
     for (game, words) in [
-        ("connect4-8x6", "4x4 to 7x6"),
+        ("connect4-9x6", "4x4 to 8x7"),
+        ("othello-5x5", "4x4, 6x6 and 8x8"),
         ("go-19x19", "2x2 to 9x9"),
         ("go-5x5-komi0.3", "multiple of 0.5"),
         ("chess-8x8", "no sizes"),

@@ -16,7 +16,12 @@ fn tasks(plan: &Value) -> Vec<String> {
 
 #[test]
 fn tasks_may_run_twice_at_once_and_late() {
-    for flags in ["--depth 7 --scratch runs", "--depth 7 --dedup level", "--depth 16 --width 500"] {
+    for flags in [
+        "--depth 7 --scratch runs",
+        "--depth 7 --symmetry",
+        "--depth 7 --dedup level",
+        "--depth 16 --width 500",
+    ] {
         let sandbox = Sandbox::new();
         let job = format!("--game russian {flags}");
         let mut earlier = Vec::<String>::new();

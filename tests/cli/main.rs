@@ -30,6 +30,7 @@ mod resume;
 mod sampling;
 mod sandbox;
 mod solve;
+mod symmetry;
 mod tables;
 mod thin;
 mod within;

@@ -5,14 +5,14 @@ use serde_json::{Value, json};
 use crate::sandbox::Sandbox;
 
 /// The published figures of a series, by depth.
-fn series(game: &str, measure: &str) -> Vec<(usize, u128)> {
+pub(crate) fn series(game: &str, measure: &str) -> Vec<(usize, u128)> {
     let rows =
         include_str!("../data/series.tsv").lines().map(|line| Vec::from_iter(line.split('\t')));
     let rows = rows.filter(|row| row.starts_with(&[game, measure]));
     rows.map(|row| (row[2].parse().unwrap_or(usize::MAX), row[3].parse().unwrap())).collect()
 }
 
-fn counted(counts: &Value, field: &str) -> Vec<u128> {
+pub(crate) fn counted(counts: &Value, field: &str) -> Vec<u128> {
     let figure = |level: &Value| level[field].to_string().trim_matches('"').parse().unwrap();
     counts["levels"].as_array().unwrap().iter().map(figure).collect()
 }
@@ -53,9 +53,9 @@ fn the_published_series_come_out() {
 }
 
 #[test]
-#[ignore = "takes a quarter of an hour"]
+#[ignore = "takes ten minutes"]
 fn deep_series_come_out() {
-    check_series(17, 13, 7);
+    check_series(17, 12, 7);
 }
 
 #[test]

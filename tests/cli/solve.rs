@@ -106,7 +106,12 @@ fn a_solve_that_is_stopped_or_fails_harms_nothing() {
     while sandbox.json("stats big")["status"] != "running" {}
     let stopped = job.end(Signal::SIGTERM);
     assert_eq!(stopped.status.code(), Some(3), "{}", stderr(&stopped));
-    assert!(sandbox.files("big") == before);
+    assert!(stderr(&stopped).contains("To go on: "));
+    let mut after = sandbox.files("big");
+    after.retain(|path, _| !path.starts_with(sandbox.path("big/plytree.work")));
+    assert!(after == before);
+    assert_eq!(sandbox.json("solve big")["value"], "draw");
+    assert!(!sandbox.path("big/plytree.work").exists());
 
     sandbox.text("generate --game tictactoe --line 'b2 b1 a1' --depth 3 --out base");
     fail_each_call(&sandbox, "solve TREE", &["link"]);
@@ -150,6 +155,44 @@ fn a_sampled_trees_distances_are_never_called_exact() {
 }
 
 #[test]
+fn values_are_counted_by_ply() {
+    let sandbox = Sandbox::new();
+    sandbox.text("generate --game tictactoe --depth all --out t");
+    sandbox.fails("stats t --values", 2, "is not solved");
+    sandbox.text("solve t");
+    let stats = sandbox.json("stats t --values");
+    let total = |field: &str| {
+        stats["values"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|level| level[field].as_u64().unwrap())
+            .sum::<u64>()
+    };
+    // The last level has the full boards: X has a line on 62, and nobody on 16.
+    assert_eq!(
+        stats["values"][9],
+        json!({"depth": 9, "first_wins": 62, "draws": 16, "second_wins": 0, "unknown": 0, "finished": 78, "positions": 78})
+    );
+    assert_eq!(["first_wins", "draws", "second_wins"].map(total).iter().sum::<u64>(), 5478);
+    assert_eq!(total("finished"), 958);
+    let longest = sandbox.json(&format!("query t --id {}", stats["longest"]["id"]));
+    assert_eq!(
+        json!([longest["value"], longest["distance"], stats["longest"]["distance"]]),
+        json!(["win", 5, 5])
+    );
+    assert!(sandbox.text("stats t --values").contains("The longest win, in plies: 5"));
+}
+
+#[test]
+fn othello_on_four_by_four_is_the_second_players() {
+    let sandbox = Sandbox::new();
+    assert_eq!(solved(&sandbox, "--game othello-4x4 --depth all")["value"], "loss");
+    sandbox.write("game.ggf", "(;GM[Othello]B[a2]W[a3];)");
+    assert_eq!(sandbox.json("query t --file game.ggf")["plies"], 2);
+}
+
+#[test]
 fn bad_roots_are_refused_with_their_line() {
     let sandbox = Sandbox::new();
     sandbox.write("roots", "# endings\nW:Wc3:Bd8\n\nW:Wa2:Bd8\n");
@@ -159,6 +202,12 @@ fn bad_roots_are_refused_with_their_line() {
         ("--game russian --roots empty", "holds no position"),
         ("--game russian --pieces 9", "2 to 6 pieces"),
         ("--game chess --pieces 3", "built-in draughts"),
+        ("--game russian --material KRvK", "built-in chess"),
+        ("--game chess --material KRv", "one king each"),
+        ("--game chess --material KXvK", "one king each"),
+        ("--game chess --material KQRvKQR", "5 pieces"),
+        ("--game takeaway --symmetry", "declares no symmetry"),
+        ("--game russian --symmetry --within roots", "not both"),
         ("--game russian --pieces 3 --position W:Wc3:Bd8", "cannot be used with"),
     ] {
         sandbox.fails(&format!("generate {flags} --depth 1 --out t"), 2, words);

@@ -228,3 +228,17 @@ def test_the_c_stream_gives_the_same_tables(tree, export):
         streamed = pa.RecordBatchReader._import_from_c(ctypes.addressof(stream)).read_all()
         assert streamed.equals(read_arrow(export("cycles") / f"{name}.arrow"), check_metadata=True)
     library.plytree_tree_free(handle)
+
+
+def test_a_folded_export_stands_for_the_plain_tree(tree, tmp_path):
+    exported = []
+    for flag in ("", "--symmetry"):
+        out = tmp_path / f"out{flag}"
+        plytree(f"export {tree(f'--game tictactoe --depth all {flag}')} --out {out}")
+        exported.append(tables(out))
+    (plain_nodes, plain_edges), (nodes, edges) = exported
+    assert "images" not in plain_nodes.columns
+    assert (len(nodes), nodes["images"].sum()) == (765, len(plain_nodes))
+    moves = edges.join(nodes, left_on="src", right_on="id")
+    assert (moves["moves"] * moves["images"]).sum() == len(plain_edges)
+    assert edges["is_tree"].sum() == len(nodes) - 1

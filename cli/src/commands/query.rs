@@ -104,6 +104,12 @@ fn write_node(answer: &Answer, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         }
         None => writeln!(f, "Node {id}, a root")?,
     }
+    if let Some(start) = &answer.line_from {
+        writeln!(f, "The line starts from an image of the root: {start}")?;
+    }
+    if let Some(end) = &answer.line_to {
+        writeln!(f, "The line leads to an image of this position: {end}")?;
+    }
     if let Some(parents) = &answer.parents {
         let ids = Vec::from_iter(parents.iter().map(u64::to_string));
         writeln!(f, "Parents: {}", if ids.is_empty() { "none".into() } else { ids.join(" ") })?;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use plytree_pipeline::report::SolveReport;
-use plytree_pipeline::{solve, stats};
+use plytree_pipeline::{Budget, Error, solve, stats};
 
 use crate::describe::{self, SAMPLED, VALUE_CAVEAT};
 use crate::failure::Result;
@@ -26,7 +26,10 @@ impl Solve {
         let solved = progress::watch(|control| {
             solve(&self.tree.dir, &*rules, &self.resources.resources(), control)
         });
-        let solved = solved.map_err(stopped::start_again)?;
+        let solved = solved.map_err(|error| match error {
+            Error::Stopped(stop) => stopped::resume(&stop, Budget::default(), None),
+            error => error.into(),
+        })?;
         output.print_with(&SolveReport::new(&solved, &stats(&self.tree.dir)?), write_text)
     }
 }

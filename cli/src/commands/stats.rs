@@ -2,19 +2,23 @@
 
 use std::fmt;
 
-use plytree_pipeline as pipeline;
 use plytree_pipeline::report::{ForecastReport, StatsReport};
+use plytree_pipeline::{self as pipeline, LevelValues, ValueCounts};
 
 use crate::describe::{self, SAMPLED};
 use crate::failure::{Failure, REPAIR_ADVICE, Result};
 use crate::options::TreeOptions;
 use crate::output::{Align::Right, Output, table};
 use crate::units::{About, Count, Size, Time};
+use crate::{progress, stopped};
 
 #[derive(clap::Args)]
 pub(crate) struct Stats {
     #[command(flatten)]
     tree: TreeOptions,
+    /// Count a solved tree's wins, draws and losses by ply, and find its longest win
+    #[arg(long)]
+    values: bool,
 }
 
 impl Stats {
@@ -23,7 +27,13 @@ impl Stats {
         let stats = pipeline::stats(&self.tree.dir)?;
         let failure =
             stats.damage.first().map(|damage| Failure::failed(format!("{damage}{REPAIR_ADVICE}")));
-        print_stats(stats, output)?;
+        let mut report = StatsReport::from(stats);
+        if self.values && failure.is_none() {
+            let tree = self.tree.open()?;
+            let counted = progress::watch(|control| tree.values(None, control));
+            report.values = Some(counted.map_err(stopped::start_again)?);
+        }
+        output.print_with(&report, write_text)?;
         failure.map_or(Ok(()), Err)
     }
 }
@@ -34,6 +44,9 @@ pub(super) fn print_stats(stats: pipeline::Stats, output: &mut Output) -> Result
 
 fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     f.write_str(&levels_table(report))?;
+    if let Some(counts) = &report.values {
+        write_values(counts, report.symmetry, f)?;
+    }
     if !report.forecast.is_empty() {
         writeln!(f, "\nForecast, with disk and time counted up to each level:")?;
         f.write_str(&forecast_table(&report.forecast, report.bytes, 1))?;
@@ -46,6 +59,12 @@ fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     write!(f, "\n{}{version}, {} dedup, ", report.game, report.dedup)?;
     if let Some(pieces) = report.pieces {
         write!(f, "up to {pieces} pieces, ")?;
+    }
+    if let Some(material) = &report.material {
+        write!(f, "{material}, ")?;
+    }
+    if report.symmetry {
+        write!(f, "folded by symmetry, ")?;
     }
     if let Some((width, seed)) = report.width.zip(report.seed) {
         write!(f, "width {}, seed {seed}, ", Count(width))?;
@@ -70,6 +89,35 @@ fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     }
     report.damage.iter().try_for_each(|damage| writeln!(f, "{damage}"))?;
     if report.sampled { writeln!(f, "{SAMPLED}") } else { Ok(()) }
+}
+
+fn write_values(counts: &ValueCounts, is_folded: bool, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let titles =
+        ["depth", "first wins", "draws", "second wins", "unknown", "finished", "positions"];
+    let columns = titles.len() - usize::from(!is_folded);
+    let figures = |level: &LevelValues| {
+        [
+            level.first_wins,
+            level.draws,
+            level.second_wins,
+            level.unknown,
+            level.finished,
+            level.positions,
+        ]
+    };
+    let row = |label: String, figures: [u64; 6]| {
+        Vec::from_iter(
+            [label].into_iter().chain(figures.map(|count| Count(count).to_string())).take(columns),
+        )
+    };
+    let total =
+        std::array::from_fn(|place| counts.values.iter().map(|level| figures(level)[place]).sum());
+    let rows = counts.values.iter().map(|level| row(level.depth.to_string(), figures(level)));
+    let titles = Vec::from_iter(titles.into_iter().take(columns).map(|title| (title, Right)));
+    write!(f, "\n{}", table(titles, rows.chain([row("total".into(), total)])))?;
+    counts.longest.map_or(Ok(()), |win| {
+        writeln!(f, "The longest win, in plies: {}, at node {}", win.distance, win.id)
+    })
 }
 
 fn levels_table(report: &StatsReport) -> String {

@@ -1,6 +1,8 @@
 //! Tests a game's rules for the usual mistakes, by playing random games and asking the same
 //! questions in different ways.
 
+mod images;
+
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -10,6 +12,10 @@ use crate::system::Workers;
 /// A random game is cut off after this many plies.
 const LONGEST_GAME: u32 = 400;
 const MAX_PROBLEMS: usize = 10;
+/// Testing a position's images takes as long as all the rest many times over. So it is done for the
+/// first so many positions, and then for one in so many.
+const FIRST_POSITIONS: usize = 256;
+const IMAGES_STRIDE: usize = 32;
 
 /// How many moves a [`check`] usually plays.
 pub const DEFAULT_CHECK_PLIES: u64 = 20_000;
@@ -74,7 +80,11 @@ impl Checker<'_> {
         let tested = match self.seen.get(place) {
             None => {
                 self.seen.push(Seen { key: key.clone(), depth, moves: None });
-                check_position(self.rules, key).map(|moves| self.seen[place].moves = Some(moves))
+                let checked = check_position(self.rules, key);
+                let has_turn = place < FIRST_POSITIONS || place.is_multiple_of(IMAGES_STRIDE);
+                checked
+                    .map(|moves| self.seen[place].moves = Some(moves))
+                    .and_then(|()| if has_turn { images::check(self.rules, key) } else { Ok(()) })
             }
             Some(&Seen { depth: first, ref moves, .. }) => ensure(
                 moves.is_none()

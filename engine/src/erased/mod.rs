@@ -5,6 +5,8 @@
 //! this module above the algorithms, and [`Game::into_rules`], which calls it, is the one place
 //! where the ground floor reaches up.
 
+mod fold;
+
 use std::sync::Arc;
 
 use plytree_cpu::with_bit_instructions;
@@ -21,25 +23,34 @@ use crate::traversal::walk::{self, Tally, Walk};
 
 pub(crate) fn erase<G: Game + 'static>(game: G) -> Arc<dyn Rules> {
     assert!(game.key_words() <= MAX_KEY_WORDS, "a key has at most {MAX_KEY_WORDS} words");
-    Arc::new(Erased(game))
+    Arc::new(Erased { game: Arc::new(game), folding: None })
 }
 
-struct Erased<G>(G);
+struct Erased<G> {
+    game: Arc<G>,
+    /// If the rules are folded, which earlier levels can hold a class again.
+    folding: Option<Recurrence>,
+}
 
 impl<G> Sealed for Erased<G> {}
 
-impl<G: Game> Erased<G> {
+impl<G: Game + 'static> Erased<G> {
     #[inline(always)]
     fn position(&self, key: &[u64]) -> G::Position {
-        self.0.decode(&key[..self.0.key_words()])
+        self.game.decode(&key[..self.game.key_words()])
+    }
+
+    #[inline(always)]
+    fn padded_key(&self, position: &G::Position) -> [u64; MAX_KEY_WORDS] {
+        let mut key = [0; MAX_KEY_WORDS];
+        self.game.encode(position, &mut key[..self.game.key_words()]);
+        key
     }
 
     /// Appends the key of `position`, padded with zeros to the width of [`Rules::key_words`].
     #[inline(always)]
     fn push_key(&self, position: &G::Position, keys: &mut Vec<u64>) {
-        let mut key = [0; MAX_KEY_WORDS];
-        self.0.encode(position, &mut key[..self.0.key_words()]);
-        keys.extend_from_slice(&key[..self.key_words()]);
+        keys.extend_from_slice(&self.padded_key(position)[..self.key_words()]);
     }
 
     fn key(&self, position: &G::Position) -> Key {
@@ -57,25 +68,26 @@ impl<G: Game> Erased<G> {
         children: &mut Children,
         copies: impl Fn(&G::Position, &G::Move, &[u64]) -> u32,
     ) -> Result<()> {
-        let Children { keys, parents: parent_places } = children;
+        let Children { keys, parents: parent_places, exchanged } = children;
+        exchanged.clear();
         keys.clear();
         parent_places.clear();
         with_bit_instructions(
             #[inline(always)]
             || {
                 for (place, parent) in (0..).zip(parents.chunks_exact(self.key_words())) {
-                    if self.0.expand_key(parent, keys, Internal) {
+                    if self.game.expand_key(parent, keys, Internal) {
                         parent_places.resize(keys.len() / self.key_words(), place);
                         continue;
                     }
                     let position = self.position(parent);
                     let first_child = keys.len();
-                    self.0.moves(
+                    self.game.moves(
                         &position,
                         #[inline(always)]
                         |mv| {
                             let start = keys.len();
-                            self.push_key(&self.0.play(&position, &mv), keys);
+                            self.push_key(&self.game.play(&position, &mv), keys);
                             match copies(&position, &mv, &keys[first_child..]) {
                                 0 => keys.truncate(start),
                                 1 => parent_places.push(place),
@@ -95,45 +107,47 @@ impl<G: Game> Erased<G> {
     }
 
     fn successor(&self, position: &G::Position, mv: &G::Move, place: usize) -> Successor {
-        let key = self.key(&self.0.play(position, mv));
-        Successor { text: self.0.move_text(position, mv), key, place }
+        let key = self.key(&self.game.play(position, mv));
+        Successor { text: self.game.move_text(position, mv), key, place }
     }
 }
 
-impl<G: Game> Rules for Erased<G> {
+impl<G: Game + 'static> Rules for Erased<G> {
     fn name(&self) -> String {
-        self.0.name()
+        self.game.name()
     }
 
     fn version(&self) -> String {
-        self.0.version()
+        self.game.version()
     }
 
     fn capabilities(&self) -> Capabilities {
-        self.0.capabilities()
+        let all = self.game.capabilities();
+        // Folding takes a child out of its row.
+        Capabilities { rows: all.rows.filter(|_| !self.is_folded()), ..all }
     }
 
     fn is_built_in(&self) -> bool {
-        self.0.is_built_in(Internal)
+        self.game.is_built_in(Internal)
     }
 
     fn default_threads(&self) -> usize {
-        if self.0.is_parallel() { Workers::available() } else { 1 }
+        if self.game.is_parallel() { Workers::available() } else { 1 }
     }
 
     // Computed and not stored, so that it is a constant in `expand` if the game's own width is.
     #[inline]
     fn key_words(&self) -> usize {
-        let words = self.0.key_words();
+        let words = self.game.key_words();
         KEY_WIDTHS.into_iter().find(|&width| width >= words).unwrap_or(words)
     }
 
     fn recurrence(&self) -> Recurrence {
-        self.0.recurrence()
+        self.folding.unwrap_or_else(|| self.game.recurrence())
     }
 
     fn start(&self) -> Key {
-        self.key(&self.0.start())
+        self.key(&self.game.start())
     }
 
     fn expand(&self, parents: &[u64], children: &mut Children) -> Result<()> {
@@ -142,9 +156,16 @@ impl<G: Game> Rules for Erased<G> {
             children,
             #[inline(always)]
             |_, mv, siblings| {
-                u32::from(!(self.0.may_coincide(mv) && ends_in_repeat(siblings, self.key_words())))
+                u32::from(
+                    !(self.game.may_coincide(mv) && ends_in_repeat(siblings, self.key_words())),
+                )
             },
-        )
+        )?;
+        if self.is_folded() {
+            self.fold_children(children)?;
+            self.merge_siblings(children);
+        }
+        Ok(())
     }
 
     fn expand_steps(&self, parents: &[u64], steps: Steps, children: &mut Children) -> Result<()> {
@@ -154,17 +175,41 @@ impl<G: Game> Rules for Erased<G> {
             #[inline(always)]
             |position, mv, _| match steps {
                 Steps::Moves => 1,
-                Steps::CaptureRoutes => self.0.count_routes(position, mv, Internal),
+                Steps::CaptureRoutes => self.game.count_routes(position, mv, Internal),
             },
-        )
+        )?;
+        if self.is_folded() { self.fold_children(children) } else { Ok(()) }
+    }
+
+    fn each_image(&self, key: &[u64], visit: &mut dyn FnMut(&[u64])) -> Result<()> {
+        self.game.images(&self.position(key), |image| {
+            visit(&self.padded_key(&image)[..self.key_words()]);
+        })
+    }
+
+    fn with_folding(&self, is_folded: bool) -> Arc<dyn Rules> {
+        let folding = is_folded.then(|| self.recurrence_of_classes());
+        Arc::new(Erased { game: Arc::clone(&self.game), folding })
+    }
+
+    fn is_folded(&self) -> bool {
+        self.folding.is_some()
+    }
+
+    fn fold(&self, keys: &mut [u64]) -> Result<()> {
+        let mut keys = keys.chunks_exact_mut(self.key_words());
+        if self.is_folded() {
+            keys.try_for_each(|key| self.fold_key(key).map(drop))
+        } else {
+            Ok(())
+        }
     }
 
     fn each_move(&self, key: &[u64], visit: &mut dyn FnMut(&dyn LegalMove)) -> Result<()> {
-        let game = &self.0;
+        let game = &*self.game;
         let position = &self.position(key);
         game.moves(position, |mv| {
-            let mut after = [0; MAX_KEY_WORDS];
-            game.encode(&game.play(position, &mv), &mut after[..game.key_words()]);
+            let after = self.padded_key(&game.play(position, &mv));
             visit(&VisitedMove { game, position, mv, key: &after[..self.key_words()] });
         })
     }
@@ -172,17 +217,17 @@ impl<G: Game> Rules for Erased<G> {
     fn moves(&self, key: &[u64]) -> Result<Vec<Successor>> {
         let position = self.position(key);
         let mut moves = Vec::new();
-        self.0.moves(&position, |mv| moves.push(self.successor(&position, &mv, moves.len())))?;
+        self.game.moves(&position, |mv| moves.push(self.successor(&position, &mv, moves.len())))?;
         moves.sort();
         Ok(moves)
     }
 
     fn play(&self, key: &[u64], text: &str) -> Result<Successor> {
         let position = self.position(key);
-        let played = self.0.parse_move(&position, text)?;
+        let played = self.game.parse_move(&position, text)?;
         let mut count = 0;
         let mut place = None;
-        self.0.moves(&position, |mv| {
+        self.game.moves(&position, |mv| {
             place = place.or((mv == played).then_some(count));
             count += 1;
         })?;
@@ -199,10 +244,10 @@ impl<G: Game> Rules for Erased<G> {
     ) -> Result<()> {
         let mut position = self.position(key);
         for text in texts {
-            let played = self.0.parse_move(&position, text)?;
+            let played = self.game.parse_move(&position, text)?;
             let text =
-                if wants_texts { self.0.move_text(&position, &played) } else { String::new() };
-            position = self.0.play(&position, &played);
+                if wants_texts { self.game.move_text(&position, &played) } else { String::new() };
+            position = self.game.play(&position, &played);
             visit(text, self.key(&position));
         }
         Ok(())
@@ -210,79 +255,79 @@ impl<G: Game> Rules for Erased<G> {
 
     fn san(&self, key: &[u64], text: &str) -> Result<Option<String>> {
         let position = self.position(key);
-        Ok(self.0.san(&position, &self.0.parse_move(&position, text)?))
+        Ok(self.game.san(&position, &self.game.parse_move(&position, text)?))
     }
 
     fn count_lines(&self, key: &[u64], depth: u32) -> Result<u64> {
-        perft::count_lines(&self.0, &self.position(key), depth)
+        perft::count_lines(&*self.game, &self.position(key), depth)
     }
 
     fn walk(&self, key: &[u64], settings: &Walk) -> Result<Tally> {
-        walk::run(&self.0, self.position(key), settings)
+        walk::run(&*self.game, self.position(key), settings)
     }
 
     fn search(&self, key: &[u64], settings: &Search) -> Result<Answer> {
-        search::run(&self.0, self, key, settings)
+        search::run(&*self.game, self, key, settings)
     }
 
     fn draw(&self, keys: &[Key]) -> Option<String> {
-        self.0.draw(&Vec::from_iter(keys.iter().map(|key| self.position(key))))
+        self.game.draw(&Vec::from_iter(keys.iter().map(|key| self.position(key))))
     }
 
     fn to_move(&self, key: &[u64]) -> Side {
-        self.0.to_move(&self.position(key))
+        self.game.to_move(&self.position(key))
     }
 
     fn side_name(&self, side: Side) -> &'static str {
-        self.0.side_name(side)
+        self.game.side_name(side)
     }
 
     fn outcome(&self, key: &[u64]) -> Result<Option<Outcome>> {
-        self.0.outcome(&self.position(key))
+        self.game.outcome(&self.position(key))
     }
 
     fn evaluate(&self, key: &[u64]) -> Result<i32> {
-        self.0.evaluate(&self.position(key))
+        self.game.evaluate(&self.position(key))
     }
 
     fn tension(&self, key: &[u64]) -> Tension {
-        self.0.tension(&self.position(key))
+        self.game.tension(&self.position(key))
     }
 
     fn playout_plies(&self) -> u32 {
-        self.0.playout_plies()
+        self.game.playout_plies()
     }
 
     fn parse_position(&self, text: &str) -> Result<Key> {
-        Ok(self.key(&self.0.parse_position(text)?))
+        Ok(self.key(&self.game.parse_position(text)?))
     }
 
     fn write_position(&self, key: &[u64], text: &mut String) {
-        self.0.write_position(&self.position(key), text);
+        self.game.write_position(&self.position(key), text);
     }
 
     fn to_squares(&self, key: &[u64]) -> Result<plain::Position> {
-        self.0.to_squares(&self.position(key))
+        self.game.to_squares(&self.position(key))
     }
 
     fn set_up(&self, squares: &plain::Position) -> Result<Key> {
-        Ok(self.key(&self.0.set_up(squares)?))
+        Ok(self.key(&self.game.set_up(squares)?))
     }
 
     fn audit(&self, key: &[u64]) -> Result<()> {
-        self.0.audit(&self.position(key))
+        self.game.audit(&self.position(key))
     }
 
     fn columns(&self) -> Columns {
-        self.0.columns()
+        self.game.columns()
     }
 
     fn measure(&self, key: &[u64], values: &mut Vec<u64>) {
-        self.0.measure(&self.position(key), values);
+        self.game.measure(&self.position(key), values);
     }
 
     fn diagram(&self, key: &[u64]) -> Diagram {
-        self.0.diagram(&self.position(key))
+        self.game.diagram(&self.position(key))
     }
 }
 

@@ -97,6 +97,8 @@ pub struct PlytreeSink {
         unsafe extern "C" fn(sink: *mut PlytreeSink, code: u32, next: *const PlytreeBoard),
     /// Fails the call with a message. It returns -1, for the callable to return.
     pub fail_with: unsafe extern "C" fn(sink: *mut PlytreeSink, message: *const c_char) -> c_int,
+    /// Adds an image of a position.
+    pub add_image: unsafe extern "C" fn(sink: *mut PlytreeSink, image: *const PlytreeBoard),
 }
 
 /// Says whether the piece on `from` may end its move on `to`: 1 if so, 0 if not, and a negative
@@ -196,4 +198,14 @@ pub struct PlytreeRules {
     /// Not 0 if `turns`, `outcome` and `evaluate` are written for White alone. For Black, plytree
     /// turns the board round, and exchanges the colours and the two halves of the extra bytes.
     pub one_sided: u64,
+    /// With either kind of rules: adds to `sink` what each symmetry other than the identity makes of a
+    /// position, even where two make the same. An image must have the same outcome, and the images of
+    /// the position's moves. `plytree_check` tests that.
+    pub images: Option<
+        unsafe extern "C" fn(
+            user: *mut c_void,
+            board: *const PlytreeBoard,
+            sink: *mut PlytreeSink,
+        ) -> c_int,
+    >,
 }

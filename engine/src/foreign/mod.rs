@@ -16,6 +16,7 @@ pub use convert::{read_sized, side_from};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 use self::abi::PlytreeRules;
+use self::sink::Answers;
 use crate::games;
 use crate::games::callables::{Label, Position};
 use crate::rules::{Error, Result, Rules};
@@ -31,6 +32,22 @@ struct Callables(PlytreeRules);
 unsafe impl Send for Callables {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Callables {}
+
+impl Callables {
+    fn images(&self, position: &Position) -> Result<Vec<Position>, String> {
+        let Some(call) = self.0.images else { return Ok(Vec::new()) };
+        // SAFETY: `define`'s caller vouches for the callable, and the board outlives the call.
+        let answers =
+            Answers::of("images", |sink| unsafe { call(self.0.user, &position.into(), sink) });
+        match answers {
+            Ok(answers) if answers.moves.is_empty() && answers.turns.is_empty() => {
+                Ok(answers.images)
+            }
+            Ok(_) => Err("images must call add_image, and add no move".into()),
+            Err(cause) => Err(format!("in {position}, {cause}")),
+        }
+    }
+}
 
 /// The game that `rules` describe.
 ///

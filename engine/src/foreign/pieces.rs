@@ -20,7 +20,8 @@ pub(super) fn rules(callables: Callables, start: Position, label: Label) -> Arc<
     let is_valid =
         move |board: &Board, from: Square, to: Square| callables.is_valid(board, from, to);
     let moves_of = move |board: &Board, from: Square, _: Validity| callables.moves_of(board, from);
-    let mut game = PieceGame::new(start.board, start.to_move, is_valid, moves_of);
+    let mut game = PieceGame::new(start.board, start.to_move, is_valid, moves_of)
+        .with_images(move |position| callables.images(position));
     game.label = label;
     game.into_rules()
 }

@@ -15,6 +15,7 @@ pub(super) struct Answers {
     sink: PlytreeSink,
     pub(super) moves: Vec<Move>,
     pub(super) turns: Vec<Turn>,
+    pub(super) images: Vec<Position>,
     failure: Option<String>,
 }
 
@@ -24,8 +25,14 @@ impl Answers {
         name: &str,
         call: impl FnOnce(*mut PlytreeSink) -> c_int,
     ) -> Result<Answers, String> {
-        let sink = PlytreeSink { add_move, add_turn, fail_with };
-        let mut answers = Answers { sink, moves: Vec::new(), turns: Vec::new(), failure: None };
+        let sink = PlytreeSink { add_move, add_turn, fail_with, add_image };
+        let mut answers = Answers {
+            sink,
+            moves: Vec::new(),
+            turns: Vec::new(),
+            images: Vec::new(),
+            failure: None,
+        };
         match (call((&raw mut answers).cast()), answers.failure.take()) {
             (_, Some(cause)) => Err(cause),
             (0, None) => Ok(answers),
@@ -42,7 +49,7 @@ unsafe fn amend(sink: *mut PlytreeSink, change: impl FnOnce(&mut Answers) -> Res
     // SAFETY: it points to a whole `Answers`, which nothing else uses during the call.
     let answers = unsafe { sink.cast::<Answers>().as_mut() };
     if let Some(answers @ Answers { failure: None, .. }) = answers {
-        answers.failure = match answers.moves.len() + answers.turns.len() {
+        answers.failure = match answers.moves.len() + answers.turns.len() + answers.images.len() {
             MAX_ANSWERS => Some(format!("one call added more than {MAX_ANSWERS} moves")),
             _ => change(answers).err(),
         };
@@ -67,6 +74,17 @@ unsafe extern "C" fn add_turn(sink: *mut PlytreeSink, code: u32, next: *const Pl
             answers
                 .turns
                 .push(Turn { code, next: next.map_err(|error| format!("move {code}: {error}"))? });
+            Ok(())
+        });
+    }
+}
+
+unsafe extern "C" fn add_image(sink: *mut PlytreeSink, image: *const PlytreeBoard) {
+    // SAFETY: a callable passes the sink that it was handed, and its own board or null.
+    unsafe {
+        amend(sink, |answers| {
+            let image = Position::try_from(image.as_ref().ok_or("a board is NULL")?);
+            answers.images.push(image.map_err(|error| format!("an image: {error}"))?);
             Ok(())
         });
     }

@@ -14,7 +14,8 @@ pub(super) fn rules(callables: Callables, start: Position, label: Label) -> Arc<
         with_position(position, callables.turns(position))
     })
     .with_outcome(move |position| with_position(position, callables.outcome(position)))
-    .with_evaluation(move |position| with_position(position, callables.evaluate(position)));
+    .with_evaluation(move |position| with_position(position, callables.evaluate(position)))
+    .with_images(move |position| callables.images(position));
     game.label = label;
     if callables.0.one_sided != 0 {
         game = game.one_sided();

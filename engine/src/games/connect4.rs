@@ -21,19 +21,22 @@ use crate::rules::{
 const STANDARD_GRID: Grid =
     Grid { columns: 7, rows: 6, starts: Side::White, rows_count_from_top: false };
 /// The lowest cell of each column.
-const BOTTOM: u64 = 0x0001_0101_0101_0101;
+const BOTTOM: u64 = 0x0101_0101_0101_0101;
 /// Up, across, and the two diagonals.
 const STEPS: [u32; 4] = [1, 8, 7, 9];
 
 pub(super) fn open(size: Option<&str>) -> Result<Arc<dyn Rules>, String> {
-    let grid = size.map_or(Ok(STANDARD_GRID), |size| STANDARD_GRID.sized(size, 4..=7, 4..=6))?;
-    let board = (BOTTOM >> (8 * (7 - grid.columns))) * ((1 << grid.rows) - 1);
-    Ok(ConnectFour { grid, board }.into_rules())
+    let grid = size.map_or(Ok(STANDARD_GRID), |size| STANDARD_GRID.sized(size, 4..=8, 4..=7))?;
+    let bottom_of = |columns: usize| BOTTOM >> (8 * (8 - columns));
+    let board = bottom_of(grid.columns) * ((1 << grid.rows) - 1);
+    Ok(ConnectFour { grid, board, empty_key: bottom_of(grid.columns.max(7)) }.into_rules())
 }
 
 struct ConnectFour {
     grid: Grid,
     board: u64,
+    /// A key has at least seven columns, whatever the board has.
+    empty_key: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +74,13 @@ impl ConnectFour {
     #[inline]
     fn landings(&self, position: &Position) -> u64 {
         if has_four(position.last) { 0 } else { (position.all + BOTTOM) & self.board }
+    }
+
+    /// The board's columns of `bits` in reverse order. Any past them stay.
+    #[inline]
+    fn mirrored(&self, bits: u64) -> u64 {
+        let unused = 8 * (8 - self.grid.columns);
+        bits.swap_bytes() >> unused | bits & !(u64::MAX >> unused)
     }
 
     fn square(&self, bit: usize) -> Square {
@@ -197,19 +207,45 @@ impl Game for ConnectFour {
         Recurrence::Never
     }
 
+    fn images(&self, position: &Position, mut visit: impl FnMut(Position)) -> Result<()> {
+        visit(Position { last: self.mirrored(position.last), all: self.mirrored(position.all) });
+        Ok(())
+    }
+
+    #[inline]
+    fn fold_key(&self, key: &mut [u64], _: Internal) -> Option<bool> {
+        key[0] = key[0].min(self.mirrored(key[0]));
+        Some(false)
+    }
+
     fn key_words(&self) -> usize {
         1
     }
 
     #[inline]
     fn encode(&self, position: &Position, key: &mut [u64]) {
-        key[0] = (position.all + BOTTOM) | position.last;
+        key[0] = (position.all + self.empty_key) | position.last;
     }
 
     #[inline]
     fn decode(&self, key: &[u64]) -> Position {
         let all = discs(key[0]);
         Position { last: key[0] & all, all }
+    }
+
+    #[inline(always)]
+    fn expand_key(&self, key: &[u64], children: &mut Vec<u64>, _: Internal) -> bool {
+        let position = self.decode(key);
+        // The mover's discs take the place of the other side's. A new disc is the mover's, and has its
+        // column's leading one above it.
+        let turned = key[0] ^ position.all;
+        let mut landings = self.landings(&position);
+        children.extend((0..landings.count_ones()).map(|_| {
+            let disc = landings & landings.wrapping_neg();
+            landings ^= disc;
+            turned | disc << 1
+        }));
+        true
     }
 
     /// A position may also be the columns played, as in `4453`.

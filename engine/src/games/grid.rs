@@ -52,6 +52,19 @@ impl Grid {
         self.columns * self.rows
     }
 
+    /// Where each reflection and rotation takes a square: three of them, or seven on a square board.
+    pub(super) fn symmetries(self) -> impl Iterator<Item = impl Fn(Square) -> Square + Copy> {
+        let Grid { columns, rows, .. } = self;
+        (1..if columns == rows { 8 } else { 4 }).map(move |symmetry| {
+            move |square: Square| {
+                let (row, column) = (square / columns, square % columns);
+                let column = if symmetry & 1 == 0 { column } else { columns - 1 - column };
+                let row = if symmetry & 2 == 0 { row } else { rows - 1 - row };
+                if symmetry & 4 == 0 { row * columns + column } else { column * columns + row }
+            }
+        })
+    }
+
     fn reading_order(self) -> impl Iterator<Item = Square> {
         (0..self.rows).rev().flat_map(move |row| row * self.columns..(row + 1) * self.columns)
     }

@@ -9,6 +9,7 @@ use crate::rules::{Error, Game, Result, Rules, quoted};
 pub mod callables;
 pub mod chess;
 mod connect4;
+mod dihedral;
 pub mod draughts;
 mod go;
 mod grid;
@@ -46,9 +47,9 @@ pub const LIST: &[Listing] = &[
     game("brazilian", |it| fixed(Draughts(Brazilian), it), "Brazilian draughts"),
     game("pool", |it| fixed(Draughts(Pool), it), "Pool checkers"),
     game("chess", |it| fixed(chess::Chess, it), "Chess"),
-    game("othello", |it| fixed(othello::Othello, it), "Othello"),
+    game("othello", othello::open, "Othello, 8x8, or othello-4x4 or othello-6x6"),
     game("tictactoe", |it| fixed(tictactoe::TicTacToe, it), "Tic-tac-toe"),
-    game("connect4", connect4::open, "Connect Four, 7x6, or from connect4-4x4 up"),
+    game("connect4", connect4::open, "Connect Four, 7x6, or from connect4-4x4 to connect4-8x7"),
     game("go", go::open, "Go, 9x9, or from go-2x2 up, and with komi as go-9x9-komi7.5"),
     game("takeaway", |it| fixed(takeaway::TakeAway, it), "Take-away: take one to three, and the last loses"),
     game("legions", |it| fixed(legions::Legions, it), "Legions, the card game"),

@@ -98,6 +98,13 @@ impl Game for TicTacToe {
         Recurrence::Never
     }
 
+    fn images(&self, position: &Position, mut visit: impl FnMut(Position)) -> Result<()> {
+        for moved in GRID.symmetries() {
+            visit(position.map(|marks| set_bits(marks).map(|square| 1 << moved(square)).sum()));
+        }
+        Ok(())
+    }
+
     fn key_words(&self) -> usize {
         1
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{
     Capabilities, Columns, Diagram, Error, Game, Internal, MAX_KEY_WORDS, Outcome, Recurrence,
-    Result, Route, Rules, Side, Tension, plain,
+    Result, Route, Rules, Side, Steps, Tension, plain,
 };
 
 type Position = [u64; MAX_KEY_WORDS];
@@ -130,6 +130,27 @@ impl Game for AnyGame {
 
     fn recurrence(&self) -> Recurrence {
         self.0.recurrence()
+    }
+
+    fn count_routes(&self, position: &Position, mv: &AnyMove, _: Internal) -> u32 {
+        let count = |steps| {
+            let mut children = super::Children::default();
+            self.0.expand_steps(self.key(position), steps, &mut children).ok()?;
+            let keys = children.keys.chunks_exact(self.0.key_words());
+            Some(keys.filter(|&key| key == self.key(&mv.after)).count() as u32)
+        };
+        // Moves that reach one position are mirror images, with as many routes each.
+        let counts = count(Steps::CaptureRoutes).zip(count(Steps::Moves));
+        counts.and_then(|(routes, moves)| routes.checked_div(moves)).unwrap_or(1)
+    }
+
+    fn images(&self, position: &Position, mut visit: impl FnMut(Position)) -> Result<()> {
+        self.0.each_image(self.key(position), &mut |image| visit(self.decode(image)))
+    }
+
+    fn fold_key(&self, key: &mut [u64], _: Internal) -> Option<bool> {
+        let turn = self.0.to_move(key);
+        self.0.with_folding(true).fold(key).ok().map(|()| self.0.to_move(key) != turn)
     }
 
     fn key_words(&self) -> usize {

@@ -43,7 +43,12 @@ pub struct Capabilities {
     /// only one level.
     #[doc(hidden)]
     pub moves_made: Option<fn(&[u64]) -> u32>,
-    /// Whether its keys are chess positions, in which [`puzzle`](crate::puzzle) can prove mates.
+    /// A number that no move raises and no symmetry changes, such as the material. Every cycle lies within
+    /// one stage, so a tree can be solved a few stages at a time.
+    #[doc(hidden)]
+    pub stage: Option<fn(&[u64]) -> u64>,
+    /// Whether its keys are chess positions, in which [`puzzle`](crate::puzzle) can prove mates, and which
+    /// a [`Material`](crate::games::chess::Material) lists.
     #[doc(hidden)]
     pub mate_proofs: bool,
     /// What each side may pick from before the first move, as a menu for a person. The picks of

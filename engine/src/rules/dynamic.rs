@@ -1,5 +1,7 @@
 //! [`Rules`]: any game behind one object-safe trait, so that it can be chosen at run time.
 
+use std::sync::Arc;
+
 use super::search::{Answer, Search};
 use super::walk::{Tally, Walk};
 use super::{
@@ -45,6 +47,9 @@ pub struct Children {
     pub keys: Vec<u64>,
     /// For each child, its parent's place in the batch.
     pub parents: Vec<u32>,
+    /// For each child, whether folding it has changed the side to move. Plain rules leave it empty.
+    #[doc(hidden)]
+    pub exchanged: Vec<bool>,
 }
 
 /// What counts as one step of a path.
@@ -96,6 +101,22 @@ pub trait Rules: Sealed + Send + Sync {
     /// [`Rules::expand`] with a child for each step, even where two reach the same position.
     #[doc(hidden)]
     fn expand_steps(&self, parents: &[u64], steps: Steps, children: &mut Children) -> Result<()>;
+
+    /// Visits what [`Game::images`](crate::Game::images) gives.
+    fn each_image(&self, key: &[u64], visit: &mut dyn FnMut(&[u64])) -> Result<()>;
+
+    /// The same game, folded or plain. Folded rules speak of a class of images by one of them, in
+    /// [`Rules::expand`], [`Rules::expand_steps`] and [`Rules::recurrence`]. All else is as ever.
+    #[doc(hidden)]
+    fn with_folding(&self, is_folded: bool) -> Arc<dyn Rules>;
+
+    /// Whether they are [folded](Rules::with_folding).
+    #[doc(hidden)]
+    fn is_folded(&self) -> bool;
+
+    /// If they are folded, replaces each of `keys` with the one that stands for its class.
+    #[doc(hidden)]
+    fn fold(&self, keys: &mut [u64]) -> Result<()>;
 
     /// Visits the legal moves, in the game's own order.
     fn each_move(&self, key: &[u64], visit: &mut dyn FnMut(&dyn LegalMove)) -> Result<()>;

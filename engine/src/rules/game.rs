@@ -150,6 +150,23 @@ pub trait Game: Send + Sync + Sized {
         Recurrence::AnyPly
     }
 
+    /// Calls `visit` with what each symmetry other than the identity makes of a position, even where two
+    /// make the same. By default there is none.
+    ///
+    /// An image must have the same outcome, and moves to the images of the position's children, each of
+    /// which passes the turn if its original does. The images of an image must be these positions again.
+    /// [`check`](crate::check()) tests both. A symmetry may exchange the sides.
+    fn images(&self, _position: &Self::Position, _visit: impl FnMut(Self::Position)) -> Result<()> {
+        Ok(())
+    }
+
+    /// Replaces `key` with the one that stands for all its images, and returns whether that has the other
+    /// side to move. A game that returns nothing gets the least key.
+    #[doc(hidden)]
+    fn fold_key(&self, _key: &mut [u64], _: Internal) -> Option<bool> {
+        None
+    }
+
     /// The words in a key: at most the last of [`KEY_WIDTHS`](crate::KEY_WIDTHS).
     fn key_words(&self) -> usize;
 

@@ -21,16 +21,19 @@ impl Workers {
     /// Starts `threads` threads, from 1 to [`MAX_THREADS`].
     pub fn new(threads: usize) -> Result<Workers> {
         Workers::check(threads)?;
+        // Short searches come here by the million, so this way must make no system call.
+        if threads == 1 {
+            return Ok(Workers { pool: None });
+        }
         // A thread that starts with too little address space left panics, or ends the process.
         if address_space_limit().is_some_and(|limit| threads as u64 * STACK_BYTES > limit / 2) {
             return Err(Error::Resource(format!(
                 "cannot start {threads} threads: their stacks would take most of the address space that `ulimit` allows"
             )));
         }
-        let pool =
-            (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let refused = |cause| Error::Resource(format!("cannot start {threads} threads: {cause}"));
-        Ok(Workers { pool: pool.transpose().map_err(refused)? })
+        Ok(Workers { pool: Some(pool.map_err(refused)?) })
     }
 
     /// Refuses a thread count that [`Workers::new`] would.

@@ -192,8 +192,12 @@ impl<'a> Board<'a> {
     fn check_game(&self, property: &str, value: &str, number: u8) -> Result<()> {
         let name = self.rules.name();
         let (columns, rows) = self.size();
+        let family = name.split_once('-').map_or(&*name, |(family, _)| family);
         let is_same = match property {
-            "GM" => value.parse() == Ok(number) || value.eq_ignore_ascii_case(&name),
+            "GM" => {
+                value.parse() == Ok(number)
+                    || [&*name, family].iter().any(|name| value.eq_ignore_ascii_case(name))
+            }
             _ => {
                 value == format!("{columns}:{rows}") || columns == rows && value.parse() == Ok(rows)
             }

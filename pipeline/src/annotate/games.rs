@@ -13,9 +13,9 @@ use super::Annotated;
 use crate::columns::{ColumnJob, Join, Updates, users_column, write_columns};
 use crate::job::{Control, GameFiles, MemoryPlan, Phase, Resources, Result, Visited, with_width};
 use crate::sort::{Buckets, MemoryQuota, RunSummary, RunWriter, Scatter, Sorter, Spill};
-use crate::tree::{Cell, Column};
+use crate::tree::{Cell, Column, WINS};
 
-const COLUMNS: [&str; 4] = ["games", "first_wins", "draws", "second_wins"];
+const COLUMNS: [&str; 4] = ["games", WINS[0], "draws", WINS[1]];
 
 /// Counts, for each position of the tree at `path`, the games of `files` that reach it, and stores that
 /// as the columns `games`, `first_wins`, `draws` and `second_wins`, in place of any earlier counts.
@@ -71,7 +71,7 @@ fn count_games<const W: usize>(
     }));
     let first_side = rules.to_move(&rules.start());
     let skipped = files.read(rules, pool, monitor, &mut dealers, |dealer, game| {
-        dealer.deal(game, first_side, buckets)
+        dealer.deal(job.rules, game, first_side, buckets)
     })?;
 
     let mut report = Annotated { skipped, ..Annotated::default() };
@@ -135,7 +135,13 @@ struct Dealer<'a, const W: usize> {
 }
 
 impl<const W: usize> Dealer<'_, W> {
-    fn deal(&mut self, game: &Visited, first_side: Side, buckets: &Buckets<W>) -> Result<()> {
+    fn deal(
+        &mut self,
+        rules: &dyn Rules,
+        game: &Visited,
+        first_side: Side,
+        buckets: &Buckets<W>,
+    ) -> Result<()> {
         let column = game.result.as_ref().map_or(0, |result| match result.winner {
             Some(winner) if winner == first_side => 1,
             None => 2,
@@ -144,8 +150,26 @@ impl<const W: usize> Dealer<'_, W> {
         key::split(&game.keys).clone_into(&mut self.positions);
         self.games += 1;
         self.plies += (self.positions.len() - game.set_ups.len()) as u64;
+        if rules.is_folded() {
+            return self.deal_folded(rules, column, buckets);
+        }
         self.positions.sort_unstable();
         self.positions.dedup();
         self.scatter.add(buckets, &self.positions, std::iter::repeat(column), &mut self.run)
+    }
+
+    /// Where a node has the colours exchanged, so has the winner.
+    fn deal_folded(&mut self, rules: &dyn Rules, column: u64, buckets: &Buckets<W>) -> Result<()> {
+        let mut records = Vec::new();
+        for position in &self.positions {
+            let mut key = *position;
+            rules.fold(&mut key)?;
+            let is_exchanged = rules.to_move(&key) != rules.to_move(position);
+            records.push((key, if is_exchanged && column % 2 == 1 { 4 - column } else { column }));
+        }
+        records.sort_by_key(|&(key, _)| key);
+        records.dedup_by_key(|(key, _)| *key);
+        let (keys, columns): (Vec<_>, Vec<_>) = records.into_iter().unzip();
+        self.scatter.add(buckets, &keys, columns.into_iter(), &mut self.run)
     }
 }

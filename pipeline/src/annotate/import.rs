@@ -5,8 +5,8 @@ use plytree_storage::{ColumnType, Writer};
 
 use super::Annotated;
 use crate::columns::{ColumnJob, Loader, Nodes, Row, users_column};
-use crate::job::{Error, Phase, Result};
-use crate::tree::{Cell, Column, MINIMAX, PATHS, StoredColumn};
+use crate::job::{Error, Phase, Result, is_exchanged};
+use crate::tree::{Cell, Column, MINIMAX, PATHS, StoredColumn, WINS};
 
 const MAX_COLUMNS: usize = 256;
 const MAX_NAME_BYTES: usize = 200;
@@ -102,6 +102,9 @@ pub(super) fn import<R: Rows>(
         Ok(())
     };
     let mut loader = Loader::new(job, layout.incoming.len(), &mut on_missing)?;
+    let place_of =
+        |name| layout.incoming.iter().find(|column| column.name == name).map(|column| column.place);
+    let wins = place_of(WINS[0]).zip(place_of(WINS[1]));
     let mut cells = Vec::new();
     job.monitor.begin(0, Phase::Input, 0, 0)?;
     while let Some(number) = rows.advance()? {
@@ -113,10 +116,19 @@ pub(super) fn import<R: Rows>(
         } else {
             id.transpose().map_err(|cause| refuse((number, cause)))?
         };
+        // Where a position's node has the colours exchanged, its counts of wins change places.
+        let exchanged = match (wins, &key) {
+            (Some(_), Some(key)) if is_exchanged(job.rules, key)? => wins,
+            _ => None,
+        };
         cells.clear();
         for column in &mut layout.incoming {
+            let place = match exchanged {
+                Some((one, other) | (other, one)) if one == column.place => other,
+                _ => column.place,
+            };
             let field = rows
-                .field(column.place)
+                .field(place)
                 .map_err(|cause| refuse((number, format!("{}: {cause}", column.name))))?;
             cells.push(column.take(number, field).map_err(refuse)?);
         }

@@ -67,7 +67,7 @@ struct RollCall<'a> {
 
 impl Pass for RollCall<'_> {
     fn sender(&self) -> Sender<'_> {
-        Box::new(|first_id, parents, Messages { children, words }| {
+        Box::new(|first_id, parents, Messages { children, words, .. }| {
             self.job.rules.expand(parents, children)?;
             words.clear();
             words.extend(

@@ -14,6 +14,11 @@ pub(crate) trait Receiver {
     /// node has one receiver, but may end one delivery and begin the next.
     fn receive(&mut self, delivery: &Delivery) -> Result<()>;
 
+    /// Takes the words that were sent to a position which the tree lacks.
+    fn miss(&mut self, _words: &[u64]) -> Result<()> {
+        Ok(())
+    }
+
     fn finish(&mut self) -> Result<()>;
 }
 
@@ -60,12 +65,15 @@ impl<const W: usize> Join<W> {
         for level in levels {
             receiver.receive(&self.find(job, level, sorted)?)?;
             if self.found.len() == sorted.keys.len() {
-                break;
+                return Ok(());
             } else if !self.found.is_empty() {
                 self.remove_found(&mut sorted.keys);
             }
         }
-        Ok(())
+        let mut missing = self.spans[..sorted.keys.len()].iter();
+        missing.try_for_each(|span| {
+            receiver.miss(&sorted.payloads[span.start as usize..span.end as usize])
+        })
     }
 
     /// Delivers each of `sorted` to every node of its position. Under level dedup there may be several.

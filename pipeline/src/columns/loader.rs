@@ -56,9 +56,9 @@ impl<'a> Loader<'a> {
         width: usize,
         on_missing: &'a mut dyn FnMut(Row) -> Result<()>,
     ) -> Result<Self> {
-        // A key is there three times as it is sorted, beside about a dozen words for its row.
+        // A key is there four times as it is sorted, beside about a dozen words for its row.
         let row_bytes =
-            (3 * job.store.key_words() + 12) * size_of::<u64>() + width * size_of::<Option<Cell>>();
+            (4 * job.store.key_words() + 12) * size_of::<u64>() + width * size_of::<Option<Cell>>();
         let batch_rows = (job.memory_plan.workers * job.memory_plan.worker_bytes() / row_bytes)
             .min(MAX_BATCH_ROWS);
         let updates = Updates::new(job, width)?;
@@ -135,12 +135,12 @@ impl<'a> Loader<'a> {
 
     /// The same by position.
     fn match_keys<const W: usize>(&self) -> Result<Vec<(u64, usize)>> {
+        let mut keys = self.keys.clone();
+        self.job.rules.fold(&mut keys)?;
         let mut sorted = Records::<W>::default();
         let places = (0..self.rows.len() as u64).collect();
-        InCache::default().sort_all(
-            &Records { keys: key::split(&self.keys).into(), payloads: places },
-            &mut sorted,
-        );
+        InCache::default()
+            .sort_all(&Records { keys: key::split(&keys).into(), payloads: places }, &mut sorted);
         let mut matches = Vec::new();
         let mut has_own_id = vec![false; self.rows.len()];
         Join::default().deliver_everywhere(self.job, &mut sorted, |delivery| {

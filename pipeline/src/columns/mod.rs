@@ -6,6 +6,7 @@
 mod join;
 mod key_filter;
 mod loader;
+mod parents;
 mod sweep;
 mod updates;
 
@@ -15,11 +16,12 @@ use std::path::Path;
 
 pub(crate) use join::{Delivery, Join, Receiver};
 pub(crate) use loader::{Loader, Nodes, Row};
+pub(crate) use parents::{Parents, VisitKeys};
 use plytree_engine::{Rules, Workers};
 use plytree_storage::{
     ColumnDraft, ColumnSpec, ColumnType, Folder, IoContext, Level, Origin, Reader, Store, Writer,
 };
-pub(crate) use sweep::{Messages, Pass, Sender, Sweep, sweep};
+pub(crate) use sweep::{Messages, Pass, Sender, Sweep, sweep, unfiltered_sweep};
 pub(crate) use updates::Updates;
 
 use crate::job::{Budget, Control, Error, MemoryPlan, Monitor, Resources, Result, check_rules};
@@ -49,11 +51,23 @@ pub(crate) fn write_columns<T>(
 ) -> Result<T> {
     let memory_plan = &resources.plan_memory(rules)?;
     let scratch = resources.scratch.as_deref().unwrap_or(path);
+    write_columns_with(path, rules, memory_plan, scratch, control, job)
+}
+
+/// [`write_columns`], with its memory already planned.
+pub(crate) fn write_columns_with<T>(
+    path: &Path,
+    rules: &dyn Rules,
+    memory_plan: &MemoryPlan,
+    scratch: &Path,
+    control: Control,
+    job: impl FnOnce(ColumnJob, &mut Writer) -> Result<T>,
+) -> Result<T> {
     let run = || {
         let folder = &Folder::new(path);
         let mut writer = Writer::open_existing(folder, u32::MAX, 0)?;
         let store = &Store::open_for_queries(folder, memory_plan.cache_bytes)?;
-        check_rules(store, rules)?;
+        let rules = &*check_rules(store, rules)?;
         if store.nodes() == 0 {
             return Err(Error::no_level_yet(path));
         }
@@ -105,6 +119,13 @@ impl ColumnJob<'_> {
     /// Whether the moves of the nodes of `level` were followed when the tree was made.
     pub(crate) fn is_expanded(&self, level: &Level) -> bool {
         self.store.manifest().is_expanded(level.depth())
+    }
+
+    /// About how many edges leave each node of `level`.
+    pub(crate) fn branching(&self, level: &Level) -> f64 {
+        // The last level of an exhausted tree has no record of its edges.
+        let next = self.store.levels().get(level.depth() as usize + 1);
+        next.map_or(8.0, |next| next.facts().edges_in as f64 / level.nodes() as f64)
     }
 
     /// Cuts `ids` into spans, and runs `task` on each, on all threads. The results are in order.

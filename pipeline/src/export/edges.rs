@@ -87,7 +87,7 @@ impl Moves {
                 children.parents.push(place);
             })?;
         }
-        Ok(())
+        Ok(source.rules.fold(&mut children.keys)?)
     }
 
     /// Gives each move the ends of its link, and drops those that leave the selection.

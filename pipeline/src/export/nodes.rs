@@ -14,7 +14,7 @@ use plytree_storage::ColumnType;
 
 use super::schema::{COUNT_DIGITS, NodeColumn};
 use super::source::Source;
-use crate::job::{Error, Result};
+use crate::job::{Error, Orbit, Result};
 use crate::tree::{Cell, StoredColumn};
 
 /// The rows of `ids`, which ascend in one level.
@@ -72,6 +72,10 @@ pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
             NodeColumn::MoveCount => int32(move_counts.iter().copied()),
             NodeColumn::Expanded => {
                 Arc::new(BooleanArray::from(vec![view.is_expanded(level.depth()); rows]))
+            }
+            NodeColumn::Images => {
+                let images = keys().map(|key| Orbit::of(&**rules, key).map(Orbit::images));
+                int32(images.collect::<Result<Vec<_>>>()?)
             }
             NodeColumn::Count(place) => int32(measured(place)),
             NodeColumn::Bitboard(place) => int64(measured(place)),

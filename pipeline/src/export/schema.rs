@@ -27,6 +27,7 @@ pub(super) enum NodeColumn {
     Outcome,
     MoveCount,
     Expanded,
+    Images,
     /// The game's own, by its place in what [`Rules::measure`] gives.
     Count(usize),
     Bitboard(usize),
@@ -116,6 +117,7 @@ fn node_columns(store: &Store, rules: &dyn Rules) -> Vec<(NodeColumn, Field)> {
         (NodeColumn::MoveCount, required("move_count", Int32)),
         (NodeColumn::Expanded, required("expanded", Boolean)),
     ];
+    columns.extend(rules.is_folded().then(|| (NodeColumn::Images, required("images", Int32))));
     let own = rules.columns();
     columns.extend(
         (0..)
@@ -179,6 +181,7 @@ fn metadata(store: &Store, selection: &Selection) -> Result<Metadata> {
         ("dedup", Some(identity.dedup.to_string())),
         ("sampled", Some(store.is_sampled().to_string())),
         ("partial", store.is_partial().then(|| "true".into())),
+        ("symmetry", identity.symmetry.then(|| "true".into())),
         ("depths", depths.clone().last().map(|last| format!("{}..{last}", depths.start))),
         ("root", selection.root.map(|root| root.to_string())),
         ("exact", SolvedValues::summary(store).map(|_| SolvedValues::are_exact(store).to_string())),

@@ -39,7 +39,7 @@ impl Source {
         memory_plan: &MemoryPlan,
     ) -> Result<Source> {
         let view = tree.view();
-        let rules = Arc::clone(tree.rules());
+        let rules = Arc::clone(&view.rules);
         let store = &view.store;
         let layouts = Layouts::new(store, &*rules, tables, selection)?;
         let depths = depths_within(store, selection.depths.clone())?;

@@ -68,7 +68,7 @@ pub enum Next {
 
 /// The tree's one writer, which plans and commits, and does no work for each position.
 pub struct Coordinator<'a> {
-    job: &'a Job,
+    job: Job,
     tree: GrowingTree,
     memory_plan: MemoryPlan,
     monitor: Monitor<'a>,
@@ -102,17 +102,18 @@ impl<'a> Coordinator<'a> {
         job.check()?;
         job.check_not_within("cluster")?;
         check_folder(out)?;
+        let job = job.prepared()?;
         let memory_plan = task_memory_plan(resources, &*job.rules)?;
         let monitor = Monitor::new(control, job.budget);
         let tree =
-            GrowingTree::open(job, out, &memory_plan, resources.scratch.as_deref(), &monitor)
+            GrowingTree::open(&job, out, &memory_plan, resources.scratch.as_deref(), &monitor)
                 .map_err(Error::stop_if_full)?;
         Ok(Coordinator { job, tree, memory_plan, monitor, finished: None })
     }
 
     /// Looks at which tasks have left their files. A new level is cut up for so many `workers`.
     pub fn plan(&mut self, workers: usize) -> Result<Next> {
-        if self.tree.is_finished(self.job, &self.monitor)? {
+        if self.tree.is_finished(&self.job, &self.monitor)? {
             return self.tree.tidy().map(|()| Next::Done);
         }
         self.plan_level(workers.max(1)).map_err(Error::stop_if_full)
@@ -207,7 +208,7 @@ pub fn run_task(
 
     let run = || -> Result<()> {
         let store = &Store::open_for_task(&folder, memory_plan.cache_bytes)?;
-        check_rules(store, rules)?;
+        let rules = &*check_rules(store, rules)?;
         let pool = &Workers::new(1)?;
         let monitor = &Monitor::new(control, Budget::default());
         let index = &KeyIndex::default();

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use plytree_storage::{self as storage, Folder, Store};
+use plytree_storage::{self as storage, Folder, RootsSource, Store};
 
 use crate::job::{
-    Budget, Control, Estimate, Job, Monitor, Resources, Result, check_folder, check_rules, estimate,
+    Budget, Control, Error, Estimate, Job, Monitor, Resources, Result, check_folder, check_rules,
+    estimate,
 };
 
 /// Estimates what [`generate`](crate::generate()) would take, in a second or two. It writes nothing.
@@ -16,6 +17,13 @@ use crate::job::{
 pub fn dry_run(job: &Job, out: Option<&Path>, resources: &Resources) -> Result<Estimate> {
     job.check()?;
     job.check_not_within("dry run")?;
+    if let RootsSource::Material(material) = job.roots.source() {
+        // A pilot that starts from a few of the roots takes the others for new positions.
+        return Err(Error::Input(format!(
+            "a table such as {material} takes no dry run; `max_nodes` can bound it"
+        )));
+    }
+    let job = &job.prepared()?;
     out.map(check_folder).transpose()?;
     let threads = resources.plan_memory(&*job.rules)?.workers;
     let store = out.map(|out| open_begun_tree(job, &Folder::new(out))).transpose()?.flatten();

@@ -46,6 +46,7 @@ pub(crate) fn generate_with(
     scratch: Option<&Path>,
     control: Control,
 ) -> Result<Stats> {
+    let job = &job.prepared()?;
     let monitor = Monitor::new(control, job.budget);
     if let Some(files) = &job.within {
         return within::generate(job, files, out, memory_plan, scratch, &monitor);

@@ -1,6 +1,7 @@
 //! Tells whether rules are those that made a tree.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 
 use plytree_engine::{Children, Rules, games};
 use plytree_storage::{self as storage, Level, Reader, Store};
@@ -36,9 +37,12 @@ pub(super) fn is_namesake(rules: &dyn Rules) -> bool {
     !rules.is_built_in() && rules.version().is_empty() && games::by_name(&rules.name()).is_ok()
 }
 
-/// Refuses rules that differ from the tree's in name, in version or in their moves.
-pub(crate) fn check_rules(store: &Store, rules: &dyn Rules) -> Result<()> {
+/// Refuses rules that differ from the tree's in name, in version or in their moves. Otherwise it returns
+/// them as the tree's nodes need them: folded, if it is.
+pub(crate) fn check_rules(store: &Store, rules: &dyn Rules) -> Result<Arc<dyn Rules>> {
     let identity = &store.manifest().identity;
+    let fitted = rules.with_folding(identity.symmetry);
+    let rules = &*fitted;
     let difference = match identity.other_rules(&rules.name(), &rules.version(), rules.key_words())
     {
         Some(difference) => Some(difference),
@@ -46,7 +50,7 @@ pub(crate) fn check_rules(store: &Store, rules: &dyn Rules) -> Result<()> {
         None => is_of_namesake(store, rules)
             .then(|| format!("its {} is not the built-in one", identity.game)),
     };
-    difference.map_or(Ok(()), |difference| {
+    difference.map_or(Ok(fitted), |difference| {
         let path = store.folder().path().display();
         Err(Error::Input(format!("{path} was made by other rules: {difference}")))
     })

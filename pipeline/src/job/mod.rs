@@ -8,6 +8,7 @@ mod forecast;
 mod game_files;
 mod key_width;
 mod monitor;
+mod orbit;
 mod paged_array;
 mod progress;
 mod resources;
@@ -29,6 +30,7 @@ pub use game_files::GameFiles;
 pub(crate) use game_files::Visited;
 pub(crate) use key_width::with_width;
 pub(crate) use monitor::Monitor;
+pub(crate) use orbit::{Orbit, is_exchanged};
 pub(crate) use paged_array::{PAGE, PagedArray};
 use plytree_engine::Rules;
 use plytree_storage::{self as storage, Dedup, Folder, Identity, Manifest, RootsSource, Sampling};
@@ -90,6 +92,8 @@ pub struct Job {
     /// Keeps only the positions that these files reach. If the roots are just the game's usual start,
     /// so is each position that a file sets up and no other leads to.
     pub within: Option<GameFiles>,
+    /// Stores one position of each class of [images](plytree_engine::Game::images), which stands for all.
+    pub symmetry: bool,
     /// When to stop short.
     pub budget: Budget,
 }
@@ -104,6 +108,7 @@ impl Job {
             dedup: Dedup::Global,
             sampling: None,
             within: None,
+            symmetry: false,
             budget: Budget::default(),
         }
     }
@@ -119,6 +124,11 @@ impl Job {
                 "a tree has a width or is kept within a file, and not both".into(),
             ));
         }
+        if self.symmetry && self.within.is_some() {
+            return Err(Error::Input(
+                "a tree is folded by symmetry or kept within a file, and not both".into(),
+            ));
+        }
         if self.budget.nodes == Some(0) {
             return Err(Error::Input("a node budget must have room for the root".into()));
         }
@@ -128,6 +138,15 @@ impl Job {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The job as it is run: with `symmetry`, its rules and its roots are folded.
+    pub(crate) fn prepared(&self) -> Result<Job> {
+        let rules = self.rules.with_folding(self.symmetry);
+        if self.symmetry && Orbit::of(&*rules, &rules.start())?.symmetries == 1 {
+            return Err(Error::Input(format!("{} declares no symmetry", rules.name())));
+        }
+        Ok(Job { roots: self.roots.folded(&*rules)?, rules, ..self.clone() })
     }
 
     /// Refuses a job within a file, on behalf of `what` cannot serve one.
@@ -146,8 +165,8 @@ impl Job {
     /// two tables compare by their pieces.
     pub(crate) fn identity_for(&self, folder: &Folder, monitor: &Monitor) -> Result<Identity> {
         let mut asked = self.identity(0);
-        if matches!(asked.roots_source, RootsSource::Pieces(_)) {
-            self.roots.count(&*self.rules)?;
+        if matches!(asked.roots_source, RootsSource::Pieces(_) | RootsSource::Material(_)) {
+            self.roots.check(&*self.rules)?;
         } else {
             asked.roots = self.roots.survey(&*self.rules, monitor)?.1;
         }
@@ -176,6 +195,7 @@ impl Job {
             roots,
             roots_source: self.roots.source(),
             within: None,
+            symmetry: self.symmetry,
         }
     }
 }

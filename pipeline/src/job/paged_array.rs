@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
-use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -39,42 +38,6 @@ impl<T: Pod> PagedArray<T> {
             folder: scratch.into(),
             file: None,
         }
-    }
-
-    /// Lets it use so much more memory.
-    pub(crate) fn allow(&mut self, memory: usize) {
-        self.capacity += memory / (PAGE * size_of::<T>());
-    }
-
-    /// Whether it all fits in memory, so that the order of visits does not matter.
-    pub(crate) fn fits(&self) -> bool {
-        self.pages.len() <= self.capacity
-    }
-
-    /// Stores `items` from `index` on, and grows if it must.
-    pub(crate) fn write(&mut self, index: u64, mut items: &[T]) -> Result<()> {
-        let mut index = index as usize;
-        self.pages.resize(self.pages.len().max((index + items.len()).div_ceil(PAGE)), Page::Zeros);
-        while let Some(part) =
-            items.split_off(..items.len().min(PAGE - index % PAGE)).filter(|part| !part.is_empty())
-        {
-            self.page(index / PAGE)?[index % PAGE..][..part.len()].copy_from_slice(part);
-            index += part.len();
-        }
-        Ok(())
-    }
-
-    /// Replaces `items` with those of `span`.
-    pub(crate) fn read(&mut self, span: Range<u64>, items: &mut Vec<T>) -> Result<()> {
-        let mut index = span.start as usize;
-        let end = span.end as usize;
-        items.clear();
-        while index < end {
-            let count = (end - index).min(PAGE - index % PAGE);
-            items.extend_from_slice(&self.page(index / PAGE)?[index % PAGE..][..count]);
-            index += count;
-        }
-        Ok(())
     }
 
     #[inline]

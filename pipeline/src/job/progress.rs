@@ -34,9 +34,9 @@ pub enum Phase {
     Reach,
     /// Exporting nodes. It counts them.
     Nodes,
-    /// Following edges, to export or to solve. It counts the nodes that they leave.
+    /// Following edges, to export or to check values. It counts the nodes that they leave.
     Edges,
-    /// Sorting edges by their targets. It counts edges.
+    /// Sorting edges by their targets. No job reports it, and it stays for programs that name it.
     Reverse,
     /// Passing results back along edges. It counts nodes, and may end before all are reached.
     Solve,

@@ -17,8 +17,57 @@ use plytree_storage::IoContext;
 use super::Result;
 
 /// The memory of a run as it is sorted, and of all runs' buffers as they are merged.
-pub(super) const BUFFER_BYTES: usize = 8 << 20;
+const BUFFER_BYTES: usize = 8 << 20;
 const WORD: usize = size_of::<u64>();
+
+/// Takes keys in any order, and spills them once there are many.
+pub(super) struct RootSorter<'a> {
+    folder: &'a Path,
+    run: Vec<Key>,
+    file: Option<RootFile>,
+}
+
+pub(super) enum Sorted {
+    /// They are few, and not sorted yet.
+    InMemory(Vec<Key>),
+    /// With how many differ.
+    OnDisk(RootFile, u64),
+}
+
+impl RootSorter<'_> {
+    pub(super) fn new(folder: &Path) -> RootSorter<'_> {
+        RootSorter { folder, run: Vec::new(), file: None }
+    }
+
+    pub(super) fn add(&mut self, key: Key) -> Result<()> {
+        // A key is a vector, and the allocator adds about as much again.
+        let run_keys = BUFFER_BYTES / (2 * size_of::<Key>() + size_of_val(&*key));
+        self.run.push(key);
+        if self.run.len() >= run_keys { self.spill() } else { Ok(()) }
+    }
+
+    fn spill(&mut self) -> Result<()> {
+        let Some(words) = self.run.first().map(Key::len) else { return Ok(()) };
+        let file = self.file.take().map_or_else(|| RootFile::new(self.folder, words), Ok)?;
+        self.run.sort_unstable();
+        self.file.insert(file).add_run(&self.run)?;
+        self.run.clear();
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self) -> Result<Sorted> {
+        if self.file.is_some() {
+            self.spill()?;
+        }
+        let Some(file) = self.file else { return Ok(Sorted::InMemory(self.run)) };
+        let mut count = 0;
+        file.each(|_| {
+            count += 1;
+            Ok(())
+        })?;
+        Ok(Sorted::OnDisk(file, count))
+    }
+}
 
 /// Keys in a temporary file, in runs that each ascend.
 #[derive(Debug)]
@@ -32,13 +81,17 @@ pub(super) struct RootFile {
 
 impl RootFile {
     /// An empty file in `folder`, for keys of so many `words`.
-    pub(super) fn new(folder: &Path, words: usize) -> Result<RootFile> {
+    fn new(folder: &Path, words: usize) -> Result<RootFile> {
         let file = tempfile::tempfile_in(folder).context("create a file in", folder)?;
         Ok(RootFile { file, folder: folder.into(), words, runs: Vec::new() })
     }
 
+    pub(super) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// Appends `keys`, which ascend, as a run.
-    pub(super) fn add_run(&mut self, keys: &[Key]) -> Result<()> {
+    fn add_run(&mut self, keys: &[Key]) -> Result<()> {
         let start = self.runs.last().map_or(0, |run| run.end);
         let mut out = BufWriter::new(&self.file);
         let written = keys.iter().try_for_each(|key| out.write_all(bytemuck::cast_slice(key)));

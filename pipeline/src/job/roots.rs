@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use plytree_engine::games::chess::Material;
 use plytree_engine::games::draughts::Endings;
 use plytree_engine::{Key, Rules};
 use plytree_storage::{Identity, RootsSource};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::root_file::{BUFFER_BYTES, RootFile};
+use super::root_file::{RootFile, RootSorter, Sorted};
 use super::{Error, Monitor, Phase, Result};
 
 const BATCH: usize = 8192;
@@ -38,6 +39,7 @@ enum Source {
     /// More than fit in memory, and how many differ.
     File(Arc<RootFile>, u64),
     Pieces(u32),
+    Material(Material),
 }
 
 impl Roots {
@@ -46,35 +48,49 @@ impl Roots {
         Roots(Source::Pieces(pieces))
     }
 
+    /// Every legal chess position with just the pieces that `text` names, as in `KRvK`. Either side may
+    /// be to move, and neither may castle or take en passant.
+    pub fn material(text: &str) -> Result<Roots> {
+        Ok(Roots(Source::Material(text.parse()?)))
+    }
+
     /// The positions of `keys`, in any order and with any repeats. Beyond a few megabytes they wait in
     /// a temporary file in `scratch`, which goes when they do.
     pub fn try_from_iter<E: From<Error>>(
         keys: impl IntoIterator<Item = Result<Key, E>>,
         scratch: &Path,
     ) -> Result<Roots, E> {
-        let mut run = Vec::new();
-        let mut file: Option<RootFile> = None;
-        let mut keys = keys.into_iter().peekable();
-        while let Some(key) = keys.next().transpose()? {
-            // A key is a vector, and the allocator adds about as much again.
-            let run_keys = BUFFER_BYTES / (2 * size_of::<Key>() + size_of_val(&*key));
-            let words = key.len();
-            run.push(key);
-            let is_last = keys.peek().is_none();
-            if run.len() >= run_keys || is_last && file.is_some() {
-                let sorted = file.take().map_or_else(|| RootFile::new(scratch, words), Ok)?;
-                run.sort_unstable();
-                file.insert(sorted).add_run(&run)?;
-                run.clear();
+        let mut sorter = RootSorter::new(scratch);
+        keys.into_iter().try_for_each(|key| Ok::<_, E>(sorter.add(key?)?))?;
+        Ok(Roots::sorted_by(sorter)?)
+    }
+
+    fn sorted_by(sorter: RootSorter) -> Result<Roots> {
+        Ok(match sorter.finish()? {
+            Sorted::InMemory(keys) => Roots::from_iter(keys),
+            Sorted::OnDisk(file, count) => Roots(Source::File(Arc::new(file), count)),
+        })
+    }
+
+    /// One of each class, if `rules` are folded. Only a list has to be sorted again for that. A single
+    /// position stays as it was given, so that its tree knows where lines start.
+    pub(crate) fn folded(&self, rules: &dyn Rules) -> Result<Roots> {
+        let fold = |key: &[u64]| {
+            let mut key = key.to_vec();
+            Result::<_>::Ok(rules.fold(&mut key).map(|()| key)?)
+        };
+        match &self.0 {
+            Source::Keys(keys) if rules.is_folded() && keys.len() > 1 => {
+                self.check(rules)?;
+                keys.iter().map(|key| fold(key)).collect()
             }
+            Source::File(file, _) if rules.is_folded() => {
+                let mut sorter = RootSorter::new(file.folder());
+                file.each(|key| sorter.add(fold(key)?))?;
+                Roots::sorted_by(sorter)
+            }
+            _ => Ok(self.clone()),
         }
-        let Some(file) = file else { return Ok(Roots::from_iter(run)) };
-        let mut count = 0;
-        file.each(|_| {
-            count += 1;
-            Ok(())
-        })?;
-        Ok(Roots(Source::File(Arc::new(file), count)))
     }
 
     /// What a tree records of them.
@@ -83,6 +99,7 @@ impl Roots {
             Source::Keys(keys) if keys.len() == 1 => RootsSource::Position(keys[0].clone()),
             Source::Keys(_) | Source::File(..) => RootsSource::Elsewhere,
             Source::Pieces(pieces) => RootsSource::Pieces(*pieces),
+            Source::Material(material) => RootsSource::Material(material.to_string()),
         }
     }
 
@@ -92,34 +109,78 @@ impl Roots {
             RootsSource::Elsewhere => None,
             RootsSource::Position(key) => Some(key.clone().into()),
             RootsSource::Pieces(pieces) => Some(Roots::pieces(*pieces)),
+            RootsSource::Material(text) => Roots::material(text).ok(),
         }
+    }
+
+    /// Refuses them if they are no positions of `rules`.
+    pub(crate) fn check(&self, rules: &dyn Rules) -> Result<()> {
+        let cause = match &self.0 {
+            Source::Keys(keys) if keys.is_empty() => "a tree needs a root".into(),
+            Source::Keys(keys) if keys.iter().any(|key| key.len() != rules.key_words()) => {
+                format!("a root is no position of {}", rules.name())
+            }
+            Source::Material(_) if !(rules.is_built_in() && rules.capabilities().mate_proofs) => {
+                format!("material is for the built-in chess, and not for {}", rules.name())
+            }
+            Source::Pieces(pieces) => return Ok(Endings::new(rules, *pieces).map(drop)?),
+            _ => return Ok(()),
+        };
+        Err(Error::Input(cause))
     }
 
     pub(crate) fn count(&self, rules: &dyn Rules) -> Result<u64> {
         match &self.0 {
             Source::Keys(keys) => Ok(keys.len() as u64),
             Source::File(_, count) => Ok(*count),
-            Source::Pieces(pieces) => Ok(Endings::new(rules, *pieces)?.count()),
+            // Each position of draughts has one image, with the other side to move.
+            Source::Pieces(pieces) => {
+                Ok(Endings::new(rules, *pieces)?.count() / if rules.is_folded() { 2 } else { 1 })
+            }
+            Source::Material(_) => {
+                let mut words = 0;
+                self.each(rules, |keys| {
+                    words += keys.len();
+                    Ok(())
+                })?;
+                Ok((words / rules.key_words()) as u64)
+            }
         }
     }
 
-    /// Visits them in batches, in key order.
+    /// Visits them in batches, in key order, and as a tree of `rules` stores them.
     pub(crate) fn each(
         &self,
         rules: &dyn Rules,
         mut visit: impl FnMut(&[u64]) -> Result<()>,
     ) -> Result<()> {
+        self.check(rules)?;
         match &self.0 {
-            Source::Keys(keys) if keys.is_empty() => {
-                Err(Error::Input("a tree needs a root".into()))
-            }
-            Source::Keys(keys) if keys.iter().any(|key| key.len() != rules.key_words()) => {
-                Err(Error::Input(format!("a root is no position of {}", rules.name())))
-            }
-            Source::Keys(keys) => keys.chunks(BATCH).try_for_each(|batch| visit(&batch.concat())),
+            Source::Keys(keys) => keys.chunks(BATCH).try_for_each(|batch| {
+                let mut batch = batch.concat();
+                rules.fold(&mut batch)?;
+                visit(&batch)
+            }),
             Source::File(file, _) => in_batches(|add| file.each(add), visit),
+            Source::Pieces(pieces) if rules.is_folded() => {
+                let turn = rules.to_move(&rules.start());
+                let list = |add: &mut dyn FnMut(&[u64]) -> Result<()>| {
+                    let add_folded =
+                        |key: &[u64]| if rules.to_move(key) == turn { add(key) } else { Ok(()) };
+                    Endings::new(rules, *pieces)?.each(add_folded)
+                };
+                in_batches(list, visit)
+            }
             Source::Pieces(pieces) => {
                 in_batches(|add| Endings::new(rules, *pieces)?.each(add), visit)
+            }
+            Source::Material(material) => {
+                let list = |add: &mut dyn FnMut(&[u64]) -> Result<()>| {
+                    material.each(rules.is_folded(), |keys| {
+                        keys.chunks_exact(rules.key_words()).try_for_each(&mut *add)
+                    })
+                };
+                in_batches(list, visit)
             }
         }
     }

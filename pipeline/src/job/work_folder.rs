@@ -18,7 +18,10 @@ use super::work_record;
 /// Begins the name of every file of an unfinished level. No other file is ever removed.
 const PREFIX: &str = "plytree-";
 
-/// The files of an unfinished level: in the tree's work folder, and runs perhaps in a scratch
+/// Stands for a plan's id in the names of the files of an unfinished solve.
+const SOLVE_ID: u64 = 1;
+
+/// The files of an unfinished level or solve: in the tree's work folder, and runs perhaps in a scratch
 /// folder that other jobs share.
 pub(crate) struct WorkFolder {
     path: PathBuf,
@@ -145,8 +148,23 @@ impl WorkFolder {
         if self.saved.as_ref().is_some_and(|saved| Some(saved.depth) == depth) {
             self.remove_drafts()
         } else {
-            self.clear()
+            let solving = files_from(&self.path, &prefix_of(SOLVE_ID))?;
+            self.remove_all_but(&solving)
         }
+    }
+
+    /// A file of an unfinished solve. It lasts until the levels change.
+    pub(crate) fn solve_file(&self, name: &str) -> PathBuf {
+        self.file(SOLVE_ID, name)
+    }
+
+    /// Removes those files alone.
+    pub(crate) fn clear_solve(&self) -> Result<()> {
+        files_from(&self.path, &prefix_of(SOLVE_ID))?
+            .iter()
+            .try_for_each(|path| files::remove(path))?;
+        self.remove_if_empty();
+        Ok(())
     }
 
     /// A file of the plan `id` that must lie on the tree's file system.
@@ -154,15 +172,25 @@ impl WorkFolder {
         self.path.join(prefix_of(id) + name)
     }
 
-    /// Removes the level's files. The plan goes last, since it tells where the runs are.
+    /// Removes all its files.
     pub(crate) fn clear(&mut self) -> Result<()> {
+        self.remove_all_but(&[])
+    }
+
+    /// The plan goes last, since it tells where the runs are.
+    fn remove_all_but(&mut self, kept: &[PathBuf]) -> Result<()> {
         let mut paths = self.files()?;
+        paths.retain(|path| !kept.contains(path));
         paths.sort_by_key(|path| *path == self.plan_path());
         paths.iter().try_for_each(|path| files::remove(path))?;
         self.saved = None;
+        self.remove_if_empty();
+        Ok(())
+    }
+
+    fn remove_if_empty(&self) {
         // This fails if a user has put a file there, and then the folder should stay.
         let _ = fs::remove_dir(&self.path);
-        Ok(())
     }
 
     fn remove_drafts(&self) -> Result<()> {

@@ -35,6 +35,10 @@ pub struct Settings {
     pub roots: Option<PathBuf>,
     /// In place of a position: every draughts position with at most so many pieces.
     pub pieces: Option<u32>,
+    /// In place of a position: every chess position with these pieces, as in `KRvK`.
+    pub material: Option<String>,
+    /// Whether one node stands for a position and all its images.
+    pub symmetry: bool,
     /// A file of games or positions, which are all that the tree keeps.
     pub within: Option<PathBuf>,
     /// Whether to leave out what cannot be read of that file.
@@ -60,6 +64,7 @@ struct Places {
     game: Option<String>,
     position: Option<String>,
     line: Option<String>,
+    material: Option<String>,
 }
 
 impl Settings {
@@ -80,10 +85,11 @@ impl Settings {
             self.places.game = fill_text(&mut self.game, keys.game);
             self.rules = keys.rules;
         }
-        if self.roots.is_none() && self.pieces.is_none() {
+        if self.roots.is_none() && self.pieces.is_none() && self.material.is_none() {
             if self.position.is_none() && self.line.is_none() {
                 self.roots = keys.roots;
                 self.pieces = keys.pieces;
+                self.places.material = fill_text(&mut self.material, keys.material);
             }
             self.places.position = fill_text(&mut self.position, keys.position);
             self.places.line = fill_text(&mut self.line, keys.line);
@@ -91,6 +97,7 @@ impl Settings {
         fill(&mut self.reading.encoding, keys.encoding);
         fill(&mut self.within, keys.within);
         self.skip_bad |= keys.skip_bad;
+        self.symmetry |= keys.symmetry;
         fill(&mut self.depth, keys.depth);
         fill(&mut self.out, keys.out);
         fill(&mut self.dedup, keys.dedup);
@@ -128,11 +135,13 @@ impl Settings {
             skip_bad: self.skip_bad,
             ..GameFiles::new([path])
         });
-        job.roots = match (&self.roots, self.pieces) {
-            (Some(path), _) => self.read_roots(path, &job.rules)?,
-            (None, Some(pieces)) => Roots::pieces(pieces),
-            (None, None) => root.into(),
+        job.roots = match (&self.roots, self.pieces, &self.material) {
+            (Some(path), ..) => self.read_roots(path, &job.rules)?,
+            (None, Some(pieces), _) => Roots::pieces(pieces),
+            (None, None, Some(text)) => located(Roots::material(text), &self.places.material)?,
+            (None, None, None) => root.into(),
         };
+        job.symmetry = self.symmetry;
         job.dedup = self.dedup.unwrap_or_default();
         job.sampling = self.width.map(|width| Sampling::new(width, self.seed.unwrap_or(0)));
         job.budget = self.budget;

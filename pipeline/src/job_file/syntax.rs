@@ -40,6 +40,8 @@ pub(super) struct Keys {
     pub(super) encoding: Option<Encoding>,
     #[serde(deserialize_with = "from_str")]
     pub(super) pieces: Option<u32>,
+    pub(super) material: Option<Spanned<String>>,
+    pub(super) symmetry: bool,
     #[serde(deserialize_with = "from_str")]
     pub(super) dedup: Option<Dedup>,
     #[serde(deserialize_with = "count")]
@@ -87,9 +89,11 @@ impl JobFile<'_> {
             return Err(error.at(self.place(game.span().start)));
         }
         let has_position = keys.position.is_some() || keys.line.is_some();
-        let starts = [has_position, keys.roots.is_some(), keys.pieces.is_some()];
+        let starts =
+            [has_position, keys.roots.is_some(), keys.pieces.is_some(), keys.material.is_some()];
         if starts.into_iter().filter(|&is_given| is_given).count() > 1 {
-            let message = "a job starts from `position`, `roots` or `pieces`, and not from two";
+            let message =
+                "a job starts from `position`, `roots`, `pieces` or `material`, and not from two";
             return Err(SettingsError::input(message).at(self.path.display()));
         }
         Ok(keys)

@@ -13,7 +13,7 @@ use plytree_storage::files::ScratchFile;
 use plytree_storage::{ColumnDraft, DraftReader, Level, Reader};
 
 use super::score::{NONE, OPEN, Scale, Score};
-use crate::columns::{ColumnJob, Delivery, Messages, Pass, Receiver, Sender, sweep};
+use crate::columns::{ColumnJob, Delivery, Pass, Receiver, Sender, sweep};
 use crate::job::{Phase, Result};
 use crate::tree::StoredColumn;
 
@@ -195,18 +195,9 @@ struct Chunk<'a> {
 }
 
 impl Pass for Chunk<'_> {
-    /// A parent sends its place, above its side to move.
     fn sender(&self) -> Sender<'_> {
-        let rules = self.backup.job.rules;
-        let mut addresses = Vec::new();
-        Box::new(move |first_id, parents, Messages { children, words }| {
-            let places = (first_id - self.first_id..).zip(parents.chunks_exact(rules.key_words()));
-            addresses.clear();
-            addresses.extend(places.map(|(place, key)| place << 1 | rules.to_move(key) as u64));
-            rules.expand(parents, children)?;
-            words.clear();
-            words.extend(children.parents.iter().map(|&parent| addresses[parent as usize]));
-            Ok(())
+        Box::new(|first_id, parents, messages| {
+            messages.ask_children(self.backup.job.rules, first_id - self.first_id, parents)
         })
     }
 

@@ -7,9 +7,9 @@ use plytree_engine::text::Line;
 use serde::Serialize;
 
 use super::origin::Origin;
-use crate::job::{Control, Result};
+use crate::job::{Control, Result, is_exchanged};
 use crate::report::ValueReport;
-use crate::tree::{Cell, Edge, Node, Tree, keeps_value};
+use crate::tree::{Cell, Edge, Node, Tree, WINS, keeps_value};
 
 /// A position with its node, its line from a root, its moves and their values.
 ///
@@ -37,6 +37,12 @@ pub struct Answer {
     pub parents: Option<Vec<u64>>,
     /// The moves from a root to the node, through stored parents.
     pub line: Vec<String>,
+    /// In a folded tree, the image of the root that the line starts from, if not from the root itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line_from: Option<String>,
+    /// In a folded tree, the image of the position that the line leads to, if not to the position itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line_to: Option<String>,
     /// The legal moves, in the order of their texts.
     pub moves: Vec<MoveAnswer>,
     /// The moves that keep its solved value, or if it has none, its `minimax` value.
@@ -136,10 +142,15 @@ impl Answer {
             answer.depth = Some(node.depth);
             answer.value = value_of(tree, node.id)?;
             answer.parent = tree.parent(node)?.map(|parent| parent.id);
-            let (_root, edges) = tree.line(node)?;
+            let (root, edges) = tree.line(node)?;
+            let text = |key: &Key| tree.rules().position_text(key);
+            answer.line_from =
+                tree.given_root().filter(|given| *given != root.key).map(|_| text(&root.key));
+            answer.line_to =
+                edges.last().map(|edge| &edge.successor.key).filter(|end| *end != key).map(text);
             answer.line = edges.into_iter().map(|edge| edge.successor.text).collect();
         }
-        answer.columns = tree.cells(answer.id)?;
+        answer.columns = cells_of(tree, answer.id, key)?;
         answer.position = Some(tree.rules().position_text(key));
         answer.key = Some(key.to_vec());
         answer.outcome = tree.rules().outcome(key)?.map(|outcome| outcome.name());
@@ -168,13 +179,24 @@ fn moves_from(tree: &Tree, key: &[u64], node: Option<&Node>) -> Result<Vec<MoveA
         moves.push(MoveAnswer {
             san: rules.san(key, &mv.text)?,
             position: rules.position_text(&mv.key),
+            columns: cells_of(tree, id, &mv.key)?,
             text: mv.text,
             id,
             value: tree.is_solved().then_some(value),
-            columns: tree.cells(id)?,
         });
     }
     Ok(moves)
+}
+
+/// The columns of the node of `key`. If that has the colours exchanged, its counts of wins change places.
+fn cells_of(tree: &Tree, id: Option<u64>, key: &[u64]) -> Result<BTreeMap<String, Option<Cell>>> {
+    let mut cells = tree.cells(id)?;
+    if let [Some(&first), Some(&second)] = WINS.map(|name| cells.get(name))
+        && is_exchanged(&*tree.view().rules, key)?
+    {
+        cells.extend(WINS.map(String::from).into_iter().zip([second, first]));
+    }
+    Ok(cells)
 }
 
 /// Under level dedup the nodes of one position may differ in value, so this goes by nodes.

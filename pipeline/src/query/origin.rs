@@ -8,7 +8,8 @@ use crate::tree::{Node, Tree};
 
 /// Where a line starts unless a position is given: at the tree's first root.
 pub fn default_start(tree: &Tree) -> Result<Key> {
-    Ok(tree.node(0)?.map_or_else(|| tree.rules().start(), |root| root.key))
+    let stored = tree.node(0)?.map(|root| root.key);
+    Ok(tree.given_root().or(stored).unwrap_or_else(|| tree.rules().start()))
 }
 
 /// Where the line of `moves` starts unless a position is given.

@@ -96,13 +96,14 @@ impl Repair<'_> {
         let work = self.work()?;
         let scratch = work.scratch();
         let writer = self.mender.writer();
+        let store = &Store::open_for_queries(writer.store().folder(), memory_plan.cache_bytes)?;
+        let job = ColumnJob { store, rules, memory_plan, pool, monitor, scratch };
         if spec.name == ColumnSpec::VALUES {
-            solve_into(writer, rules, memory_plan, scratch, monitor)?;
+            solve_into(job, writer)?;
             self.report.repaired.push("the solved values".into());
             return Ok(());
         }
-        let store = &Store::open_for_queries(writer.store().folder(), memory_plan.cache_bytes)?;
-        let draft = derive(ColumnJob { store, rules, memory_plan, pool, monitor, scratch }, &spec)?;
+        let draft = derive(job, &spec)?;
         self.report.repaired.push(format!("the column {}", spec.name));
         Ok(writer.commit_columns(&[(spec, &draft.expect("it is a derived column"))])?)
     }

@@ -25,13 +25,14 @@ pub(super) fn restore_if_lost(
     let (_, roots) = job.roots.survey(&*job.rules, monitor)?;
     let store = Store::open_as(folder, job.identity(roots), memory_plan.cache_bytes)?;
     let verified = View::of(store, &*job.rules).and_then(|view| {
-        let verdict = verify_view(&view, &*job.rules, None, memory_plan, scratch, monitor)?;
+        let verdict = verify_view(&view, None, memory_plan, scratch, monitor)?;
         verdict.problems.into_iter().next().map_or(Ok(view), |problem| Err(Error::Input(problem)))
     });
     if let Err(misfit) = &verified
         && misfit.kind() == ErrorKind::Input
     {
-        let advice = "give the game, roots, dedup, width and seed that it was generated with";
+        let advice =
+            "give the game, roots, symmetry, dedup, width and seed that it was generated with";
         report.lost.push(format!(
             "plytree.manifest, since the tree does not fit this job ({misfit}); {advice}"
         ));

@@ -11,7 +11,7 @@ mod manifest;
 use std::path::Path;
 
 use plytree_engine::Workers;
-use plytree_storage::{Folder, Gap, Level, Mender};
+use plytree_storage::{Folder, Gap, Level, Manifest, Mender};
 use serde::Serialize;
 
 use crate::columns::ColumnJob;
@@ -33,7 +33,7 @@ pub struct Repaired {
 
 /// Checks every file of the tree at `path`, and makes the damaged parts again.
 ///
-/// `job` gives the rules. Its roots, dedup and sampling are used only where the tree has lost its own
+/// `job` gives the rules. Its roots, dedup, sampling and symmetry are used only where the tree has lost its own
 /// record of them, and are then checked, so [`Job::new`] serves for most trees. Its depth and budget
 /// are not used. A partial tree needs its files to make a level again. Damaged files are kept in `plytree.damaged` until the repair has succeeded.
 pub fn repair(job: &Job, path: &Path, resources: &Resources, control: Control) -> Result<Repaired> {
@@ -49,9 +49,11 @@ fn repair_with(
     scratch: Option<&Path>,
     control: Control,
 ) -> Result<Repaired> {
+    let folder = Folder::new(path);
+    let symmetry = Manifest::read(&folder).map_or(job.symmetry, |stored| stored.identity.symmetry);
+    let job = &Job { symmetry, ..job.clone() }.prepared()?;
     let rules = &*job.rules;
     let monitor = &Monitor::new(control, Budget::default());
-    let folder = Folder::new(path);
     let mut report =
         manifest::restore_if_lost(job, &folder, memory_plan, scratch.unwrap_or(path), monitor)?;
     if !report.lost.is_empty() {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::job::Forecast;
-use crate::tree::{Column, LevelStats, Stats};
+use crate::tree::{Column, LevelStats, Stats, ValueCounts};
 
 /// A tree in figures.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -27,6 +27,10 @@ pub struct StatsReport {
     pub pieces: Option<u32>,
     /// `complete`, `exhausted`, `stopped` or `running`.
     pub status: String,
+    /// If they are every chess position with some pieces, those, as in `KRvK`.
+    pub material: Option<String>,
+    /// Whether each node stands for a position and all its images.
+    pub symmetry: bool,
     /// Whether it has solved values.
     pub solved: bool,
     /// Its columns, in the order in which they were added.
@@ -49,6 +53,9 @@ pub struct StatsReport {
     /// See [`Stats::skipped`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skipped: Option<u64>,
+    /// What [`Tree::values`](crate::Tree::values) counted, if the caller has put it here.
+    #[serde(flatten)]
+    pub values: Option<ValueCounts>,
 }
 
 /// A committed level in figures.
@@ -94,6 +101,8 @@ impl From<Stats> for StatsReport {
             width: stats.sampling.map(|sampling| sampling.width),
             seed: stats.sampling.map(|sampling| sampling.seed),
             pieces: stats.pieces,
+            material: stats.material,
+            symmetry: stats.symmetry,
             status: stats.status.to_string(),
             solved: stats.solved,
             columns: stats.columns,
@@ -104,6 +113,7 @@ impl From<Stats> for StatsReport {
             forecast: stats.forecast.iter().map(ForecastReport::new).collect(),
             damage: stats.damage,
             skipped: stats.skipped,
+            values: None,
             dropped: stats.dropped.map(|path| path.display().to_string()),
         }
     }

@@ -1,32 +1,42 @@
 //! Solving: retrograde analysis of a stored tree, which gives each node the value that the tree
 //! proves.
 //!
-//! 1. [`builder`] generates every node's successors from the rules. It decides the nodes that end
-//!    the game, gives the others a [`state`] that counts their successors, and sorts the edges by
-//!    target into an index of [`predecessors`].
-//! 2. [`retrograde`] propagates wins and losses backwards from the ends of the game. If the tree
-//!    lacks no position, every node that is left is a draw.
-//! 3. If the tree is cut off or sampled, a second pass for each side marks the nodes that the side
-//!    might win through a missing position. Those get no value, and the unmarked rest are draws.
-//! 4. The values are stored as the column [`SolvedValues`].
+//! The tree is solved a [`part`] at a time, in an [`order`] such that every move leads into the part in
+//! hand, or into one that is solved.
 //!
-//! The states and the index are paged arrays, so a tree need not fit in memory. [`retrograde`] has
-//! a worked example of steps 2 and 3.
+//! 1. One pass of the sweep follows the part's [`edges`]. A child that is solved answers its parents by
+//!    [`mail`]. One in the part keeps them as its [`predecessors`].
+//! 2. [`retrograde`] applies the answers to the nodes' [`state`]s, and passes the results on to their
+//!    predecessors until nothing changes.
+//! 3. The values go into a draft, which a [`checkpoint`] keeps for the next job if this one ends early.
+//!
+//! Where no position repeats, a part is a stretch of one level. No child then lies in the part, so no
+//! edge is kept, and the whole job is one backward sweep. What a part keeps lies on a [`shelf`], which
+//! spills, so even one part need not fit in memory.
 
-mod builder;
+mod checkpoint;
+mod edges;
+mod mail;
+mod order;
+mod part;
 mod predecessors;
 mod retrograde;
+mod shelf;
 mod state;
 
-use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
-use plytree_engine::{Outcome, Rules, Side, Value};
-use plytree_storage::{ColumnDraft, ColumnSpec, Folder, IoContext, Reach, Writer};
+use plytree_engine::{Outcome, Rules, Value};
+use plytree_storage::{ColumnDraft, ColumnSpec, Level, Number, Reach, Writer};
 
-use self::builder::{Graph, GraphBuilder};
-use self::retrograde::Retrograde;
-use crate::job::{Budget, Control, Error, MemoryPlan, Monitor, PAGE, Phase, Resources, Result};
+use self::checkpoint::Checkpoint;
+use self::edges::EdgePass;
+use self::order::{Census, Limits};
+use self::part::Part;
+use self::state::Verdict;
+use crate::columns::{ColumnJob, Sweep, unfiltered_sweep, write_columns_with};
+use crate::job::{Control, MemoryPlan, Phase, Resources, Result};
 use crate::tree::{SolvedValues, View};
 
 /// What [`solve`] found. Results are for the side to move.
@@ -49,8 +59,8 @@ pub struct Solved {
 
 /// Gives each node of the tree at `path` the value that the tree proves, and stores the values.
 ///
-/// A tree that is solved already is left as it is, and so is one whose job is stopped. The values
-/// are dropped when the tree next changes.
+/// A tree that is solved already is left as it is. After an interruption the same call goes on from the
+/// parts that were finished. The values are dropped when the tree next changes.
 pub fn solve(
     path: &Path,
     rules: &dyn Rules,
@@ -59,7 +69,6 @@ pub fn solve(
 ) -> Result<Solved> {
     let scratch = resources.scratch.as_deref().unwrap_or(path);
     solve_with(path, rules, &resources.plan_memory(rules)?, scratch, control)
-        .map_err(Error::stop_if_full)
 }
 
 /// [`solve`], with its memory already planned.
@@ -72,9 +81,7 @@ pub(crate) fn solve_with(
 ) -> Result<Solved> {
     let open = || View::open(path, rules, memory_plan.cache_bytes / 2);
     if SolvedValues::summary(&open()?.store).is_none() {
-        let mut writer = Writer::open_existing(&Folder::new(path), u32::MAX, 0)?;
-        let monitor = &Monitor::new(control, Budget::default());
-        solve_into(&mut writer, rules, memory_plan, scratch, monitor)?;
+        write_columns_with(path, rules, memory_plan, scratch, control, solve_into)?;
     }
     let view = open()?;
     let [losses, draws, wins] = SolvedValues::summary(&view.store)
@@ -85,62 +92,102 @@ pub(crate) fn solve_with(
     Ok(Solved { value, exact: SolvedValues::are_exact(&view.store), wins, losses, draws, unknown })
 }
 
-/// Solves the tree of `writer`, and commits the values.
-pub(crate) fn solve_into(
-    writer: &mut Writer,
-    rules: &dyn Rules,
-    memory_plan: &MemoryPlan,
-    scratch: &Path,
-    monitor: &Monitor,
-) -> Result<()> {
-    let path = writer.store().folder().path();
-    let view = View::open(path, rules, memory_plan.cache_bytes / 2)?;
-    if view.store.nodes() == 0 {
-        return Err(Error::no_level_yet(path));
+/// How many nodes are lost, drawn and won.
+type Counts = [u64; 3];
+
+const _: () = assert!(Outcome::Loss as usize == 0 && Outcome::Win as usize == 2);
+
+/// Solves the tree of `job`, and commits the values with `writer`.
+pub(crate) fn solve_into(job: ColumnJob, writer: &mut Writer) -> Result<()> {
+    let mut checkpoint = Checkpoint::open(job)?;
+    let committed =
+        solve_parts(job, &mut checkpoint).and_then(|()| commit(job, &checkpoint, writer));
+    match committed {
+        Ok(()) => checkpoint.remove(),
+        Err(error) => {
+            // If this fails too, the last checkpoint stands, and the first error is the one to tell.
+            let _ = checkpoint.leave();
+            Err(error)
+        }
     }
-    fs::create_dir_all(scratch).context("create", scratch)?;
-    monitor.disk.set(view.store.bytes()?);
-    let analysis = analyse(&GraphBuilder { view: &view, rules, memory_plan, monitor, scratch })?;
-    store_values(analysis, writer, scratch)
 }
 
-/// Builds the graph, and runs the retrograde passes over it.
-fn analyse<'a>(builder: &GraphBuilder<'a>) -> Result<Retrograde<'a>> {
-    let GraphBuilder { view, memory_plan, monitor, .. } = *builder;
-    let Graph { mut states, mut predecessors } = builder.build()?;
-    // The workers' buffers are free now, but the allocator may keep a part of them.
-    let freed = memory_plan.workers * memory_plan.worker_bytes() / 2;
-    states.allow(freed / 2);
-    predecessors.allow(freed / 4);
-    // Where the states spill, each batch sweeps over their pages, so batches are made large.
-    let batch_updates =
-        if states.fits() { 1 << 12 } else { (freed / 8 / size_of::<u64>()).min(1 << 24) };
-    let mut analysis =
-        Retrograde { states, predecessors, nodes: view.store.nodes(), batch_updates, monitor };
-    analysis.prove_wins()?;
-    if !SolvedValues::are_exact(&view.store) {
-        Side::BOTH.into_iter().try_for_each(|side| analysis.mark_possible_wins(side))?;
+fn solve_parts(job: ColumnJob, checkpoint: &mut Checkpoint) -> Result<()> {
+    let limits = Limits::of(job);
+    let sweep = &mut *unfiltered_sweep(job, limits.reserved_bytes())?;
+    while let Some((level, ids)) = order::next_stretch(job, limits, checkpoint.progress.solved_from)
+    {
+        let counts = if job.is_expanded(level) {
+            let part = Part::of_stretches(job, limits, [(level, ids.clone())])?;
+            solve_part(part, sweep, &checkpoint.values)?
+        } else {
+            store_horizon(job, level, ids.clone(), &checkpoint.values)?
+        };
+        checkpoint.progress.solved_from = ids.start;
+        checkpoint.add(counts)?;
     }
-    Ok(analysis)
+    let census = Census::take(job, limits, checkpoint.progress.solved_from)?;
+    while let Some(stages) = census.next_stages(checkpoint.progress.next_stage) {
+        let counts = solve_part(census.part(stages.clone())?, sweep, &checkpoint.values)?;
+        checkpoint.progress.next_stage = stages.end;
+        checkpoint.add(counts)?;
+    }
+    Ok(())
 }
 
-/// Commits the values as a column, whose summary counts the losses, the draws and the wins.
-fn store_values(analysis: Retrograde, writer: &mut Writer, scratch: &Path) -> Result<()> {
-    let Retrograde { mut states, nodes, monitor, .. } = analysis;
-    monitor.begin(0, Phase::Store, 0, nodes)?;
-    let draft = ColumnDraft::new(nodes, scratch)?;
-    let mut column = draft.writer();
-    let mut counts = vec![0; 3];
-    const _: () = assert!(Outcome::Loss as usize == 0 && Outcome::Win as usize == 2);
-    for (page, first) in (0..nodes).step_by(PAGE).enumerate() {
-        let states = &states.page(page)?[..PAGE.min((nodes - first) as usize)];
-        let values = states.iter().map(|state| state.value());
-        values.clone().flatten().for_each(|value| counts[value.outcome as usize] += 1);
-        (first..)
-            .zip(values)
-            .try_for_each(|(id, value)| column.set(id, SolvedValues::encode(value).into()))?;
-        monitor.advance(states.len() as u64)?;
-    }
-    column.flush()?;
-    Ok(writer.commit_columns(&[(ColumnSpec::values(counts), &draft)])?)
+fn solve_part(part: Part, sweep: &mut dyn Sweep, values: &ColumnDraft) -> Result<Counts> {
+    sweep.pass_from(&part, &EdgePass { part: &part, values })?;
+    retrograde::settle(&part)?;
+    part.store(values)
+}
+
+/// Of a level whose moves were not followed, only the nodes that end the game have values.
+fn store_horizon(
+    job: ColumnJob,
+    level: &Level,
+    ids: Range<u64>,
+    values: &ColumnDraft,
+) -> Result<Counts> {
+    job.monitor.begin(level.depth(), Phase::Store, 0, ids.end - ids.start)?;
+    let counts = job.each_span(ids, |ids| {
+        let mut writer = values.writer();
+        let mut counts = Counts::default();
+        job.each_node(level, ids.clone(), |id, key| {
+            let verdict = job.rules.outcome(key)?.map_or(Verdict::UNKNOWN, Verdict::at_end);
+            verdict.count_in(&mut counts);
+            Ok(writer.set(id, verdict.number())?)
+        })?;
+        writer.flush()?;
+        job.monitor.advance(ids.end - ids.start).map(|()| counts)
+    })?;
+    Ok(sum(counts))
+}
+
+fn sum(all: impl IntoIterator<Item = Counts>) -> Counts {
+    all.into_iter().fold(Counts::default(), |sum, counts| {
+        std::array::from_fn(|place| sum[place] + counts[place])
+    })
+}
+
+/// Stores the values as a column, whose summary is their [`Counts`].
+fn commit(job: ColumnJob, checkpoint: &Checkpoint, writer: &mut Writer) -> Result<()> {
+    let Checkpoint { values, progress, .. } = checkpoint;
+    let has_unknown = progress.counts.iter().sum::<u64>() < job.store.nodes();
+    let cleaned = has_unknown.then(|| without_doubts(job, values)).transpose()?;
+    let spec = ColumnSpec::values(progress.counts.into());
+    Ok(writer.commit_columns(&[(spec, cleaned.as_ref().unwrap_or(values))])?)
+}
+
+/// The draft says what a node with no value might be worth. The column just has none there.
+fn without_doubts(job: ColumnJob, values: &ColumnDraft) -> Result<ColumnDraft> {
+    let cleaned = job.draft()?;
+    job.each_span(0..job.store.nodes(), |ids| {
+        let (mut reader, mut writer) = (values.reader(), cleaned.writer());
+        for id in ids {
+            let value = SolvedValues::decode(reader.get(id)? as u64);
+            writer.set(id, Number::from(SolvedValues::encode(value)))?;
+        }
+        Ok(writer.flush()?)
+    })?;
+    Ok(cleaned)
 }

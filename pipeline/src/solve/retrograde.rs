@@ -1,9 +1,7 @@
-//! The retrograde passes, which propagate results from nodes to their predecessors.
+//! Passes results from the nodes of a part to their predecessors, in rounds.
 //!
-//! Both passes apply one rule. A side wins a node if it is to move there and wins *one* successor,
-//! or if its opponent is to move and it wins *every* successor. For the second case each node
-//! counts its unresolved successors: the stored ones that are not yet proven lost for the side
-//! to move.
+//! A node is won if *one* move wins, and lost if *every* move loses. For the second case it counts its
+//! open moves.
 //!
 //! # Example
 //!
@@ -12,163 +10,171 @@
 //!                   \-> C (Black to move) --> E (game over: drawn)
 //! ```
 //!
-//! [`Retrograde::prove_wins`] works outwards from the ends of the game, a ply in each round:
+//! [`prove`] works outwards from the ends of the game, a ply in each round:
 //!
-//! - Round 0 propagates D, which Black wins. Black is to move at B, so B is a win in 1.
-//! - Round 1 propagates B. White is to move at A, so A's unresolved successors fall from 2 to 1.
-//!   That decides nothing, and the pass ends.
+//! - Round 0 passes on D, which is lost. So B has a move that wins in 1.
+//! - Round 1 passes on B. So A has a move that loses, and its open moves fall from 2 to 1. That decides
+//!   nothing, and no round follows.
 //!
 //! Neither side can force a win from A or C. If the tree lacks no position, they are draws.
 //!
-//! Now let C have another move, to a position that the tree lacks. The first pass ends just as
-//! before, but that move might win for Black, so "undecided" no longer means "drawn".
-//! [`Retrograde::mark_possible_wins`] separates the two. It runs once for each side, and assumes
-//! that the side wins every missing position:
+//! Now let C have another move, to a position that the tree lacks. The proof ends just as before, but
+//! "undecided" no longer means "drawn". [`spread_doubts`] separates the two, by the same rule:
 //!
-//! - For White it marks nothing, because Black can avoid the missing position by moving to E.
-//! - For Black it marks C. A's unresolved successors then fall from 1 to 0, so it marks A too.
+//! - The new move may win, so C may be won. It may lose too, but C cannot be lost, as E stays open.
+//! - So A's last open move may lose, and A may be lost.
 //!
-//! A and C get no value. Had neither side marked them, no missing position could give either side a
-//! win, and they would be proven draws.
+//! A and C get no value. A node with no doubt is a draw, whatever the missing positions are worth.
 
-use plytree_engine::{Outcome, Side};
+use super::mail::{Notice, Outbox};
+use super::part::{Part, Segment, Work, lock};
+use super::shelf::Shelved;
+use super::state::{MAX_DISTANCE, State, Verdict};
+use crate::columns::Parents;
+use crate::job::{Error, Phase, Result};
 
-use super::predecessors::{Predecessors, Tagged};
-use super::state::{MAX_COUNTER, State};
-use crate::job::{Error, Monitor, PAGE, PagedArray, Phase, Result};
+type Mail = Vec<Shelved<Notice>>;
+/// The places of some nodes, and what has become known of each.
+type News = Vec<(u32, Verdict)>;
 
-pub(super) struct Retrograde<'a> {
-    pub(super) states: PagedArray<State>,
-    pub(super) predecessors: Predecessors,
-    pub(super) nodes: u64,
-    /// How many updates of predecessors are collected before they are applied.
-    pub(super) batch_updates: usize,
-    pub(super) monitor: &'a Monitor<'a>,
+/// Gives each node of `part` its final verdict, from what its edge pass has left.
+pub(super) fn settle(part: &Part) -> Result<()> {
+    part.job.monitor.begin(part.depths().start, Phase::Solve, 0, part.nodes())?;
+    let outboxes = &mut Vec::from_iter((0..part.job.pool.count()).map(|_| Outbox::new(part)));
+    prove(part, outboxes)?;
+    spread_doubts(part, outboxes)
 }
 
-impl Retrograde<'_> {
-    /// Decides every node that one side wins whatever lies outside the tree.
-    ///
-    /// Rounds go by distance, so a win takes its shortest line and a loss its longest.
-    pub(super) fn prove_wins(&mut self) -> Result<()> {
-        self.monitor.begin(0, Phase::Solve, 0, self.nodes)?;
-        let mut pages = self.all_pages();
-        for distance in 0..MAX_COUNTER {
-            let winner_of = |state: &mut State| state.winner_at(distance);
-            pages = self.propagate(&pages, winner_of, |predecessor, winner| {
-                // A move that leaves the tree might save the side to move, so no loss is proven.
-                let is_decided = predecessor.outcome().is_none()
-                    && predecessor.resolve_successor(winner)
-                    && (winner == predecessor.turn() || !predecessor.has_missing_successor());
-                if is_decided {
-                    let outcome =
-                        if winner == predecessor.turn() { Outcome::Win } else { Outcome::Loss };
-                    predecessor.decide(outcome, distance + 1);
-                }
-                is_decided
-            })?;
-            if pages.is_empty() {
-                return Ok(());
-            }
+/// Decides every node that one side wins whatever lies outside the tree.
+///
+/// A node is passed on in the round of its distance, so a win takes its shortest line and a loss its
+/// longest, though the answers from other parts all come at the start.
+fn prove(part: &Part, outboxes: &mut [Outbox]) -> Result<()> {
+    // For each segment, the next distance at which it has a node to pass on.
+    let mut due = vec![Some(0); part.segments.len()];
+    let mut next = Some(0);
+    while let Some(distance) = next {
+        if distance >= MAX_DISTANCE {
+            return Err(Error::Input(format!(
+                "solving takes games of at most {MAX_DISTANCE} plies"
+            )));
         }
-        Err(Error::Input(format!("solving takes games of at most {MAX_COUNTER} plies")))
-    }
-
-    /// Marks the undecided nodes that `side` would win if it won every position outside the tree.
-    ///
-    /// It goes on from the counts that [`Self::prove_wins`] left. It lowers them only where the
-    /// opponent is to move, so the two sides' passes do not disturb each other.
-    pub(super) fn mark_possible_wins(&mut self, side: Side) -> Result<()> {
-        self.monitor.begin(0, Phase::Solve, 0, self.nodes)?;
-        let mut pages = self.all_pages();
-        // Start where `side` can leave the tree, and where its opponent must leave it or lose.
-        for &page in &pages {
-            for state in self.states.page(page)? {
-                if state.has_missing_successor()
-                    && (state.turn() == side || state.unresolved_successors() == 0)
-                {
-                    state.mark_possible_win(side);
+        let is_due = |segment: usize| due[segment] == Some(distance);
+        let later = run_round(part, outboxes, is_due, |work, mail, news| {
+            let Work { states, predecessors, doubts } = work;
+            part.shelf.change(states, |states| {
+                for shelved in mail {
+                    let mut in_doubt = Vec::new();
+                    for notice in part.shelf.take(shelved)? {
+                        if notice.verdict.is_decided() {
+                            states[notice.place as usize].learn(notice.verdict);
+                        } else {
+                            in_doubt.push(notice);
+                        }
+                    }
+                    if !in_doubt.is_empty() {
+                        doubts.push(part.shelf.put(&in_doubt)?);
+                    }
                 }
-            }
-            self.monitor.check_cancelled()?;
-        }
-        while !pages.is_empty() {
-            let winner_of = |state: &mut State| state.take_pending(side).then_some(side);
-            pages = self.propagate(&pages, winner_of, |predecessor, winner| {
-                let is_marked = predecessor.outcome().is_none()
-                    && !predecessor.is_possible_win(winner)
-                    && predecessor.resolve_successor(winner);
-                if is_marked {
-                    predecessor.mark_possible_win(winner);
-                }
-                is_marked
-            })?;
-        }
-        Ok(())
+                Ok(if predecessors.is_empty() { None } else { find_due(states, distance, news) })
+            })
+        })?;
+        later.into_iter().for_each(|(segment, distance)| due[segment] = distance);
+        next =
+            if has_mail(part) { Some(distance + 1) } else { due.iter().flatten().copied().min() };
     }
-
-    fn all_pages(&self) -> Vec<usize> {
-        (0..self.nodes.div_ceil(PAGE as u64) as usize).collect()
-    }
-
-    /// Runs one round: propagates the new results in `pages` of the states to their predecessors,
-    /// and returns the pages that hold new results for the next round.
-    ///
-    /// `winner_of` gives a node's winner if the node is due in this round. `update` applies that
-    /// winner to a predecessor, and returns whether this gave the predecessor a result.
-    fn propagate(
-        &mut self,
-        pages: &[usize],
-        winner_of: impl Fn(&mut State) -> Option<Side>,
-        update: impl Fn(&mut State, Side) -> bool,
-    ) -> Result<Vec<usize>> {
-        let Retrograde { states, predecessors, batch_updates, monitor, .. } = self;
-        let mut is_changed = Vec::new();
-        let mut apply = |states: &mut PagedArray<State>, updates: &mut Vec<Update>| {
-            // In order of id, a batch loads each spilled page once at most.
-            if !states.fits() {
-                updates.sort_unstable();
-            }
-            for next in updates.drain(..) {
-                if update(states.at(next.predecessor())?, next.winner()) {
-                    let page = next.predecessor() as usize / PAGE;
-                    is_changed.resize(is_changed.len().max(page + 1), false);
-                    is_changed[page] = true;
-                }
-            }
-            monitor.check_cancelled()
-        };
-        let mut due = Vec::new();
-        let mut updates = Vec::new();
-        for &page in pages {
-            let nodes = ((page * PAGE) as u64..).zip(states.page(page)?);
-            due.clear();
-            due.extend(nodes.filter_map(|(id, state)| Some(Tagged { id, tag: winner_of(state)? })));
-            predecessors.for_each(&due, |predecessor, winner| {
-                updates.push(Update::new(predecessor, winner));
-                if updates.len() < *batch_updates { Ok(()) } else { apply(states, &mut updates) }
-            })?;
-            monitor.advance(due.len() as u64)?;
-        }
-        apply(states, &mut updates)?;
-        Ok((0..is_changed.len()).filter(|&page| is_changed[page]).collect())
-    }
+    Ok(())
 }
 
-/// A predecessor's id and the winner of one of its successors, in a word that sorts by the id.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Update(u64);
-
-impl Update {
-    fn new(predecessor: u64, winner: Side) -> Update {
-        Update(2 * predecessor + winner as u64)
+/// Adds to `news` the nodes that are decided at `distance`, and returns the least distance above it.
+fn find_due(states: &[State], distance: u32, news: &mut News) -> Option<u32> {
+    const CHUNK: usize = 32;
+    let mut least_gap = u32::MAX;
+    for (first, chunk) in (0..).step_by(CHUNK).zip(states.chunks(CHUNK)) {
+        // This loop has no branch, and most chunks need no other. Smaller distances wrap round.
+        let mut has_due = false;
+        for state in chunk {
+            has_due |= state.verdict.distance() == distance;
+            least_gap = least_gap.min(state.verdict.distance().wrapping_sub(distance + 1));
+        }
+        if has_due {
+            let verdicts = (first..).zip(chunk.iter().map(|state| state.verdict));
+            news.extend(verdicts.filter(|(_, verdict)| verdict.distance() == distance));
+        }
     }
+    (least_gap <= MAX_DISTANCE).then(|| distance + 1 + least_gap)
+}
 
-    fn predecessor(self) -> u64 {
-        self.0 / 2
+/// Marks the undecided nodes that the positions outside the tree could make won or lost.
+fn spread_doubts(part: &Part, outboxes: &mut [Outbox]) -> Result<()> {
+    for segment in &part.segments {
+        *lock(&segment.inbox) = std::mem::take(&mut lock(&segment.work).doubts);
     }
+    while has_mail(part) {
+        run_round(
+            part,
+            outboxes,
+            |_| false,
+            |work, mail, news| {
+                part.shelf.change(&mut work.states, |states| {
+                    for shelved in mail {
+                        let notices = part.shelf.take(shelved)?.into_iter();
+                        news.extend(notices.filter_map(|Notice { place, verdict }| {
+                            states[place as usize].doubt(verdict).map(|added| (place, added))
+                        }));
+                    }
+                    Ok(())
+                })?;
+                if !work.predecessors.is_empty() {
+                    news.sort_unstable_by_key(|&(place, _)| place);
+                }
+                Ok(())
+            },
+        )?;
+    }
+    Ok(())
+}
 
-    fn winner(self) -> Side {
-        Side::BOTH[self.0 as usize % 2]
+fn has_mail(part: &Part) -> bool {
+    part.segments.iter().any(|segment| !lock(&segment.inbox).is_empty())
+}
+
+/// Runs `step` on each segment that has mail or `is_due`, and passes on the news that it finds, in the
+/// order of their places. Their notices wait for the next round. Returns each step's segment and result.
+fn run_round<T: Send>(
+    part: &Part,
+    outboxes: &mut [Outbox],
+    is_due: impl Fn(usize) -> bool,
+    step: impl Fn(&mut Work, Mail, &mut News) -> Result<T> + Sync,
+) -> Result<Vec<(usize, T)>> {
+    let mail = part.segments.iter().map(|segment| std::mem::take(&mut *lock(&segment.inbox)));
+    let tasks = mail.enumerate().filter(|(segment, mail)| is_due(*segment) || !mail.is_empty());
+    let tasks = Vec::from_iter(tasks.map(|(segment, mail)| (segment, std::sync::Mutex::new(mail))));
+    let results = part.job.pool.map(outboxes, tasks.len(), |outbox, task| -> Result<_> {
+        let (place, mail) = &tasks[task];
+        let segment = &part.segments[*place];
+        let work = &mut *lock(&segment.work);
+        let mut news = News::new();
+        let result = step(work, std::mem::take(&mut lock(mail)), &mut news)?;
+        pass_on(part, segment, work, &mut news, outbox)?;
+        part.job.monitor.check_cancelled().map(|()| (*place, result))
+    })?;
+    outboxes.iter_mut().try_for_each(Outbox::flush)?;
+    Ok(results)
+}
+
+fn pass_on(
+    part: &Part,
+    segment: &Segment,
+    work: &Work,
+    news: &mut News,
+    outbox: &mut Outbox,
+) -> Result<()> {
+    if news.is_empty() || work.predecessors.is_empty() {
+        return Ok(());
     }
+    let offset_of = part.offsets(segment)?;
+    news.iter_mut().for_each(|(place, _)| *place = offset_of(*place as usize));
+    work.predecessors.iter().try_for_each(|block| block.pass_on(part, news, outbox))?;
+    part.job.monitor.advance(news.iter().filter(|(_, verdict)| verdict.is_decided()).count() as u64)
 }

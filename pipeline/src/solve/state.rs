@@ -1,106 +1,143 @@
-//! All that the retrograde passes keep for a node, packed into 32 bits so that large trees fit in
-//! memory.
+//! What is known of a node, or of a move, while its part is being solved.
+
+use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
-use plytree_engine::{Outcome, Side, Value};
+use plytree_engine::{Outcome, Value};
+use plytree_storage::Number;
 
-/// The mask of the counter, and so the limit on a node's successors and on a distance.
-pub(super) const MAX_COUNTER: u32 = (1 << 24) - 1;
+use super::Counts;
+use crate::tree::SolvedValues;
 
-const BLACK_TO_MOVE: u32 = 1 << 24;
-/// The node is undecided, and has a move to a position that the tree lacks.
-const MISSING_SUCCESSOR: u32 = 1 << 25;
-/// Two bits: an index into [`OUTCOMES`].
-const OUTCOME_SHIFT: u32 = 26;
-/// Two bits, one for each side: it wins here if it wins every position that the tree lacks.
-const POSSIBLE_WIN_SHIFT: u32 = 28;
-/// Two bits, one for each side: its possible win is not yet propagated to the predecessors.
-const PENDING_SHIFT: u32 = 30;
+/// The longest win, in plies.
+pub(super) const MAX_DISTANCE: u32 = (1 << 24) - 1;
 
-/// The flags above, over a 24-bit counter. While the node is undecided, the counter holds its
-/// unresolved successors. Once it is decided, the counter holds its distance in plies.
-#[derive(Clone, Copy, Pod, Zeroable)]
+const UNDECIDED: u32 = 1 << 31;
+/// The mover wins if it wins every position that the tree lacks.
+const MAY_WIN: u32 = 1 << 30;
+/// The mover loses if it loses them all.
+const MAY_LOSE: u32 = 1 << 29;
+const DOUBTS: u32 = MAY_WIN | MAY_LOSE;
+
+/// What a position or a move is worth to the mover.
+///
+/// A win or a loss is its distance, above a bit that is set for a win. Anything else has [`UNDECIDED`]
+/// set, and is a draw unless it has [`DOUBTS`] too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct State(u32);
+pub(super) struct Verdict(u32);
 
-impl State {
-    pub(super) fn new(turn: Side, successors: u32, any_missing: bool) -> State {
-        State(
-            successors
-                | (BLACK_TO_MOVE * turn as u32)
-                | (MISSING_SUCCESSOR * u32::from(any_missing)),
-        )
+impl Verdict {
+    pub(super) const DRAW: Verdict = Verdict(UNDECIDED);
+    /// That of a position which the tree lacks.
+    pub(super) const UNKNOWN: Verdict = Verdict(UNDECIDED | DOUBTS);
+
+    pub(super) fn at_end(outcome: Outcome) -> Verdict {
+        match outcome {
+            Outcome::Draw => Verdict::DRAW,
+            _ => Verdict(u32::from(outcome == Outcome::Win)),
+        }
     }
 
-    pub(super) fn turn(self) -> Side {
-        Side::BOTH[usize::from(self.0 & BLACK_TO_MOVE != 0)]
-    }
-
-    pub(super) fn has_missing_successor(self) -> bool {
-        self.0 & MISSING_SUCCESSOR != 0
-    }
-
-    /// How many stored successors of an undecided node may still save the side to move.
-    pub(super) fn unresolved_successors(self) -> u32 {
-        self.counter()
-    }
-
-    fn counter(self) -> u32 {
-        self.0 & MAX_COUNTER
-    }
-
-    pub(super) fn outcome(self) -> Option<Outcome> {
-        OUTCOMES[(self.0 >> OUTCOME_SHIFT & 3) as usize]
-    }
-
-    /// Sets the outcome for the side to move, and clears the flags of an undecided node.
-    pub(super) fn decide(&mut self, outcome: Outcome, distance: u32) {
-        self.0 = self.0 & BLACK_TO_MOVE | (outcome as u32 + 1) << OUTCOME_SHIFT | distance;
-    }
-
-    /// The winner, if the node is won or lost in exactly `distance` plies.
     #[inline]
-    pub(super) fn winner_at(self, distance: u32) -> Option<Side> {
-        // The low bit of the outcome is set for a loss or a win, so one comparison tests both.
-        let is_due = self.0 & (1 << OUTCOME_SHIFT | MAX_COUNTER) == 1 << OUTCOME_SHIFT | distance;
-        is_due
-            .then(|| if self.outcome() == Some(Outcome::Win) { self.turn() } else { !self.turn() })
+    pub(super) fn is_decided(self) -> bool {
+        self.0 & UNDECIDED == 0
     }
 
-    /// Records that `winner` wins a successor. Returns whether it then wins here too, as far as
-    /// stored successors go: it is to move, or its opponent has no unresolved successor left.
+    /// The plies to the end. If it is not decided, that is far above [`MAX_DISTANCE`].
     #[inline]
-    pub(super) fn resolve_successor(&mut self, winner: Side) -> bool {
-        self.0 -= u32::from(winner != self.turn());
-        winner == self.turn() || self.unresolved_successors() == 0
+    pub(super) fn distance(self) -> u32 {
+        self.0 >> 1
     }
 
-    pub(super) fn is_possible_win(self, side: Side) -> bool {
-        self.0 >> POSSIBLE_WIN_SHIFT >> side as u32 & 1 == 1
-    }
-
-    /// Marks a possible win, which is pending until it is propagated.
-    pub(super) fn mark_possible_win(&mut self, side: Side) {
-        self.0 |= (1 << POSSIBLE_WIN_SHIFT | 1 << PENDING_SHIFT) << side as u32;
-    }
-
-    /// Clears the pending flag of `side`, and returns whether it was set.
+    /// What a move to a position of this verdict is worth: first if it keeps the turn, and then if it
+    /// passes it.
     #[inline]
-    pub(super) fn take_pending(&mut self, side: Side) -> bool {
-        let pending = self.0 & 1 << PENDING_SHIFT << side as u32;
-        self.0 ^= pending;
-        pending != 0
+    pub(super) fn of_moves_here(self) -> [Verdict; 2] {
+        if self.is_decided() {
+            [Verdict(self.0 + 2), Verdict((self.0 + 2) ^ 1)]
+        } else {
+            [self, Verdict(UNDECIDED | (self.0 & MAY_WIN) >> 1 | (self.0 & MAY_LOSE) << 1)]
+        }
     }
 
-    /// The value after the last pass. An undecided node is a draw if neither side can possibly win
-    /// it, and otherwise has no value.
-    pub(super) fn value(self) -> Option<Value> {
-        let is_draw = Side::BOTH.iter().all(|&side| !self.is_possible_win(side));
-        self.outcome()
-            .or(is_draw.then_some(Outcome::Draw))
-            .map(|outcome| Value::new(outcome, self.counter()))
+    #[inline]
+    fn value(self) -> Option<Value> {
+        if self.is_decided() {
+            Some(Value::new(
+                if self.0 & 1 == 1 { Outcome::Win } else { Outcome::Loss },
+                self.distance(),
+            ))
+        } else {
+            (self.0 & DOUBTS == 0).then(|| Value::new(Outcome::Draw, 0))
+        }
+    }
+
+    #[inline]
+    pub(super) fn count_in(self, counts: &mut Counts) {
+        if let Some(value) = self.value() {
+            counts[value.outcome as usize] += 1;
+        }
+    }
+
+    /// What the draft holds for it, which is never 0: its value, or else its doubts in place of a distance.
+    #[inline]
+    pub(super) fn number(self) -> Number {
+        let doubts = (self.0 & DOUBTS) / MAY_LOSE;
+        Number::from(SolvedValues::encode(self.value()) | u64::from(doubts) << 2)
+    }
+
+    /// The inverse of [`Verdict::number`]. A node that is not yet solved has none.
+    #[inline]
+    pub(super) fn of_number(number: Number) -> Option<Verdict> {
+        let verdict = match SolvedValues::decode(number as u64) {
+            Some(Value { outcome, distance: Some(plies), .. }) => {
+                plies << 1 | u32::from(outcome == Outcome::Win)
+            }
+            Some(_) => UNDECIDED,
+            None => UNDECIDED | ((number as u32 >> 2) * MAY_LOSE),
+        };
+        (number != 0).then_some(Verdict(verdict))
     }
 }
 
-const OUTCOMES: [Option<Outcome>; 4] =
-    [None, Some(Outcome::Loss), Some(Outcome::Draw), Some(Outcome::Win)];
+/// A node of the part in hand.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct State {
+    /// While it is undecided, its low bits hold the slowest loss among its moves so far.
+    pub(super) verdict: Verdict,
+    /// Its moves that are not known to lose.
+    open_moves: u32,
+}
+
+impl State {
+    pub(super) fn new(verdict: Verdict, moves: u32) -> State {
+        State { verdict, open_moves: moves }
+    }
+
+    /// Takes note of a move that is won or lost. A win may yet give way to a quicker one.
+    #[inline]
+    pub(super) fn learn(&mut self, Verdict(of_move): Verdict) {
+        let own = self.verdict.0;
+        let is_win = of_move & 1 == 1;
+        self.open_moves -= u32::from(!is_win);
+        let slowest_loss =
+            own.max(UNDECIDED | of_move) ^ (UNDECIDED * u32::from(self.open_moves == 0));
+        let after_loss = select_unpredictable(self.verdict.is_decided(), own, slowest_loss);
+        self.verdict.0 = select_unpredictable(is_win, own.min(of_move), after_loss);
+    }
+
+    /// Takes note of a move that is in doubt, once every win and loss is known. Returns the doubts that
+    /// this adds to the node's own, if any.
+    pub(super) fn doubt(&mut self, Verdict(of_move): Verdict) -> Option<Verdict> {
+        if self.verdict.is_decided() {
+            return None;
+        }
+        self.open_moves -= u32::from(of_move & MAY_LOSE != 0);
+        let added =
+            (of_move & MAY_WIN | (MAY_LOSE * u32::from(self.open_moves == 0))) & !self.verdict.0;
+        self.verdict.0 |= added;
+        (added != 0).then_some(Verdict(UNDECIDED | added))
+    }
+}

@@ -13,7 +13,16 @@ use super::{grow, judge, russian, seeded, sized, tiny};
 use crate::{Dedup, Depth, Job};
 
 pub(super) fn every_game() -> Vec<Arc<dyn Rules>> {
-    let sizes = ["connect4-4x4", "connect4-5x6", "go-2x2", "go-4x3-komi0.5", "go-7x7"];
+    let sizes = [
+        "connect4-4x4",
+        "connect4-8x7",
+        "othello-4x4",
+        "othello-6x6",
+        "connect4-5x6",
+        "go-2x2",
+        "go-4x3-komi0.5",
+        "go-7x7",
+    ];
     let names = games::LIST.iter().map(|listing| listing.name).chain(sizes);
     let mut all = Vec::from_iter(names.map(|name| games::by_name(name).unwrap()));
     all.push(
@@ -36,7 +45,7 @@ pub(super) fn every_game() -> Vec<Arc<dyn Rules>> {
 }
 
 /// The positions of a game in which `choices` pick the moves.
-fn line(rules: &dyn Rules, choices: &[Index]) -> Vec<Key> {
+pub(super) fn line(rules: &dyn Rules, choices: &[Index]) -> Vec<Key> {
     let mut line = vec![rules.start()];
     for choice in choices {
         let moves = rules.moves(&line[line.len() - 1]).unwrap();

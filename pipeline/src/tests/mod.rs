@@ -2,6 +2,7 @@
 //! its buffers tiny, and so force every kind of spill on a small tree.
 
 mod conformance;
+mod folding;
 mod maze;
 mod namesakes;
 mod probes;

@@ -1,6 +1,9 @@
 //! Solved trees against a plain solver.
 
 use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use plytree_engine::callables::{Board, Position, PositionGame, Turn};
 use plytree_engine::{Game, Key, Outcome, Rules, Side, Value, games};
@@ -9,8 +12,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::reference::assert_stored;
 use super::{grow, judge, seeded, tiny};
+use crate::job::MemoryPlan;
 use crate::solve::solve_with;
-use crate::{Control, Dedup, Depth, Job, Roots, Sampling, Tree};
+use crate::{Control, Dedup, Depth, Error, Job, Phase, Progress, Resources, Roots, Sampling, Tree};
 
 /// A node, with the node that each of its moves leads to.
 struct Plain {
@@ -63,8 +67,11 @@ fn wins(graph: &[Plain], side: Side, wins_outside: bool) -> Vec<Option<u32>> {
 
 /// Solves the tree of `job` in very little memory, checks every value, and returns them.
 fn solved(job: &Job) -> Vec<Option<Value>> {
+    solved_in(job, tiny(2, 0))
+}
+
+fn solved_in(job: &Job, memory_plan: MemoryPlan) -> Vec<Option<Value>> {
     let out = tempfile::tempdir().unwrap();
-    let memory_plan = tiny(2, 0);
     let is_exhausted = grow(job, out.path(), &memory_plan).status == crate::Status::Exhausted;
     let solved =
         solve_with(out.path(), &*job.rules, &memory_plan, out.path(), Control::default()).unwrap();
@@ -103,6 +110,72 @@ fn russian_endings_of_three_pieces_equal_a_plain_solver() {
         ..Job::new(games::by_name("russian").unwrap(), Depth::All)
     });
     assert!(values.len() > 2 * (3488 + 196_032) && values.iter().all(Option::is_some));
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn deep_russian_endings_of_four_pieces_equal_a_plain_solver() {
+    let job =
+        Job { roots: Roots::pieces(4), ..Job::new(games::by_name("russian").unwrap(), Depth::All) };
+    let resources = Resources { memory: Some(512 << 20), ..Resources::default() };
+    assert!(
+        solved_in(&job, resources.plan_memory(&*job.rules).unwrap()).iter().all(Option::is_some)
+    );
+}
+
+#[test]
+fn doubts_pass_from_part_to_part() {
+    let rules = games::by_name("russian").unwrap();
+    let root = rules.parse_position("W:WKa1,c3:Bf6,Kh6").unwrap();
+    let job = Job { roots: root.into(), ..Job::new(rules, Depth::Plies(7)) };
+    for sampling in [None, Some(Sampling::new(1500, 1))] {
+        let values = solved(&Job { sampling, ..job.clone() });
+        assert!(
+            values.contains(&None) && values.iter().flatten().any(|value| value.distance > Some(2))
+        );
+    }
+}
+
+/// Solves the tree at `path` until so many parts have begun, and returns the nodes of those, or of all.
+fn solve_parts(job: &Job, path: &Path, parts: usize, memory_plan: MemoryPlan) -> (u64, bool) {
+    let cancel = AtomicBool::new(false);
+    let begun = Mutex::new((Vec::new(), Phase::Read));
+    let watch = |progress: &Progress| {
+        let (sizes, phase) = &mut *begun.lock().unwrap();
+        if std::mem::replace(phase, progress.phase) != Phase::Expand
+            && progress.phase == Phase::Expand
+        {
+            cancel.store(sizes.len() == parts, Relaxed);
+            sizes.extend((sizes.len() < parts).then_some(progress.total));
+        }
+    };
+    let control = Control { cancel: Some(&cancel), progress: Some(&watch) };
+    let solved = solve_with(path, &*job.rules, &memory_plan, path, control);
+    assert!(matches!(solved, Ok(_) | Err(Error::Stopped(_))));
+    (begun.into_inner().unwrap().0.iter().sum(), solved.is_ok())
+}
+
+#[test]
+fn a_stopped_solve_repeats_no_finished_part() {
+    let whole = |name| Job::new(games::by_name(name).unwrap(), Depth::All);
+    for job in [whole("connect4-4x4"), whole("othello-4x4")] {
+        let out = tempfile::tempdir().unwrap();
+        let nodes = grow(&job, out.path(), &tiny(2, 1 << 20)).nodes;
+        let mut expanded = 0;
+        let mut runs = 0;
+        loop {
+            // Each run cuts its parts to another size. A job with nothing to add leaves the work alone.
+            let (more, is_done) = solve_parts(&job, out.path(), 3, tiny(2, (1 + runs % 3) << 19));
+            (expanded, runs) = (expanded + more, runs + 1);
+            if is_done {
+                break;
+            }
+            assert!(grow(&job, out.path(), &tiny(2, 0)).unfinished_bytes > 0);
+        }
+        assert!(runs > 2 && expanded == nodes, "{runs} runs expanded {expanded} of {nodes}");
+        assert_eq!(judge(&job, out.path(), &tiny(2, 1 << 20)).problems, [""; 0]);
+        assert_eq!(crate::stats(out.path()).unwrap().unfinished_bytes, 0);
+    }
 }
 
 #[test]

@@ -8,6 +8,9 @@ use serde::Serialize;
 use super::{Cell, Tree, View, level_of};
 use crate::job::{Error, Result};
 
+/// The counts of games that the first side and the second have won.
+pub(crate) const WINS: [&str; 2] = ["first_wins", "second_wins"];
+
 /// The columns that plytree's own jobs write, and its other jobs read.
 pub(crate) const PATHS: &str = "paths";
 pub(crate) const SCORE: &str = "score";

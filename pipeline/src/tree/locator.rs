@@ -68,7 +68,7 @@ impl Locator {
         self.max_pieces.is_some_and(|(endings, most)| endings.pieces_in(key) > most)
     }
 
-    /// The shallowest node of `key`, or given the `ply` of a line to it, the node that ends the line.
+    /// The shallowest node of `key`, which is folded if the tree is, or given the `ply` of a line to it, the node that ends the line.
     #[inline]
     pub(super) fn locate<const W: usize>(
         &self,

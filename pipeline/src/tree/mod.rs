@@ -6,13 +6,16 @@ mod cell;
 mod columns;
 mod edges;
 mod levels;
+mod line;
 mod locator;
 mod parents;
 mod probe;
 mod stats;
+mod value_counts;
 mod values;
 mod view;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -20,7 +23,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arc_swap::ArcSwap;
 pub use cell::Cell;
 pub use columns::Column;
-pub(crate) use columns::{MINIMAX, PATHS, SCORE, StoredColumn, no_such_column};
+pub(crate) use columns::{MINIMAX, PATHS, SCORE, StoredColumn, WINS, no_such_column};
 pub(crate) use edges::{EdgeScan, Link, Links};
 pub(crate) use levels::{depths_within, levels_that_may_hold};
 use plytree_engine::{Key, Rules, Successor, games};
@@ -28,6 +31,7 @@ use plytree_storage::{self as storage, Dedup, Folder, Level, Manifest, Reach, ke
 pub use probe::Probed;
 pub(crate) use probe::keeps_value;
 pub use stats::{LevelStats, Stats, Status, stats};
+pub use value_counts::{LevelValues, LongestWin, ValueCounts};
 pub(crate) use values::SolvedValues;
 pub(crate) use view::View;
 
@@ -45,7 +49,7 @@ pub struct Node {
     pub id: u64,
     /// Its level.
     pub depth: u32,
-    /// The position.
+    /// The position. In a folded tree it is the image that was asked for, or by id the stored one.
     pub key: Key,
 }
 
@@ -156,6 +160,11 @@ impl Tree {
         self.view().store.is_partial()
     }
 
+    /// Whether each node stands for a position and all its images.
+    pub fn has_symmetry(&self) -> bool {
+        self.view().rules.is_folded()
+    }
+
     /// The tree in figures.
     pub fn stats(&self) -> Result<Stats> {
         let view = self.view();
@@ -176,9 +185,13 @@ impl Tree {
     pub fn find_many(&self, keys: &[u64]) -> Result<Vec<Option<u64>>> {
         self.check_width(keys.len().is_multiple_of(self.rules.key_words()))?;
         let view = self.view();
-        let levels = Vec::from_iter(levels_that_may_hold(&view.store, &*self.rules, None));
+        let levels = Vec::from_iter(levels_that_may_hold(&view.store, &*view.rules, None));
+        let mut keys = Cow::Borrowed(keys);
+        if view.rules.is_folded() {
+            view.rules.fold(keys.to_mut())?;
+        }
         let mut ids = vec![None; keys.len() / self.rules.key_words()];
-        view.find_each(keys, &levels, &mut |_, level, hits| {
+        view.find_each(&keys, &levels, &mut |_, level, hits| {
             let first_id = level.ids().start;
             for (&place, rank) in hits.places.iter().zip(&hits.ranks) {
                 ids[place] = Some(first_id + rank);
@@ -239,32 +252,15 @@ impl Tree {
         self.rules.moves(&node.key)?.into_iter().map(edge).collect()
     }
 
-    /// The root of `node`, and the moves from there through stored parents.
-    pub fn line(&self, node: &Node) -> Result<(Node, Vec<Edge>)> {
-        let mut line = Vec::new();
-        let mut child = node.clone();
-        while let Some(parent) = self.parent(&child)? {
-            let played = self.rules.moves(&parent.key)?.into_iter().find(|mv| mv.key == child.key);
-            line.push(Edge {
-                successor: played.ok_or_else(|| self.wrong_parent(&child))?,
-                id: Some(child.id),
-            });
-            child = parent;
-        }
-        line.reverse();
-        Ok((child, line))
-    }
-
     /// The node of `key`, given the length of a line from a root to it if the caller knows one.
     fn find_at(&self, key: &[u64], ply: Option<u32>) -> Result<Option<Node>> {
-        let View { store, locator, .. } = &**self.view.load();
-        self.check_width(key.len() == store.key_words())?;
-        if locator.rules_out(key) {
+        let view = self.view.load();
+        self.check_width(key.len() == view.store.key_words())?;
+        if view.locator.rules_out(key) {
             return Ok(None);
         }
-        let found = with_width!(key.len(), W => {
-            Ok(locator.locate(store, &*self.rules, &key::split::<W>(key)[0], ply, Reach::Disk)?)
-        })?;
+        let found =
+            with_width!(key.len(), W => view.locate(&key::split::<W>(key)[0], ply, Reach::Disk))?;
         Ok(found.map(|Location { id, depth }| Node { id, depth, key: key.into() }))
     }
 

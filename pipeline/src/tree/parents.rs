@@ -35,6 +35,8 @@ impl Tree {
         let pool = Workers::new(threads.unwrap_or_else(|| self.rules.default_threads()))?;
         let mut buffers = Vec::from_iter((0..pool.count()).map(|_| Default::default()));
         let words = node.key.len();
+        let mut wanted = node.key.clone();
+        view.rules.fold(&mut wanted)?;
         let found =
             pool.map(&mut buffers, tasks.len(), |buffers: &mut (Reader, Children), task| {
                 let (reader, children) = buffers;
@@ -43,10 +45,11 @@ impl Tree {
                 reader.level(&view.store, level).scan(ranks, |first_rank, keys| {
                     let first_ids = (level.ids().start + first_rank..).step_by(BATCH_NODES);
                     for (first_id, batch) in first_ids.zip(keys.chunks(BATCH_NODES * words)) {
-                        self.rules.expand(batch, children)?;
+                        view.rules.expand(batch, children)?;
                         let edges = children.keys.chunks_exact(words).zip(&children.parents);
-                        let to_node = edges.filter(|(key, _)| key.iter().eq(&node.key));
+                        let to_node = edges.filter(|(key, _)| key.iter().eq(&wanted));
                         ids.extend(to_node.map(|(_, &place)| first_id + u64::from(place)));
+                        ids.dedup();
                     }
                     monitor.advance((keys.len() / words) as u64)
                 })?;
@@ -66,7 +69,7 @@ impl Tree {
         let mut tasks = Vec::new();
         for level in view.store.levels().iter().filter(|level| view.is_expanded(level.depth())) {
             let mut targets =
-                levels_that_may_hold(&view.store, &*self.rules, Some(level.depth() + 1));
+                levels_that_may_hold(&view.store, &*view.rules, Some(level.depth() + 1));
             if targets.any(|target| target.depth() == own_level.depth()) {
                 // The stored parent is the lowest of its level.
                 let lowest = stored_parent.filter(|id| level.ids().contains(id));

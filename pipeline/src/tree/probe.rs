@@ -104,11 +104,10 @@ impl Tree {
         question: Question,
         reach: Reach,
     ) -> Result<Found> {
-        let View { store, locator, answers, .. } = view;
-        let id = locator.locate(store, &*self.rules, key, None, reach)?.map(|node| node.id);
+        let id = view.locate(key, None, reach)?.map(|node| node.id);
         let value = id.filter(|_| question == Question::Value).map(|id| view.value(id, reach));
         let found = Found { id, value: value.transpose()?.map(SolvedValues::encode) };
-        answers.put(key, found);
+        view.answers.put(key, found);
         Ok(found)
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use plytree_storage::{Dedup, Folder, Level, Sampling, Store};
+use plytree_storage::{Dedup, Folder, Level, RootsSource, Sampling, Store};
 
 use super::{Column, SolvedValues, StoredColumn};
 use crate::job::{Forecast, Result, WorkFolder, forecast, table_pieces};
@@ -51,6 +51,10 @@ pub struct Stats {
     pub partial: bool,
     /// If its roots are every position of up to so many pieces, that number.
     pub pieces: Option<u32>,
+    /// If they are every chess position with some pieces, those, as in `KRvK`.
+    pub material: Option<String>,
+    /// Whether each node stands for a position and all its images.
+    pub symmetry: bool,
     /// Whether it has solved values.
     pub solved: bool,
     /// Its columns, in the order in which they were added.
@@ -135,6 +139,11 @@ impl Stats {
             sampled: store.is_sampled(),
             partial: store.is_partial(),
             pieces: table_pieces(&manifest.identity),
+            material: match &manifest.identity.roots_source {
+                RootsSource::Material(material) => Some(material.clone()),
+                _ => None,
+            },
+            symmetry: manifest.identity.symmetry,
             solved: SolvedValues::summary(store).is_some(),
             columns: StoredColumn::all(store).map(StoredColumn::describe).collect(),
             status,

@@ -11,7 +11,7 @@ use plytree_storage::{self as storage, Level, Reach, Reader, Store};
 
 use super::StoredNode;
 use super::answers::Answers;
-use super::locator::{Locator, defer};
+use super::locator::{Location, Locator, defer};
 use super::stats::open_noting_writer;
 use crate::job::{Result, check_rules, with_width};
 
@@ -21,6 +21,8 @@ const MAX_ANSWER_BYTES: usize = 128 << 20;
 /// A tree at one moment. Many threads may share one.
 pub(crate) struct View {
     pub(crate) store: Store,
+    /// The game as the nodes need it: folded, if the tree is.
+    pub(crate) rules: Arc<dyn Rules>,
     pub(super) is_running: bool,
     pub(super) locator: Locator,
     pub(super) answers: Answers,
@@ -60,10 +62,25 @@ impl View {
 
     /// A view of a store that no job is writing. Rules that did not make it are refused.
     pub(crate) fn of(store: Store, rules: &dyn Rules) -> Result<View> {
-        check_rules(&store, rules)?;
-        let locator = Locator::new(&store, rules);
+        let rules = check_rules(&store, rules)?;
+        let locator = Locator::new(&store, &*rules);
         let answers = Answers::default();
-        Ok(View { store, locator, answers, is_running: false, readers: Mutex::default() })
+        Ok(View { store, rules, locator, answers, is_running: false, readers: Mutex::default() })
+    }
+
+    /// [`Locator::locate`] for a position in any orientation.
+    #[inline]
+    pub(super) fn locate<const W: usize>(
+        &self,
+        key: &Key<W>,
+        ply: Option<u32>,
+        reach: Reach,
+    ) -> Result<Option<Location>> {
+        let mut key = *key;
+        if self.store.manifest().identity.symmetry {
+            self.rules.fold(&mut key)?;
+        }
+        Ok(self.locator.locate(&self.store, &*self.rules, &key, ply, reach)?)
     }
 
     /// Lends `query` a reader.

@@ -84,18 +84,18 @@ pub(crate) fn verify_with(
     // Parents that are stored as moves are looked up, in pages that come round again.
     let store = Store::open_for_queries(&Folder::new(path), memory_plan.cache_bytes)?;
     let monitor = &Monitor::new(control, Budget::default());
-    verify_view(&View::of(store, rules)?, rules, depths, memory_plan, &scratch, monitor)
+    verify_view(&View::of(store, rules)?, depths, memory_plan, &scratch, monitor)
 }
 
 pub(crate) fn verify_view(
     view: &View,
-    rules: &dyn Rules,
     depths: Option<RangeInclusive<u32>>,
     memory_plan: &MemoryPlan,
     scratch: &Path,
     monitor: &Monitor,
 ) -> Result<Verdict> {
     let store = &view.store;
+    let rules = &*view.rules;
     let readers = memory_plan.workers * READER_BYTES;
     let memory_plan =
         &MemoryPlan { run_bytes: memory_plan.run_bytes.saturating_sub(readers), ..*memory_plan };

@@ -62,7 +62,11 @@ fn wrong_nodes(
     while view.is_expanded(level.depth())
         && let Some(links) = scan.next_batch_of(|keys, children| {
             rules.expand(keys, children)?;
-            turns.extend(children.keys.chunks(words).map(|key| rules.to_move(key)));
+            let mut exchanged = children.exchanged.iter();
+            turns.extend(children.keys.chunks(words).map(|key| match exchanged.next() {
+                Some(true) => !rules.to_move(key),
+                _ => rules.to_move(key),
+            }));
             Ok(())
         })?
     {

@@ -80,6 +80,7 @@ impl From<ManifestV1> for Manifest {
             roots: stored.roots,
             roots_source: RootsSource::Elsewhere,
             within: None,
+            symmetry: false,
         };
         let pending = stored.pending.map(|pending| match pending {
             PendingV1::Ingest { log_number, log_bytes } => {
@@ -171,6 +172,7 @@ mod tests {
             roots: 300,
             roots_source: RootsSource::Elsewhere,
             within: None,
+            symmetry: false,
         };
         let manifest = Manifest {
             format: Format::V1,

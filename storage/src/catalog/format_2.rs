@@ -25,9 +25,14 @@ struct Extension {
     body: Vec<u8>,
 }
 
-/// Refuses a record that needs one of its `extensions`, since this release knows none.
-fn check_extensions(extensions: &[Extension], frame: &Frame) -> Result<()> {
-    let required = extensions.iter().find(|extension| extension.is_required);
+/// The extension of a folded tree's manifest. It has no body.
+const SYMMETRY: &str = "symmetry";
+
+/// Refuses a record that needs one of its `extensions` which is not `known`.
+fn check_extensions(extensions: &[Extension], known: &[&str], frame: &Frame) -> Result<()> {
+    let required = extensions
+        .iter()
+        .find(|extension| extension.is_required && !known.contains(&&*extension.name));
     required.map_or(Ok(()), |extension| Err(frame.needs(&extension.name)))
 }
 
@@ -56,6 +61,7 @@ enum RootsSourceV2 {
     Elsewhere,
     Position(Vec<u64>),
     Pieces(u32),
+    Material(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -119,7 +125,7 @@ struct RangeV2 {
 impl ManifestV2 {
     pub(super) fn read(frame: &Frame) -> Result<Manifest> {
         let stored: ManifestV2 = frame.decode()?;
-        check_extensions(&stored.extensions, frame)?;
+        check_extensions(&stored.extensions, &[SYMMETRY], frame)?;
         Ok(Manifest {
             format: Format::V2,
             identity: Identity {
@@ -134,8 +140,10 @@ impl ManifestV2 {
                     RootsSourceV2::Elsewhere => RootsSource::Elsewhere,
                     RootsSourceV2::Position(key) => RootsSource::Position(key),
                     RootsSourceV2::Pieces(pieces) => RootsSource::Pieces(pieces),
+                    RootsSourceV2::Material(material) => RootsSource::Material(material),
                 },
                 within: stored.within,
+                symmetry: stored.extensions.iter().any(|extension| extension.name == SYMMETRY),
             },
             levels: stored.levels,
             goal: stored.goal,
@@ -167,6 +175,7 @@ impl From<Manifest> for ManifestV2 {
                 RootsSource::Elsewhere => RootsSourceV2::Elsewhere,
                 RootsSource::Position(key) => RootsSourceV2::Position(key),
                 RootsSource::Pieces(pieces) => RootsSourceV2::Pieces(pieces),
+                RootsSource::Material(material) => RootsSourceV2::Material(material),
             },
             within: identity.within,
             levels,
@@ -179,7 +188,11 @@ impl From<Manifest> for ManifestV2 {
                 Pending::Trim => PendingV2::Trim,
             }),
             columns: columns.into_iter().map(ColumnV2::from).collect(),
-            extensions: Vec::new(),
+            extensions: Vec::from_iter(identity.symmetry.then(|| Extension {
+                name: SYMMETRY.into(),
+                is_required: true,
+                body: Vec::new(),
+            })),
         }
     }
 }
@@ -224,7 +237,7 @@ impl LevelV2 {
     pub(super) fn read(frame: &Frame, key_words: usize) -> Result<LevelRecord> {
         let LevelV2 { edges_in, cut, fingerprint, seconds, coding, ranges, extensions } =
             frame.decode()?;
-        check_extensions(&extensions, frame)?;
+        check_extensions(&extensions, &[], frame)?;
         let coding = match coding {
             CodingV2::Limbs => Coding::Limbs,
             CodingV2::Rows { tail_span } => Coding::Rows(
@@ -283,6 +296,7 @@ mod tests {
             roots: 200,
             roots_source: RootsSource::Pieces(4),
             within: Some(3),
+            symmetry: false,
         };
         let spec = ColumnSpec {
             name: "a".into(),
@@ -312,6 +326,17 @@ mod tests {
     }
 
     #[test]
+    fn material_and_symmetry_are_fixed() {
+        let mut folded = manifest();
+        folded.identity.roots_source = RootsSource::Material("KRvK".into());
+        folded.identity.symmetry = true;
+        let bytes = folded.seal();
+        assert!(body(&bytes).starts_with(b"\x02go\x013\x01\x02\x01\x01\x09\x07\xc8\x03\x04KRvK"));
+        assert!(body(&bytes).ends_with(b"\x01\x08symmetry\x01\x00"));
+        assert_eq!(Manifest::unseal(&frame(&bytes)).unwrap(), folded);
+    }
+
+    #[test]
     fn a_levels_record_is_fixed() {
         let coding = Coding::Rows(RowShape::new(1, 35).unwrap());
         let range =
@@ -329,16 +354,13 @@ mod tests {
     #[test]
     fn only_a_required_extension_is_refused() {
         let read_with = |is_required| {
-            let extensions =
-                vec![Extension { name: "symmetry".into(), is_required, body: vec![1] }];
+            let extensions = vec![Extension { name: "dice".into(), is_required, body: vec![1] }];
             Manifest::unseal(&frame(&seal(
                 VERSION,
                 &ManifestV2 { extensions, ..manifest().into() },
             )))
         };
         assert_eq!(read_with(false).unwrap(), manifest());
-        assert!(
-            matches!(read_with(true), Err(Error::Needs { feature, .. }) if feature == "symmetry")
-        );
+        assert!(matches!(read_with(true), Err(Error::Needs { feature, .. }) if feature == "dice"));
     }
 }

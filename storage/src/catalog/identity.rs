@@ -61,6 +61,8 @@ pub enum RootsSource {
     Position(Vec<u64>),
     /// Every position with at most so many pieces.
     Pieces(u32),
+    /// Every chess position with these pieces, written as in `KRvK`.
+    Material(String),
 }
 
 /// All that decides which nodes a tree has. Two jobs with one identity write the same tree.
@@ -79,12 +81,15 @@ pub struct Identity {
     pub dedup: Dedup,
     /// How levels are thinned, if they are.
     pub sampling: Option<Sampling>,
-    /// A hash of the keys of level 0. For [`RootsSource::Pieces`] it is 0 until they are stored.
+    /// A hash of the keys of level 0. For a table of pieces or of material it is 0 until they are stored.
     pub roots: u128,
     /// How they were given.
     pub roots_source: RootsSource,
     /// If it keeps only the positions of a file, a hash of those.
     pub within: Option<u128>,
+    /// Whether one node stands for a position and all its images. Then [`RootsSource::Position`] is the
+    /// root as it was given, and level 0 may hold an image of that.
+    pub symmetry: bool,
 }
 
 impl Identity {
@@ -115,6 +120,9 @@ impl Identity {
                 describe(self.sampling),
                 describe(asked.sampling)
             ))
+        } else if self.symmetry != asked.symmetry {
+            let [stored, asked] = if self.symmetry { ["is", "is not"] } else { ["is not", "is"] };
+            Some(format!("it {stored} folded by symmetry, and this job {asked}"))
         } else if self.within != asked.within {
             Some(match (self.within, asked.within) {
                 (None, _) => "it is not kept within a file".into(),
@@ -127,14 +135,19 @@ impl Identity {
     }
 
     fn other_roots(&self, asked: &Identity) -> Option<String> {
-        use RootsSource::{Elsewhere, Pieces, Position};
+        use RootsSource::{Elsewhere, Material, Pieces, Position};
         let describe = |source: &RootsSource| match source {
             Elsewhere => "other positions".into(),
             Position(_) => "one position".into(),
             Pieces(pieces) => format!("every position of up to {pieces} pieces"),
+            Material(material) => format!("every position of {material}"),
         };
         match (&self.roots_source, &asked.roots_source) {
             (Pieces(stored), Pieces(asked)) if stored == asked => None,
+            (Material(stored), Material(asked)) if stored == asked => None,
+            (Position(stored), Position(asked)) if stored != asked => {
+                Some("it starts from another position".into())
+            }
             (Elsewhere | Position(_), _) | (_, Elsewhere) if self.roots == asked.roots => None,
             (Elsewhere | Position(_), Position(_)) => {
                 Some("it starts from another position".into())

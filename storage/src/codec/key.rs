@@ -91,6 +91,17 @@ pub fn search_all<const W: usize>(
     }
 }
 
+/// How many of `items` are `is_below`, where those come first and are few. It walks on in strides, and
+/// has no branch within one.
+#[inline(always)]
+pub fn count_near<T>(items: &[T], is_below: impl Fn(&T) -> bool) -> usize {
+    const STRIDE: usize = 8;
+    let strides =
+        items.as_chunks::<STRIDE>().0.iter().take_while(|stride| is_below(&stride[STRIDE - 1]));
+    let passed = STRIDE * strides.count();
+    passed + items[passed..].iter().take(STRIDE - 1).filter(|item| is_below(item)).count()
+}
+
 /// The place of the last of the sorted `keys` that is not above `key`, or else 0.
 #[inline(always)]
 pub(crate) fn last_not_above<const W: usize>(keys: &[Key<W>], key: &Key<W>) -> usize {

@@ -168,6 +168,8 @@ impl Decoder {
         wanted_limb.resize(wanted.len() / key_words, 0);
         let mut raw = &raw[..];
         let mut tied = [true; PAGE_NODES];
+        // Many keys are found by a merge with the first limb, which ascends as they do.
+        let mut merged_to = (16 * spans.len() > count).then_some(0);
         for mask in template.varying.limbs() {
             let Some(end) = spans.iter().map(|(_, span)| span.end).max() else { break };
             limb.resize(end, 0);
@@ -179,11 +181,17 @@ impl Decoder {
             mask.gather(wanted, wanted_limb);
             spans.retain_mut(|(place, span)| {
                 let sought = wanted_limb[*place];
-                span.start += limb[span.clone()].partition_point(|&limb| limb < sought);
+                if let Some(cursor) = &mut merged_to {
+                    *cursor += super::key::count_near(&limb[*cursor..], |&limb| limb < sought);
+                    span.start = *cursor;
+                } else {
+                    span.start += limb[span.clone()].partition_point(|&limb| limb < sought);
+                }
                 span.end = span.start
                     + limb[span.clone()].iter().take_while(|&&limb| limb == sought).count();
                 span.start < span.end
             });
+            merged_to = None;
         }
         spans.iter().for_each(|(place, span)| found(*place, span.start));
         Ok(())

@@ -9,6 +9,9 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Mutex, PoisonError};
 
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
+
 use crate::catalog::{ColumnSpec, ids_in_page};
 use crate::codec::Malformed;
 use crate::codec::numbers::{Decoder, Encoder, Number, PAGE_NUMBERS};
@@ -20,6 +23,9 @@ const LENGTH_BITS: u32 = 16;
 /// Stands for a number that a writer has not set, so no column can hold it.
 const UNSET: Number = Number::MAX;
 
+/// So many pages can be changed in part at a time.
+const PATCH_LOCKS: usize = 64;
+
 /// A number for each node, all zero at first, for
 /// [`Writer::commit_columns`](crate::Writer::commit_columns). Many threads may share one.
 pub struct ColumnDraft {
@@ -28,19 +34,66 @@ pub struct ColumnDraft {
     /// Where each page's latest version lies. One that is all zeros has no bytes.
     extents: Box<[AtomicU64]>,
     /// Held to change a part of a page, since another writer may have the rest.
-    patching: Mutex<()>,
+    patching: [Mutex<()>; PATCH_LOCKS],
+    /// The hash of the file's first so many bytes, as of the last [`ColumnDraft::mark`].
+    hashed: (Xxh3, u64),
+}
+
+/// All that is needed, beside its file, to take a [`ColumnDraft`] up as it once was.
+#[derive(Serialize, Deserialize)]
+pub struct DraftMark {
+    bytes: u64,
+    hash: u64,
+    extents: Vec<u64>,
 }
 
 impl ColumnDraft {
     /// A draft for so many `nodes`, with its file in the folder `scratch`.
     pub fn new(nodes: u64, scratch: &Path) -> Result<ColumnDraft> {
+        Ok(ColumnDraft::in_file(nodes, ScratchFile::new(scratch)?))
+    }
+
+    /// A draft in the file at `path`, which it empties, and which outlasts it.
+    pub fn create(nodes: u64, path: &Path) -> Result<ColumnDraft> {
+        Ok(ColumnDraft::in_file(nodes, ScratchFile::named(path, 0)?))
+    }
+
+    /// The draft at `path` as it was at `mark`, unless the file no longer holds that.
+    pub fn reopen(nodes: u64, path: &Path, mark: DraftMark) -> Result<Option<ColumnDraft>> {
+        let mut draft = ColumnDraft::in_file(nodes, ScratchFile::named(path, mark.bytes)?);
+        let is_whole =
+            draft.hash_to(mark.bytes)? == mark.hash && draft.extents.len() == mark.extents.len();
+        draft.extents = mark.extents.into_iter().map(AtomicU64::new).collect();
+        Ok(is_whole.then_some(draft))
+    }
+
+    fn in_file(nodes: u64, file: ScratchFile) -> ColumnDraft {
         let pages = nodes.div_ceil(PAGE_NUMBERS as u64);
-        Ok(ColumnDraft {
-            file: ScratchFile::new(scratch)?,
+        ColumnDraft {
+            file,
             nodes,
             extents: (0..pages).map(|_| AtomicU64::new(0)).collect(),
-            patching: Mutex::default(),
-        })
+            patching: std::array::from_fn(|_| Mutex::default()),
+            hashed: (Xxh3::new(), 0),
+        }
+    }
+
+    /// Brings it to the disk. Pages are only ever appended, so later changes do not spoil the mark.
+    pub fn mark(&mut self) -> Result<DraftMark> {
+        let bytes = self.file.sync()?;
+        let extents = self.extents.iter().map(|extent| extent.load(Acquire)).collect();
+        Ok(DraftMark { bytes, hash: self.hash_to(bytes)?, extents })
+    }
+
+    fn hash_to(&mut self, end: u64) -> Result<u64> {
+        let (hasher, start) = &mut self.hashed;
+        let mut bytes = Vec::new();
+        while *start < end {
+            self.file.read(*start..end.min(*start + (1 << 20)), &mut bytes)?;
+            hasher.update(&bytes);
+            *start += bytes.len() as u64;
+        }
+        Ok(hasher.digest())
     }
 
     /// Reads it. A page that changes meanwhile may be seen as it was.
@@ -152,8 +205,8 @@ impl DraftWriter<'_> {
         }
         let draft = stored.draft;
         let is_partial = changes.contains(&UNSET);
-        let _alone =
-            is_partial.then(|| draft.patching.lock().unwrap_or_else(PoisonError::into_inner));
+        let lock = &draft.patching[*page as usize % PATCH_LOCKS];
+        let _alone = is_partial.then(|| lock.lock().unwrap_or_else(PoisonError::into_inner));
         if is_partial {
             stored.load(*page)?;
             let unset = changes.iter_mut().zip(&stored.numbers).filter(|(new, _)| **new == UNSET);
@@ -173,6 +226,24 @@ impl DraftWriter<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_draft_reopens_as_it_was_marked_unless_its_file_has_changed() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = &scratch.path().join("draft");
+        let mut draft = ColumnDraft::create(10, path).unwrap();
+        let set = |draft: &ColumnDraft, number| {
+            let mut writer = draft.writer();
+            writer.set(3, number).and_then(|()| writer.flush()).unwrap();
+        };
+        set(&draft, 7);
+        let [first, second] = [(); 2].map(|()| draft.mark().unwrap());
+        set(&draft, 8);
+        let reopened = ColumnDraft::reopen(10, path, first).unwrap().unwrap();
+        assert_eq!(reopened.reader().get(3).unwrap(), 7);
+        std::fs::write(path, "other").unwrap();
+        assert!(ColumnDraft::reopen(10, path, second).unwrap().is_none());
+    }
 
     #[test]
     fn writers_that_share_pages_keep_each_others_numbers() {

@@ -103,6 +103,7 @@ mod tests {
             roots: 0,
             roots_source: RootsSource::Elsewhere,
             within: None,
+            symmetry: false,
         };
         let mut writer = Writer::open(&folder, &identity, 0).unwrap();
         let path = temporary.path().join("table");

@@ -17,7 +17,7 @@ mod trim;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use column_draft::{ColumnDraft, DraftReader, DraftWriter};
+pub use column_draft::{ColumnDraft, DraftMark, DraftReader, DraftWriter};
 pub use mender::{Gap, Mender};
 pub use range_writer::RangeWriter;
 pub use row_writer::RowWriter;

@@ -7,6 +7,7 @@ mod label;
 mod piece_game;
 mod piece_move;
 mod position_game;
+mod symmetries;
 
 pub(crate) use label::Label;
 pub use piece_game::{PieceGame, Validity};

@@ -1,5 +1,6 @@
 //! [`PieceGame`]: a game from two callables about single pieces.
 
+use super::symmetries::Symmetries;
 use super::{Answer, Board, Label, Move, Position, Square, find_move};
 use crate::rules::{Diagram, Error, Game, Recurrence, Result, Route, Side};
 
@@ -19,6 +20,7 @@ pub struct PieceGame<V, M> {
     start: Position,
     is_valid: V,
     moves_of: M,
+    symmetries: Symmetries,
 }
 
 impl<V, M, A> PieceGame<V, M>
@@ -34,6 +36,7 @@ where
             start: Position::new(board, first),
             is_valid,
             moves_of,
+            symmetries: Symmetries::default(),
         }
     }
 
@@ -42,6 +45,15 @@ where
     pub fn named(mut self, name: impl Into<String>) -> Self {
         self.label.name = name.into();
         self
+    }
+
+    /// Sets the callable that gives a position's [images](Game::images).
+    #[must_use]
+    pub fn with_images<I: Answer<Vec<Position>>>(
+        self,
+        images: impl Fn(&Position) -> I + Send + Sync + 'static,
+    ) -> Self {
+        PieceGame { symmetries: Symmetries::new(images), ..self }
     }
 
     /// Sets the version that a stored tree records.
@@ -107,6 +119,10 @@ where
 
     fn recurrence(&self) -> Recurrence {
         Recurrence::EvenPlies
+    }
+
+    fn images(&self, position: &Position, visit: impl FnMut(Position)) -> Result<()> {
+        self.symmetries.each_image(position, visit)
     }
 
     fn key_words(&self) -> usize {

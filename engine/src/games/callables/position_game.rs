@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::symmetries::Symmetries;
 use super::{Answer, Label, Position, find_move};
 use crate::rules::{Diagram, Error, Game, Outcome, Result, Side};
 
@@ -52,6 +53,7 @@ pub struct PositionGame {
     evaluation: Option<Callable<i32>>,
     position_text: Option<(Print, Parse)>,
     move_text: Option<PrintMove>,
+    symmetries: Symmetries,
 }
 
 fn callable<T, A: Answer<T>>(call: impl Fn(&Position) -> A + Send + Sync + 'static) -> Callable<T> {
@@ -74,6 +76,7 @@ impl PositionGame {
             evaluation: None,
             position_text: None,
             move_text: None,
+            symmetries: Symmetries::default(),
         }
     }
 
@@ -93,7 +96,7 @@ impl PositionGame {
     ///
     /// With Black to move they see the board turned half round, with the colours and the two halves
     /// of the extra bytes exchanged, and their moves are turned back. An odd middle byte stays.
-    /// The callables for text always see the true position.
+    /// The callables for text and images always see the true position.
     pub fn one_sided(self) -> Self {
         PositionGame { is_one_sided: true, ..self }
     }
@@ -113,6 +116,14 @@ impl PositionGame {
         evaluation: impl Fn(&Position) -> A + Send + Sync + 'static,
     ) -> Self {
         PositionGame { evaluation: Some(callable(evaluation)), ..self }
+    }
+
+    /// Sets the callable that gives a position's [images](Game::images).
+    pub fn with_images<I: Answer<Vec<Position>>>(
+        self,
+        images: impl Fn(&Position) -> I + Send + Sync + 'static,
+    ) -> Self {
+        PositionGame { symmetries: Symmetries::new(images), ..self }
     }
 
     /// Sets the callables that print and read positions. The error of `parse` is the cause alone.
@@ -216,6 +227,10 @@ impl Game for PositionGame {
 
     fn evaluate(&self, position: &Position) -> Result<i32> {
         self.evaluation.as_ref().map_or(Ok(0), |evaluation| evaluation(&self.view(position)))
+    }
+
+    fn images(&self, position: &Position, visit: impl FnMut(Position)) -> Result<()> {
+        self.symmetries.each_image(position, visit)
     }
 
     fn key_words(&self) -> usize {

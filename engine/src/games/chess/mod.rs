@@ -2,11 +2,15 @@
 
 mod children;
 mod evaluation;
+mod material;
 mod notation;
 mod position;
 mod setup;
+mod symmetry;
 
 use cozy_chess::{Board, Color, Piece, Square};
+#[doc(hidden)]
+pub use material::Material;
 pub use position::Position;
 
 use crate::rules::capabilities::EngineProtocol;
@@ -52,6 +56,7 @@ impl Game for Chess {
     fn capabilities(&self) -> Capabilities {
         Capabilities {
             protocol: Some(EngineProtocol::Uci),
+            stage: Some(symmetry::stage),
             mate_proofs: true,
             notation: Notation {
                 formats: &[FileFormat::Pgn, FileFormat::Epd],
@@ -152,6 +157,16 @@ impl Game for Chess {
 
     fn recurrence(&self) -> Recurrence {
         Recurrence::EvenPlies
+    }
+
+    fn images(&self, position: &Position, mut visit: impl FnMut(Position)) -> Result<()> {
+        symmetry::each_image(position.key(), |image| visit(Position::from_key(&image)));
+        Ok(())
+    }
+
+    #[inline]
+    fn fold_key(&self, key: &mut [u64], _: Internal) -> Option<bool> {
+        key.first_chunk_mut().map(symmetry::fold)
     }
 
     fn key_words(&self) -> usize {

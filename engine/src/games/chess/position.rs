@@ -24,8 +24,8 @@ const CODES: [u8; 6] = [0b001, 0b010, 0b100, 0b101, 0b110, 0b011];
 const MARK: u8 = 0b111;
 
 /// One side's half of a key: a bitboard for each bit of its pieces' codes.
-#[derive(Clone, Copy)]
-pub(super) struct Planes([u64; 3]);
+#[derive(Clone, Copy, Default)]
+pub(super) struct Planes(pub(super) [u64; 3]);
 
 impl Planes {
     /// White's and Black's, without the turn.
@@ -34,6 +34,13 @@ impl Planes {
         let white = Planes([key[0], key[1], key[2]]);
         let black = Planes([key[3], key[4], key[5]]);
         [white, black.without(white.pieces(Piece::King))]
+    }
+
+    /// Whose turn it is in `key`.
+    #[inline(always)]
+    pub(super) fn turn_in(key: &[u64]) -> Color {
+        let white_king = Planes([key[0], key[1], key[2]]).pieces(Piece::King);
+        Color::ALL[usize::from(key[5] & white_king.0 != 0)]
     }
 
     /// The key that has these two halves.
@@ -45,7 +52,7 @@ impl Planes {
 
     /// The squares of one kind of piece, apart from those that are marked.
     #[inline(always)]
-    fn pieces(self, piece: Piece) -> BitBoard {
+    pub(super) fn pieces(self, piece: Piece) -> BitBoard {
         self.squares(CODES[piece as usize])
     }
 
@@ -131,9 +138,8 @@ impl Position {
 
     pub(super) fn from_key(key: &[u64]) -> Position {
         let halves = Planes::of_key(key);
-        let is_blacks_turn = key[5] & halves[0].pieces(Piece::King).0 != 0;
         let mut builder = BoardBuilder::empty();
-        builder.side_to_move = if is_blacks_turn { Color::Black } else { Color::White };
+        builder.side_to_move = Planes::turn_in(key);
         for (color, planes) in Color::ALL.into_iter().zip(halves) {
             for piece in Piece::ALL {
                 for square in planes.pieces(piece) {

@@ -57,6 +57,7 @@ impl<V: Variant> Game for Draughts<V> {
             protocol: Some(EngineProtocol::Hub { variant: V::LAWS.hub_variant }),
             rows: Some(&rows::Rows::<V>(PhantomData)),
             endings: Some(&V::LAWS.board),
+            stage: Some(|key| Position::decode(V::LAWS.board, key).stage()),
             draughts_board: Some(V::LAWS.board.size()),
             ..Capabilities::default()
         }
@@ -147,6 +148,22 @@ impl<V: Variant> Game for Draughts<V> {
 
     fn recurrence(&self) -> Recurrence {
         Recurrence::EvenPlies
+    }
+
+    fn images(&self, position: &Position, mut visit: impl FnMut(Position)) -> Result<()> {
+        visit(position.for_other_side(V::LAWS.board));
+        Ok(())
+    }
+
+    /// The side that starts the game is to move.
+    #[inline(always)]
+    fn fold_key(&self, key: &mut [u64], _: Internal) -> Option<bool> {
+        let position = self.decode(key);
+        let is_exchanged = position.turn != V::LAWS.starts;
+        if is_exchanged {
+            self.encode(&position.for_other_side(V::LAWS.board), key);
+        }
+        Some(is_exchanged)
     }
 
     #[inline(always)]

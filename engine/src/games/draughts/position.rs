@@ -57,6 +57,24 @@ impl Position {
         }
     }
 
+    /// The board turned half round, with the colours exchanged.
+    #[inline(always)]
+    pub(super) fn for_other_side(&self, board: Board) -> Position {
+        let [own, enemy, kings] = [self.own, self.enemy, self.kings]
+            .map(|squares| squares.reverse_bits() >> (Squares::BITS - board.bits()));
+        Position { own, enemy, kings, turn: !self.turn }
+    }
+
+    /// A number for its material, which falls with each capture and crowning, and names no colour.
+    #[inline]
+    pub(super) fn stage(&self) -> u64 {
+        let material = |pieces: Squares| {
+            u64::from(pieces.count_ones() << 8 | (pieces & !self.kings).count_ones())
+        };
+        let [own, enemy] = [self.own, self.enemy].map(material);
+        (own + enemy) << 16 | own.max(enemy)
+    }
+
     /// A key is the turn, the kings, White and Black, from the top down. What changes least stands
     /// highest, so neighbours in key order differ in few bits.
     #[inline(always)]

@@ -222,6 +222,16 @@ impl Game for Go {
         Recurrence::EvenPlies
     }
 
+    fn images(&self, position: &Position, mut visit: impl FnMut(Position)) -> Result<()> {
+        for moved in self.grid.symmetries() {
+            let [own, enemy] = [position.own, position.enemy]
+                .map(|stones| each_point(stones).map(|point| 1 << moved(point)).sum());
+            let ko = position.ko.map(|point| moved(point.into()) as u8);
+            visit(Position { own, enemy, ko, ..*position });
+        }
+        Ok(())
+    }
+
     fn key_words(&self) -> usize {
         (10 + 2 * self.grid.points()).div_ceil(64)
     }

@@ -60,7 +60,8 @@ fn of_table(store: &Store, pieces: u32) -> Option<Vec<Forecast>> {
         roots: Roots::pieces(pieces),
         dedup: identity.dedup,
         sampling: identity.sampling,
+        symmetry: identity.symmetry,
         ..Job::new(rules, Depth::Plies(trend::LEVELS as u32))
     };
-    Some(estimate(&job, Some(store), threads).ok()?.levels)
+    Some(estimate(&job.prepared().ok()?, Some(store), threads).ok()?.levels)
 }

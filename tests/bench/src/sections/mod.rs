@@ -5,6 +5,7 @@ mod generating;
 mod playing;
 mod probing;
 mod reading;
+mod solving;
 mod surviving;
 
 use clap::ValueEnum;
@@ -55,6 +56,8 @@ pub(crate) enum Section {
     Chess,
     /// The Russian endings of four pieces.
     Solve,
+    /// Solving Connect Four 6x4, plain and with symmetry.
+    Fold,
     /// `count` and `minimax` of the depth-13 tree, beside generating it.
     Sweep,
     /// `generate --within` and `annotate --games`, on 100,000 games.
@@ -93,7 +96,8 @@ impl Section {
             Section::Walk => generating::walk(bench, report),
             Section::Export => reading::export(bench, report),
             Section::Chess => generating::chess(bench, report),
-            Section::Solve => reading::solve(bench, report),
+            Section::Solve => solving::endings(bench, report),
+            Section::Fold => solving::connect_four(bench, report),
             Section::Sweep => annotating::sweeps(bench, report),
             Section::Book => annotating::books(bench, report),
             Section::Search => playing::search(bench, report),

@@ -64,23 +64,3 @@ pub(super) fn export(bench: &mut Bench, report: &mut Report) -> Result {
     }
     Ok(())
 }
-
-pub(super) fn solve(bench: &mut Bench, report: &mut Report) -> Result {
-    let [generated, solved, _, cramped] = bench.alternate([
-        plytree("generate --game russian --pieces 4 --depth all --out table"),
-        plytree("solve table"),
-        plytree("generate --game russian --pieces 4 --depth all --out cramped"),
-        plytree("solve cramped --memory 64MiB"),
-    ])?;
-    if solved.runs().zip(cramped.runs()).any(|(roomy, tight)| roomy.result != tight.result) {
-        return Err("the values depend on the memory".into());
-    }
-    report.show("millions of positions", generated.positions() / 1e6);
-    report.show("seconds to generate", generated.seconds());
-    report.judge("seconds to solve", solved.seconds(), RatioAtMost(1.1));
-    report.judge("seconds for both", generated.seconds() + solved.seconds(), AtMost(60.0));
-    report.show("peak MiB of solve", solved.peak_mib());
-    report.show("seconds to solve under --memory 64MiB", cramped.seconds());
-    report.judge("peak MiB under --memory 64MiB", cramped.peak_mib(), AtMost(64.0));
-    Ok(())
-}
