@@ -4,13 +4,14 @@
 //! after a semicolon, and names each setting in backticks: ``t exists; add `force` to replace it``.
 
 /// Each setting that advice can name, and its flag.
-const FLAGS: [(&str, &str); 16] = [
+const FLAGS: [(&str, &str); 17] = [
     ("`columns`", "--columns"),
     ("`depth`", "--depth"),
     ("`depths`", "--depths"),
     ("`engine_timeout`", "--engine-timeout"),
     ("`force`", "--force"),
     ("`level_dedup`", "--dedup level"),
+    ("`material`", "--material"),
     ("`max_nodes`", "--max-nodes"),
     ("`memory`", "--memory"),
     ("`part_rows`", "--part-rows"),

@@ -33,7 +33,7 @@ fn not_found_is_an_answer() {
     let absent = json!({
         "found": false, "id": null, "depth": null, "position": "W:W:Bd4", "outcome": "loss",
         "parent": null, "line": [], "moves": [], "best": [], "value": null, "distance": null, "exact": false,
-        "sampled": false,
+        "columns": {}, "sampled": false, "partial": false,
     });
     assert_eq!(sandbox.json("query t --position W:W:Bd4"), absent);
     let beyond = sandbox.json("query t --id 57");

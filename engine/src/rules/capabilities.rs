@@ -169,7 +169,7 @@ impl Endings {
 /// The error for a game that lacks a capability which only draughts has.
 pub(crate) fn not_draughts(rules: &dyn Rules) -> Error {
     Error::Input(format!(
-        "bitboards and endings are for the built-in draughts, and not for {}",
+        "bitboards and endings by a count of pieces are for the built-in draughts, and not for {}; chess endings go by `material`",
         rules.name()
     ))
 }

@@ -148,8 +148,7 @@ impl WorkFolder {
         if self.saved.as_ref().is_some_and(|saved| Some(saved.depth) == depth) {
             self.remove_drafts()
         } else {
-            let solving = files_from(&self.path, &prefix_of(SOLVE_ID))?;
-            self.remove_all_but(&solving)
+            self.remove_all_but(&self.solve_files()?)
         }
     }
 
@@ -158,11 +157,14 @@ impl WorkFolder {
         self.file(SOLVE_ID, name)
     }
 
+    /// Those that are there.
+    pub(crate) fn solve_files(&self) -> Result<Vec<PathBuf>> {
+        files_from(&self.path, &prefix_of(SOLVE_ID))
+    }
+
     /// Removes those files alone.
     pub(crate) fn clear_solve(&self) -> Result<()> {
-        files_from(&self.path, &prefix_of(SOLVE_ID))?
-            .iter()
-            .try_for_each(|path| files::remove(path))?;
+        self.solve_files()?.iter().try_for_each(|path| files::remove(path))?;
         self.remove_if_empty();
         Ok(())
     }

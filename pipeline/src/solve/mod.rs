@@ -28,7 +28,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use plytree_engine::{Outcome, Rules, Value};
-use plytree_storage::{ColumnDraft, ColumnSpec, Level, Number, Reach, Writer};
+use plytree_storage::{ColumnDraft, ColumnSpec, Level, Number, Reach, Store, Writer};
 
 use self::checkpoint::Checkpoint;
 use self::edges::EdgePass;
@@ -36,7 +36,7 @@ use self::order::{Census, Limits};
 use self::part::Part;
 use self::state::Verdict;
 use crate::columns::{ColumnJob, Sweep, unfiltered_sweep, write_columns_with};
-use crate::job::{Control, MemoryPlan, Phase, Resources, Result};
+use crate::job::{Control, Error, MemoryPlan, Phase, Resources, Result, WorkFolder};
 use crate::tree::{SolvedValues, View};
 
 /// What [`solve`] found. Results are for the side to move.
@@ -69,6 +69,7 @@ pub fn solve(
 ) -> Result<Solved> {
     let scratch = resources.scratch.as_deref().unwrap_or(path);
     solve_with(path, rules, &resources.plan_memory(rules)?, scratch, control)
+        .map_err(Error::stop_if_full)
 }
 
 /// [`solve`], with its memory already planned.
@@ -80,8 +81,14 @@ pub(crate) fn solve_with(
     control: Control,
 ) -> Result<Solved> {
     let open = || View::open(path, rules, memory_plan.cache_bytes / 2);
-    if SolvedValues::summary(&open()?.store).is_none() {
-        write_columns_with(path, rules, memory_plan, scratch, control, solve_into)?;
+    if has_work_left(&open()?.store)? {
+        write_columns_with(path, rules, memory_plan, scratch, control, |job, writer| {
+            if SolvedValues::summary(job.store).is_none() {
+                solve_into(job, writer)
+            } else {
+                Ok(WorkFolder::open(job.store.folder(), None)?.clear_solve()?)
+            }
+        })?;
     }
     let view = open()?;
     let [losses, draws, wins] = SolvedValues::summary(&view.store)
@@ -90,6 +97,12 @@ pub(crate) fn solve_with(
     let value = view.value(0, Reach::Disk)?;
     let unknown = view.store.nodes() - losses - draws - wins;
     Ok(Solved { value, exact: SolvedValues::are_exact(&view.store), wins, losses, draws, unknown })
+}
+
+/// A job that ended just after it stored the values has left its checkpoint.
+fn has_work_left(store: &Store) -> Result<bool> {
+    Ok(SolvedValues::summary(store).is_none()
+        || !WorkFolder::open(store.folder(), None)?.solve_files()?.is_empty())
 }
 
 /// How many nodes are lost, drawn and won.
