@@ -3,7 +3,7 @@
 use std::fmt;
 
 use plytree_pipeline::report::SolveReport;
-use plytree_pipeline::{Budget, Error, solve, stats};
+use plytree_pipeline::{Budget, Error, solve};
 
 use crate::describe::{self, SAMPLED, VALUE_CAVEAT};
 use crate::failure::Result;
@@ -30,7 +30,7 @@ impl Solve {
             Error::Stopped(stop) => stopped::resume(&stop, Budget::default(), None),
             error => error.into(),
         })?;
-        output.print_with(&SolveReport::new(&solved, &stats(&self.tree.dir)?), write_text)
+        output.print_with(&SolveReport::from(solved), write_text)
     }
 }
 

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::value::ValueReport;
 use crate::solve::Solved;
-use crate::tree::Stats;
 
 /// What solving a tree proved. Results are for the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -28,17 +27,16 @@ pub struct SolveReport {
     pub roots: u64,
 }
 
-impl SolveReport {
-    /// The report of a solver's result, on the tree that has these `stats`.
-    pub fn new(solved: &Solved, stats: &Stats) -> SolveReport {
+impl From<Solved> for SolveReport {
+    fn from(solved: Solved) -> SolveReport {
         SolveReport {
             root: ValueReport::new(solved.value, solved.exact),
             wins: solved.wins,
             losses: solved.losses,
             draws: solved.draws,
             unknown: solved.unknown,
-            sampled: stats.sampled,
-            roots: stats.levels.first().map_or(0, |level| level.nodes),
+            sampled: solved.sampled,
+            roots: solved.roots,
         }
     }
 }

@@ -55,6 +55,10 @@ pub struct Solved {
     pub draws: u64,
     /// The nodes whose results depend on positions that the tree lacks.
     pub unknown: u64,
+    /// Whether the tree dropped positions, so that the counts are not the game's.
+    pub sampled: bool,
+    /// How many roots the tree has.
+    pub roots: u64,
 }
 
 /// Gives each node of the tree at `path` the value that the tree proves, and stores the values.
@@ -96,7 +100,16 @@ pub(crate) fn solve_with(
         .unwrap_or([0; 3]);
     let value = view.value(0, Reach::Disk)?;
     let unknown = view.store.nodes() - losses - draws - wins;
-    Ok(Solved { value, exact: SolvedValues::are_exact(&view.store), wins, losses, draws, unknown })
+    Ok(Solved {
+        value,
+        exact: SolvedValues::are_exact(&view.store),
+        wins,
+        losses,
+        draws,
+        unknown,
+        sampled: view.store.is_sampled(),
+        roots: view.store.levels().first().map_or(0, Level::nodes),
+    })
 }
 
 /// A job that ended just after it stored the values has left its checkpoint.

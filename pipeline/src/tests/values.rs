@@ -165,7 +165,7 @@ fn a_stopped_solve_repeats_no_finished_part() {
         let mut runs = 0;
         loop {
             // Each run cuts its parts to another size. A job with nothing to add leaves the work alone.
-            let (more, is_done) = solve_parts(&job, out.path(), 3, tiny(2, (1 + runs % 3) << 19));
+            let (more, is_done) = solve_parts(&job, out.path(), 1, tiny(2, (1 + runs % 3) << 19));
             (expanded, runs) = (expanded + more, runs + 1);
             if is_done {
                 break;

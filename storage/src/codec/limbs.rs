@@ -168,8 +168,9 @@ impl Decoder {
         wanted_limb.resize(wanted.len() / key_words, 0);
         let mut raw = &raw[..];
         let mut tied = [true; PAGE_NODES];
-        // Many keys are found by a merge with the first limb, which ascends as they do.
-        let mut merged_to = (16 * spans.len() > count).then_some(0);
+        // Many keys that ascend are found by a merge with the first limb, which does so too.
+        let is_merged = 16 * spans.len() > count && wanted.chunks_exact(key_words).is_sorted();
+        let mut merged_to = is_merged.then_some(0);
         for mask in template.varying.limbs() {
             let Some(end) = spans.iter().map(|(_, span)| span.end).max() else { break };
             limb.resize(end, 0);
