@@ -37,7 +37,7 @@ endef
 override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 override PREFIX := $(if $(filter /%,$(PREFIX)),,$(CURDIR)/)$(PREFIX)
 
-.PHONY: build install dist run example test test-rust test-c test-python deep fuzz lint header semver bench env help
+.PHONY: build install dist wheel run example test test-rust test-c test-python deep fuzz lint header semver bench env help
 .NOTPARALLEL:
 
 build: ## Build the program and the C library, in target/release
@@ -50,14 +50,18 @@ install: build ## Install the program, the C library, man pages and completions 
 	$(call install_from,target/release,$(PREFIX),$(DESTDIR))
 
 dist: build ## Pack all that `install` installs, with jobs, examples and docs, in target/dist
-	rm -rf target/dist
+	rm -rf target/dist/$(DIST)
 	@$(call install_from,target/release,/$(DIST),target/dist)
 	sed -i '1s|.*|prefix=$${pcfiledir}/../..|' target/dist/$(DIST)/lib/pkgconfig/plytree.pc
 	strip target/dist/$(DIST)/bin/plytree target/dist/$(DIST)/lib/libplytree.so.$(VERSION)
 	cp -r --parents README.md LICENSE-* configs docs cabi/examples cabi/include \
 		pipeline/dask/pyproject.toml pipeline/dask/plytree_dask/py.typed pipeline/dask/plytree_dask/*.py target/dist/$(DIST)
-	cli/notices.sh > target/dist/$(DIST)/THIRD-PARTY
+	cli/notices.sh plytree-cabi > target/dist/$(DIST)/THIRD-PARTY
 	tar -C target/dist --owner=0 --group=0 -czf target/dist/$(DIST).tar.gz $(DIST)
+
+wheel: ## Build the Python package, with the program in it, as a wheel in target/dist
+	rm -f target/dist/plytree-*.whl
+	python3 -m pip wheel --verbose --disable-pip-version-check --no-deps --wheel-dir target/dist .
 
 run: $(PLYTREE) ## Generate Russian draughts to depth 12, and show a query
 	$(PLYTREE) generate configs/russian-12.toml
@@ -75,6 +79,8 @@ target/stage: FORCE
 	@tests/tools.sh
 	@$(CARGO) build --locked --workspace --all-targets
 	@$(call install_from,target/debug,$(STAGE))
+	@rm -rf "$(STAGE)/python" && mkdir "$(STAGE)/python" && cp -r python/plytree "$(STAGE)/python"
+	@cp target/debug/lib_plytree.so "$(STAGE)/python/plytree/_plytree.abi3.so"
 
 FORCE:
 
@@ -91,7 +97,7 @@ test-python: target/stage target/venv/installed ## Run the tests that use plytre
 
 deep: target/stage target/venv/installed semver ## Run the checks that take too long for `make test`
 	@$(CARGO) test --locked --workspace --lib --tests -- --ignored --test-threads 1
-	@PLYTREE_DEEP=1 $(VENV)/pytest --quiet -p no:cacheprovider tests/python/test_puzzles.py
+	@PLYTREE_DEEP=1 $(VENV)/pytest --quiet -p no:cacheprovider tests/python/test_puzzles.py tests/python/test_wheel.py
 
 fuzz: ## Feed the readers of files with damaged ones, for SECONDS=n
 	@export PLYTREE_FUZZ_SECONDS=$(SECONDS) && $(CARGO) test --locked --workspace --test engine -- --ignored fuzz::
@@ -102,12 +108,13 @@ cli/web/node_modules: cli/web/package-lock.json
 
 lint: target/venv/installed cli/web/node_modules ## Check formatting, lints, types and the API docs
 	$(VENV)/ruff format --check --quiet && $(VENV)/ruff check --quiet
-	$(VENV)/mypy --strict --untyped-calls-exclude distributed --cache-dir target/mypy docs/plot.py pipeline/dask
+	$(VENV)/mypy --strict --untyped-calls-exclude distributed --cache-dir target/mypy docs/plot.py pipeline/dask python/plytree python/backend
 	$(VENV)/mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir target/mypy-release tests/release
 	npm --prefix cli/web run --silent lint
 	@cargo fmt --version >/dev/null 2>&1 && cargo clippy --version >/dev/null 2>&1 || \
 		{ echo "plytree: installing rustfmt and clippy"; rustup component add rustfmt clippy; }
 	cargo fmt --all --check
+	cli/notices.sh plytree-python > /dev/null
 	@$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	@export RUSTDOCFLAGS="-D warnings" && $(CARGO) doc --locked --workspace --no-deps --quiet
 
@@ -117,8 +124,14 @@ header: ## Make cabi/include/plytree.h again from the Rust source
 semver: ## Check the documented Rust items against the last release, or AGAINST=commit
 	@$(WITH_ROCKSDB) tests/release/semver.sh $(AGAINST)
 
+# With the same packages as the wheel's, the libraries are built once.
+bench: RELEASE += --package plytree-python
 bench: build target/venv/installed ## Time plytree; takes ONLY=sections AGAINST=commit|none REPEATS=n BASELINES=no
 	@$(if $(NO_BASELINES),,$(VENV)/pip install --quiet --disable-pip-version-check -r tests/bench/requirements.txt)
+ifneq ($(filter python,$(or $(ONLY),python)),)
+	@$(MAKE) --no-print-directory wheel
+	@$(VENV)/pip install --quiet --disable-pip-version-check --upgrade --target target/bench/today/python target/dist/plytree-*.whl
+endif
 	@tests/bench/prepare.sh target/bench/today target/release cabi/include cabi/examples/alphabeta.c
 ifneq ($(AGAINST),none)
 	@built=$$(tests/release/build.sh $(AGAINST)) && tests/bench/prepare.sh target/bench/earlier "$$built" "$$built"

@@ -29,7 +29,7 @@ pub struct PlytreeExportOptions {
     pub levels: u32,
     /// Points to an id, to export only what that node leads to.
     pub root: *const u64,
-    /// The names of columns, with commas between them. The default is all.
+    /// The names of columns, with commas between them. The default is all but `board` and `best_moves`.
     pub columns: *const c_char,
     /// The most threads, or `PLYTREE_ALL_CORES`. The default is the one that reads the stream.
     pub threads: u32,
@@ -37,6 +37,10 @@ pub struct PlytreeExportOptions {
     pub memory: u64,
     /// A folder for temporary files. The default is the tree's.
     pub scratch: *const c_char,
+    /// How many nodes, spread evenly. The default is all.
+    pub sample: u64,
+    /// Chooses that sample.
+    pub seed: u64,
 }
 
 /// Opens `PLYTREE_NODES` or `PLYTREE_EDGES` as a stream of Arrow batches, which are made as they
@@ -60,6 +64,8 @@ pub unsafe extern "C" fn plytree_tree_export(
             let names = unsafe { pointers::text(options.columns, "columns") }?;
             selection.columns = names.split(',').map(|name| name.trim().into()).collect();
         }
+        selection.sample = given(options.sample);
+        selection.seed = options.seed;
         // SAFETY: it is null or points to an id.
         selection.root = unsafe { options.root.as_ref() }.copied();
         // SAFETY: `scratch` is a C string or null.

@@ -1,7 +1,7 @@
 //! Keeps `plytree.h` equal to what cbindgen makes.
 
 /// In the order of the header.
-const SOURCES: [&str; 18] = [
+const SOURCES: [&str; 22] = [
     "src/status.rs",
     "../engine/src/foreign/abi.rs",
     "src/game.rs",
@@ -20,8 +20,19 @@ const SOURCES: [&str; 18] = [
     "src/check.rs",
     "src/maintain.rs",
     "src/games_file.rs",
+    "src/columns.rs",
+    "src/annotate.rs",
+    "src/count.rs",
+    "src/minimax.rs",
 ];
 const HEADER: &str = "include/plytree.h";
+
+#[test]
+fn every_public_module_is_a_source() {
+    for module in include_str!("lib.rs").lines().filter_map(|line| line.strip_prefix("pub mod ")) {
+        assert!(SOURCES.contains(&&*format!("src/{}", module.replace(';', ".rs"))), "{module}");
+    }
+}
 
 #[test]
 fn the_header_is_up_to_date() {

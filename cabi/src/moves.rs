@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use plytree_engine::foreign::abi::PlytreeRoute;
-use plytree_engine::{AnyMove, Error, Game, Steps, perft, perft_by};
+use plytree_engine::{AnyMove, Error, Game, Perft, Steps, perft};
 
 use crate::game::{PlytreeGame, thread_count};
 use crate::pointers::{self, Array, non_null, put};
@@ -146,9 +146,9 @@ pub extern "C" fn plytree_perft_capture_routes(
         let game = non_null(game, "game")?;
         let leaves = non_null(leaves, "leaves")?;
         let key = game.key(&position)?;
-        put(
-            leaves,
-            perft_by(game.rules(), key, depth, Steps::CaptureRoutes, thread_count(threads))?,
-        )
+        let mut perft = Perft::default();
+        perft.steps = Steps::CaptureRoutes;
+        perft.threads = Some(thread_count(threads));
+        put(leaves, perft.count(game.rules(), key, depth)?)
     })
 }

@@ -4,12 +4,13 @@
 //! after a semicolon, and names each setting in backticks: ``t exists; add `force` to replace it``.
 
 /// Each setting that advice can name, and its flag.
-const FLAGS: [(&str, &str); 17] = [
+const FLAGS: [(&str, &str); 19] = [
     ("`columns`", "--columns"),
     ("`depth`", "--depth"),
     ("`depths`", "--depths"),
     ("`engine_timeout`", "--engine-timeout"),
     ("`force`", "--force"),
+    ("`iterations`", "--iterations"),
     ("`level_dedup`", "--dedup level"),
     ("`material`", "--material"),
     ("`max_nodes`", "--max-nodes"),
@@ -20,6 +21,7 @@ const FLAGS: [(&str, &str); 17] = [
     ("`root`", "--root"),
     ("`roots`", "--roots"),
     ("`rules`", "--rules LIB"),
+    ("`sample`", "--sample"),
     ("`skip_bad`", "--skip-bad"),
     ("`within`", "--within"),
 ];

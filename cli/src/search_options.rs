@@ -10,7 +10,7 @@ use plytree_engine::search::{Algorithm, Oracle};
 use plytree_pipeline::Tree;
 use plytree_pipeline::job_file::{parse_count, parse_size, parse_threads, parse_time};
 
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 
 /// An [`Algorithm`], as a flag or a request to the server names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
@@ -33,13 +33,13 @@ impl From<Method> for Algorithm {
 pub(crate) struct SearchOptions {
     /// The plies of alpha-beta, or `all`; as 4,6@7,all@9 it changes at a game's 7th and 9th ply
     #[arg(long, value_name = "N")]
-    pub(crate) depth: Option<DepthSchedule>,
+    depth: Option<DepthSchedule>,
     /// The longest that a search takes [default: 1s, if there is no other limit]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub(crate) time: Option<Duration>,
     /// The playouts of MCTS
     #[arg(long, value_name = "N", value_parser = parse_count)]
-    pub(crate) iterations: Option<u64>,
+    iterations: Option<u64>,
     /// The C of UCT [default: the square root of 2]
     #[arg(long, value_name = "C")]
     exploration: Option<f64>,
@@ -82,11 +82,6 @@ impl SearchOptions {
 /// Opens a tree for a search to use, which must be solved or a book.
 pub(crate) fn open_oracle(dir: &Path, rules: &Arc<dyn Rules>) -> Result<Tree> {
     let tree = Tree::open_with(dir, Arc::clone(rules), None)?;
-    if !tree.is_solved() && !tree.is_book() {
-        return Err(Failure::input(format!(
-            "{} is not solved, and is no book; `plytree solve` or `plytree minimax` does that",
-            dir.display()
-        )));
-    }
+    tree.as_oracle()?;
     Ok(tree)
 }

@@ -53,10 +53,28 @@ TEST(a_part_has_the_chosen_columns) {
     plytree_tree_free(tree);
 }
 
+TEST(a_sample_has_its_size_and_boards_come_on_request) {
+    PlytreeTree *tree = russian_tree("export", 3);
+    PlytreeExportOptions options = {.size = sizeof options, .columns = "id,board", .sample = 20};
+    struct ArrowArrayStream stream;
+    struct ArrowSchema schema;
+    int64_t sums[2];
+    for (; options.seed < 2; options.seed++) {
+        OK(plytree_tree_export(tree, PLYTREE_NODES, &options, &stream));
+        assert_int_equal(stream.get_schema(&stream, &schema), 0);
+        assert_string_equal(schema.children[1]->format, "+w:64");
+        schema.release(&schema);
+        assert_int_equal(drain(&stream, &sums[options.seed]), 20);
+    }
+    assert_int_not_equal(sums[0], sums[1]);
+    plytree_tree_free(tree);
+}
+
 int test_export(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(streams_outlive_their_tree),
         cmocka_unit_test(a_part_has_the_chosen_columns),
+        cmocka_unit_test(a_sample_has_its_size_and_boards_come_on_request),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

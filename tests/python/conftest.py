@@ -7,6 +7,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,10 @@ ROOT = Path(__file__).parents[2]
 STAGE = Path(os.environ.get("PLYTREE_STAGE", ROOT / "target/stage"))
 PLYTREE = STAGE / "bin/plytree"
 STOCKFISH = shutil.which("stockfish") or "/usr/games/stockfish"
+
+# The package, for these tests and for the interpreters that they start.
+sys.path.insert(0, str(STAGE / "python"))
+os.environ["PYTHONPATH"] = str(STAGE / "python")
 
 JOBS = {
     "global": "--game russian --depth 9",

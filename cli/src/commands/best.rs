@@ -2,14 +2,13 @@
 
 use std::fmt;
 
-use plytree_engine::search::{Answer, RootMove, WIN};
-use plytree_engine::{Outcome, Rules};
+use plytree_engine::Outcome;
+use plytree_engine::search::WIN;
 use plytree_pipeline::Tree;
-use plytree_pipeline::report::ValueReport;
-use serde::Serialize;
+use plytree_pipeline::report::{BestReport, MoveReport};
 
 use crate::describe::{self, VALUE_CAVEAT};
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::options::{GameOptions, PositionOptions};
 use crate::output::{Align, Output, table};
 use crate::search_options::{Method, SearchOptions};
@@ -45,72 +44,17 @@ impl Best {
         if let Some(moves) = self.mate {
             return super::mate::run(&record, moves, self.options.time, output);
         }
-        let method = self.method()?;
         let tree = self.options.open_tree(&rules)?;
         let settings = self.options.settings(tree.as_ref())?;
-        let mut search = settings.search(method.into(), &record);
+        let algorithm = settings.algorithm(self.search.map(Into::into))?;
+        let mut search = settings.search(algorithm, &record);
         // The position is judged by itself, as a tree would have it.
         search.history = &[];
         search.unpruned_plies = self.unpruned.unwrap_or(0);
         search.cancel = Some(process::cancel_on_signals());
         let answer = progress::wait("searching", || rules.search(record.position(), &search))?;
-        output.print(&Report::new(&*rules, record.position(), answer)?)
-    }
-
-    /// The method that the flags name or imply, if their limits suit it.
-    fn method(&self) -> Result<Method> {
-        let SearchOptions { depth, iterations, .. } = &self.options;
-        let implied = if iterations.is_some() { Method::Mcts } else { Method::Alphabeta };
-        match self.search.unwrap_or(implied) {
-            Method::Mcts if depth.is_none() => Ok(Method::Mcts),
-            Method::Alphabeta if iterations.is_none() => Ok(Method::Alphabeta),
-            _ => Err(Failure::input("--depth is a limit of alphabeta, and --iterations of mcts")),
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Report {
-    #[serde(rename = "move")]
-    best: Option<String>,
-    line: Vec<String>,
-    nodes: u64,
-    #[serde(flatten)]
-    value: ValueReport,
-    score: Option<i32>,
-    depth: Option<u32>,
-    book: bool,
-    moves: Vec<Move>,
-}
-
-#[derive(Serialize)]
-struct Move {
-    #[serde(rename = "move")]
-    text: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    san: Option<String>,
-    score: Option<i32>,
-    draw: bool,
-    visits: u64,
-    result: Option<f64>,
-}
-
-impl Report {
-    fn new(rules: &dyn Rules, key: &[u64], answer: Answer) -> Result<Report> {
-        let mut moves = Vec::new();
-        for RootMove { text, score, is_draw: draw, visits, result, .. } in answer.moves {
-            moves.push(Move { san: rules.san(key, &text)?, text, score, draw, visits, result });
-        }
-        Ok(Report {
-            best: answer.line.first().cloned(),
-            line: answer.line,
-            nodes: answer.nodes,
-            value: ValueReport::new(answer.value, answer.exact),
-            score: answer.score,
-            depth: answer.depth,
-            book: answer.is_from_book,
-            moves,
-        })
+        let report = BestReport::new(&*rules, record.position(), answer)?;
+        output.print_with(&report, write_text)
     }
 }
 
@@ -126,53 +70,52 @@ fn score_text(score: i32, is_draw: bool) -> String {
     }
 }
 
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(best) = self.moves.iter().find(|mv| Some(&mv.text) == self.best.as_ref()) else {
-            return writeln!(
-                f,
-                "The game is over: a {} for the side to move",
-                describe::value(self.value)
-            );
-        };
-        let name = |mv: &Move| describe::move_label(&mv.text, mv.san.as_deref());
-        writeln!(f, "Best move: {}\nLine: {}", name(best), self.line.join(" "))?;
-        let is_from_playouts = self.score.is_none();
-        match (self.depth, self.score) {
-            (Some(depth), Some(score)) => writeln!(
-                f,
-                "Score {}, at depth {depth}, from {} nodes",
-                score_text(score, self.value.value == Some(Outcome::Draw.name())),
-                Count(self.nodes)
-            )?,
-            (_, Some(score)) if self.book => {
-                writeln!(f, "Score {}, from the book", score_text(score, false))?
-            }
-            (_, Some(_)) => writeln!(f, "From the tree")?,
-            _ => writeln!(f, "From {} playouts", Count(self.nodes))?,
+fn write_text(report: &BestReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let Some(best) = report.moves.iter().find(|mv| Some(&mv.text) == report.best.as_ref()) else {
+        return writeln!(
+            f,
+            "The game is over: a {} for the side to move",
+            describe::value(report.value)
+        );
+    };
+    let name = |mv: &MoveReport| describe::move_label(&mv.text, mv.san.as_deref());
+    writeln!(f, "Best move: {}\nLine: {}", name(best), report.line.join(" "))?;
+    let is_from_playouts = report.score.is_none();
+    match (report.depth, report.score) {
+        (Some(depth), Some(score)) => writeln!(
+            f,
+            "Score {}, at depth {depth}, from {} nodes",
+            score_text(score, report.value.value == Some(Outcome::Draw.name())),
+            Count(report.nodes)
+        )?,
+        (_, Some(score)) if report.book => {
+            writeln!(f, "Score {}, from the book", score_text(score, false))?
         }
-        if self.value.value.is_some() {
-            writeln!(f, "Proved: {}. {VALUE_CAVEAT}", describe::value(self.value))?;
-        }
-        let mut moves = Vec::from_iter(&self.moves);
-        moves.sort_by_key(|mv| std::cmp::Reverse((mv.visits, mv.score)));
-        if is_from_playouts {
-            let result = |mv: &Move| mv.result.map_or("-".into(), |result| format!("{result:.3}"));
-            let rows = moves.iter().map(|mv| [name(mv), Count(mv.visits).to_string(), result(mv)]);
-            write!(
-                f,
-                "\n{}",
-                table(
-                    [("move", Align::Left), ("visits", Align::Right), ("result", Align::Right)],
-                    rows
-                )
-            )?;
-        } else if self.book || moves.iter().all(|mv| mv.score.is_some()) {
-            moves.retain(|mv| mv.score.is_some());
-            let score = |mv: &Move| mv.score.map(|score| score_text(score, mv.draw));
-            let rows = moves.iter().map(|mv| [name(mv), score(mv).unwrap_or_default()]);
-            write!(f, "\n{}", table([("move", Align::Left), ("score", Align::Right)], rows))?;
-        }
-        Ok(())
+        (_, Some(_)) => writeln!(f, "From the tree")?,
+        _ => writeln!(f, "From {} playouts", Count(report.nodes))?,
     }
+    if report.value.value.is_some() {
+        writeln!(f, "Proved: {}. {VALUE_CAVEAT}", describe::value(report.value))?;
+    }
+    let mut moves = Vec::from_iter(&report.moves);
+    moves.sort_by_key(|mv| std::cmp::Reverse((mv.visits, mv.score)));
+    if is_from_playouts {
+        let result =
+            |mv: &MoveReport| mv.result.map_or("-".into(), |result| format!("{result:.3}"));
+        let rows = moves.iter().map(|mv| [name(mv), Count(mv.visits).to_string(), result(mv)]);
+        write!(
+            f,
+            "\n{}",
+            table(
+                [("move", Align::Left), ("visits", Align::Right), ("result", Align::Right)],
+                rows
+            )
+        )?;
+    } else if report.book || moves.iter().all(|mv| mv.score.is_some()) {
+        moves.retain(|mv| mv.score.is_some());
+        let score = |mv: &MoveReport| mv.score.map(|score| score_text(score, mv.draw));
+        let rows = moves.iter().map(|mv| [name(mv), score(mv).unwrap_or_default()]);
+        write!(f, "\n{}", table([("move", Align::Left), ("score", Align::Right)], rows))?;
+    }
+    Ok(())
 }

@@ -41,7 +41,13 @@ pub(crate) struct Export {
     #[arg(long, value_name = "TABLE", ignore_case = true)]
     #[arg(value_parser = one_of(TABLES))]
     only: Option<Table>,
-    /// Only these columns; a table that has none of them keeps all of its own
+    /// Only this many nodes, spread evenly, and the edges that leave them
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    sample: Option<u64>,
+    /// Chooses that sample [default: 0]
+    #[arg(long, value_name = "S", requires = "sample")]
+    seed: Option<u64>,
+    /// Only these columns, which may include board and best_moves; a table that has none of them keeps its own
     #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
     columns: Vec<String>,
     /// Make each table a folder of files, with at most this many rows in each
@@ -76,6 +82,8 @@ impl Export {
         job.part_rows = self.part_rows;
         job.max_nodes = self.max_nodes;
         job.selection.root = self.root;
+        job.selection.sample = self.sample;
+        job.selection.seed = self.seed.unwrap_or(0);
         job.selection.depths = self.depths;
         job.selection.columns = self.columns.iter().map(|name| name.trim().into()).collect();
         let rules = self.tree.rules()?;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use plytree_engine::{MAX_PERFT_DEPTH, divide, perft_by};
+use plytree_engine::MAX_PERFT_DEPTH;
 use plytree_pipeline::job_file::parse_threads;
 use serde::Serialize;
 
@@ -39,15 +39,13 @@ impl Perft {
     fn count(&self) -> Result<Report> {
         let rules = &*self.game.rules()?;
         let key = self.start.key(rules)?;
-        let threads = self.threads.unwrap_or(rules.default_threads());
-        let steps = self.steps.steps();
+        let mut perft = plytree_engine::Perft::default();
+        perft.threads = self.threads;
+        perft.steps = self.steps.steps();
         if !self.divide || self.depth == 0 {
-            return Ok(Report {
-                leaves: perft_by(rules, &key, self.depth, steps, threads)?,
-                moves: None,
-            });
+            return Ok(Report { leaves: perft.count(rules, &key, self.depth)?, moves: None });
         }
-        let moves = divide(rules, &key, self.depth - 1, steps, threads)?.into_iter();
+        let moves = perft.divide(rules, &key, self.depth - 1)?.into_iter();
         let moves = Vec::from_iter(moves.map(|(mv, leaves)| Branch { text: mv.text, leaves }));
         Ok(Report { leaves: moves.iter().map(|branch| branch.leaves).sum(), moves: Some(moves) })
     }

@@ -37,6 +37,19 @@ impl SearchSettings<'_> {
         self.search_at(Algorithm::Mcts, 1).check()
     }
 
+    /// The `chosen` algorithm if the limits suit it, or else the one that they imply.
+    pub fn algorithm(&self, chosen: Option<Algorithm>) -> Result<Algorithm> {
+        let implied =
+            if self.iterations.is_some() { Algorithm::Mcts } else { Algorithm::AlphaBeta };
+        match chosen.unwrap_or(implied) {
+            Algorithm::Mcts if self.depth.is_none() => Ok(Algorithm::Mcts),
+            Algorithm::AlphaBeta if self.iterations.is_none() => Ok(Algorithm::AlphaBeta),
+            _ => Err(Error::Input(
+                "the limit does not suit the search; `depth` is a limit of alphabeta, and `iterations` of mcts".into(),
+            )),
+        }
+    }
+
     /// The search for the next move of a game. The other algorithm's limit is left out.
     pub fn search<'a>(&'a self, algorithm: Algorithm, record: &'a Record) -> Search<'a> {
         Search { history: record.history(), ..self.search_at(algorithm, record.moves().len() + 1) }

@@ -24,6 +24,9 @@ pub enum Error {
     /// The system refused a resource, such as a thread.
     #[error("{0}")]
     Resource(String),
+    /// The caller set the flag that cancels the work.
+    #[error("the work was cancelled")]
+    Cancelled,
 }
 
 impl Error {

@@ -5,6 +5,7 @@
 //! Every other folder stands on this one, and only `into_rules` reaches out of it.
 
 mod any_game;
+mod board_layout;
 pub mod capabilities;
 mod columns;
 mod diagram;
@@ -25,6 +26,7 @@ mod value;
 pub(crate) mod walk;
 
 pub use any_game::{AnyGame, AnyMove};
+pub use board_layout::BoardLayout;
 pub(crate) use capabilities::Capabilities;
 pub use columns::Columns;
 pub use diagram::{Card, Cell, Diagram};

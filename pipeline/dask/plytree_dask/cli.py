@@ -14,6 +14,7 @@ from types import FrameType
 from distributed import Client, LocalCluster
 
 from .job import FAILED, STOPPED, Failure, Job
+from .task import installed_program
 
 
 def parse() -> tuple[argparse.Namespace, list[str]]:
@@ -29,7 +30,7 @@ def parse() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument(
         "--plytree",
         metavar="PROGRAM",
-        default=os.environ.get("PLYTREE", "plytree"),
+        default=os.environ.get("PLYTREE") or shutil.which("plytree") or installed_program(),
         help="the program, here and on the workers",
     )
     parser.add_argument(

@@ -3,13 +3,22 @@
 import os
 import socket
 import subprocess
+import sysconfig
 
 BAD_INPUT, STOPPED = 2, 3
 
 
+def installed_program() -> str:
+    """Where the wheel of plytree puts its command, if this Python has that."""
+    return os.path.join(sysconfig.get_path("scripts"), "plytree")
+
+
 def run(task: str, program: str, command: list[str]) -> tuple[int, str]:
     """Runs a task, and returns its status and its error. What a retry might mend is raised."""
-    program, here = os.environ.get("PLYTREE", program), f"on {socket.gethostname()}"
+    if not os.path.exists(program) and os.path.exists(installed_program()):
+        program = installed_program()
+    program = os.environ.get("PLYTREE", program)
+    here = f"on {socket.gethostname()}"
     arguments = [program, *command, "--parent", str(os.getpid()), task]
     try:
         ended = subprocess.run(

@@ -107,25 +107,31 @@ impl Rows for ArrowRows<'_> {
     }
 
     fn position(&self, column: usize) -> Result<Vec<u64>, String> {
-        let array = self.batch.column(column);
-        let parsed = match text_at(array, self.row) {
-            Some(text) => self.rules.parse_position(text.trim()),
-            // Where a position is written in digits, a data frame takes it for a number.
-            None => match field_at(array, self.row)? {
-                Field::Value(Cell::Integer(digits)) => {
-                    self.rules.parse_position(&digits.to_string())
-                }
-                Field::Empty => return Err("it has no position".into()),
-                _ => {
-                    return Err(format!(
-                        "its position is not text, but of the type {}",
-                        array.data_type()
-                    ));
-                }
-            },
-        };
-        parsed.map_err(|error| error.to_string())
+        position_at(self.rules, self.batch.column(column), self.row)
     }
+}
+
+/// The position whose text is in a `row` of `array`. The error is the cause alone.
+pub(crate) fn position_at(
+    rules: &dyn Rules,
+    array: &dyn Array,
+    row: usize,
+) -> Result<Vec<u64>, String> {
+    let parsed = match text_at(array, row) {
+        Some(text) => rules.parse_position(text.trim()),
+        // Where a position is written in digits, a data frame takes it for a number.
+        None => match field_at(array, row)? {
+            Field::Value(Cell::Integer(digits)) => rules.parse_position(&digits.to_string()),
+            Field::Empty => return Err("it has no position".into()),
+            _ => {
+                return Err(format!(
+                    "its position is not text, but of the type {}",
+                    array.data_type()
+                ));
+            }
+        },
+    };
+    parsed.map_err(|error| error.to_string())
 }
 
 fn field_at(array: &dyn Array, row: usize) -> Result<Field, String> {

@@ -11,8 +11,9 @@ use crate::tree::{Cell, Column, MINIMAX, PATHS, StoredColumn, WINS};
 const MAX_COLUMNS: usize = 256;
 const MAX_NAME_BYTES: usize = 200;
 const MISSING_ROWS_NAMED: usize = 5;
-/// The columns of an export, which a table that began as one still has.
-const RESERVED_NAMES: [&str; 15] = [
+/// The columns of an export or a batch probe, which a table that began as one still has.
+const RESERVED_NAMES: [&str; 16] = [
+    "found",
     "id",
     "depth",
     "parent",

@@ -29,6 +29,7 @@ mod score;
 
 use std::path::Path;
 
+pub(crate) use arrow::position_at;
 use arrow_array::RecordBatchReader;
 pub use games::games;
 use plytree_engine::Rules;

@@ -20,15 +20,17 @@
 
 // A `Subgraph` cuts the selection into tasks, whose rows come from `nodes` and `edges`. The rows go
 // to a `TableReader`, to `dot`, or through `write` to `ipc` or `parquet`. `staging` names the
-// files.
+// files. `probe` makes a table of answers in the same columns.
+mod best_moves;
 mod dot;
 mod edges;
 mod ipc;
 mod nodes;
 mod parquet;
-
+mod probe;
 mod reach;
 mod reader;
+mod sample;
 mod schema;
 mod source;
 mod staging;
@@ -43,6 +45,7 @@ use std::sync::Arc;
 pub use arrow_array;
 use plytree_engine::Rules;
 
+pub use self::probe::probe;
 pub use self::reader::TableReader;
 use self::staging::Staging;
 use self::subgraph::Subgraph;
@@ -94,7 +97,8 @@ impl fmt::Display for Format {
     }
 }
 
-/// A part of a tree. The default is all of it. An edge belongs to it if both its nodes do.
+/// A part of a tree. The default is all of it. An edge belongs to it if both its nodes do, except that a
+/// sample has every edge that leaves its nodes.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Selection {
@@ -102,8 +106,13 @@ pub struct Selection {
     pub depths: Option<RangeInclusive<u32>>,
     /// Only what this node leads to, without going below the last of `depths`.
     pub root: Option<u64>,
-    /// Only these columns, in this order. A table that has none of them keeps all of its own.
+    /// Only these columns, in this order. A table that has none of them keeps all of its own, without
+    /// `board` and `best_moves`, which come only on request.
     pub columns: Vec<String>,
+    /// Only so many of the nodes, spread evenly over their ids.
+    pub sample: Option<u64>,
+    /// Chooses that sample.
+    pub seed: u64,
 }
 
 /// What [`export`] writes.
@@ -157,9 +166,10 @@ impl Export {
         let fault = if is_dot
             && (self.only.is_some()
                 || self.part_rows.is_some()
+                || self.selection.sample.is_some()
                 || !self.selection.columns.is_empty())
         {
-            "a dot graph has no tables, parts or columns to choose".into()
+            "a dot graph has no tables, parts or columns to choose, and takes no sample".into()
         } else if !is_dot && self.max_nodes.is_some() {
             "only a dot graph has a limit on its nodes".into()
         } else if self.max_nodes.is_some_and(|nodes| !(1..=MAX_DOT_NODES).contains(&nodes)) {

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use arrow_array::builder::StringBuilder;
 use arrow_array::{
-    ArrayRef, BooleanArray, Decimal128Array, Float64Array, Int32Array, Int64Array, RecordBatch,
-    StringArray,
+    ArrayRef, BooleanArray, Decimal128Array, FixedSizeListArray, Float64Array, Int8Array,
+    Int32Array, Int64Array, RecordBatch, StringArray,
 };
-use plytree_engine::{Outcome, Side};
-
+use arrow_schema::DataType;
+use plytree_engine::{Outcome, Side, Value};
 use plytree_storage::ColumnType;
 
-use super::schema::{COUNT_DIGITS, NodeColumn};
+use super::best_moves::best_moves;
+use super::schema::{COUNT_DIGITS, NodeColumn, item};
 use super::source::Source;
 use crate::job::{Error, Orbit, Result};
 use crate::tree::{Cell, StoredColumn};
@@ -23,8 +24,8 @@ pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
     let level = source.level_of(ids[0]);
     let rows = ids.len();
     let columns = &layouts.nodes.columns;
-    let keys = view.keys_of(level, ids)?;
-    let keys = || keys.chunks_exact(view.store.key_words());
+    let all_keys = view.keys_of(level, ids)?;
+    let keys = || all_keys.chunks_exact(view.store.key_words());
 
     let mut move_counts = Vec::new();
     let mut measures = Vec::new();
@@ -79,12 +80,16 @@ pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
             }
             NodeColumn::Count(place) => int32(measured(place)),
             NodeColumn::Bitboard(place) => int64(measured(place)),
-            NodeColumn::Value => {
-                outcomes(values.iter().map(|value| value.map(|value| value.outcome)))
+            NodeColumn::Value => results(&values),
+            NodeColumn::Distance => distances(&values),
+            NodeColumn::Board(layout) => {
+                let size = layout.rows * layout.columns;
+                let mut squares = Vec::with_capacity(rows * size);
+                keys().try_for_each(|key| layout.write(&**rules, key, &mut squares))?;
+                let squares = Arc::new(Int8Array::from(squares));
+                Arc::new(FixedSizeListArray::new(item(DataType::Int8), size as i32, squares, None))
             }
-            NodeColumn::Distance => Arc::new(Int32Array::from_iter(
-                values.iter().map(|&value| Some(value?.distance? as i32)),
-            )),
+            NodeColumn::BestMoves => best_moves(source, level.depth(), ids, &all_keys)?,
             NodeColumn::Stored(place) => {
                 let column =
                     StoredColumn::all(&view.store).nth(place).expect("the layout lists it");
@@ -97,7 +102,15 @@ pub(super) fn batch(source: &Source, ids: &[u64]) -> Result<RecordBatch> {
         .expect("the arrays follow the layout"))
 }
 
-fn cells(column: StoredColumn, cells: &[Option<Cell>]) -> Result<ArrayRef> {
+pub(super) fn results(values: &[Option<Value>]) -> ArrayRef {
+    outcomes(values.iter().map(|value| value.map(|value| value.outcome)))
+}
+
+pub(super) fn distances(values: &[Option<Value>]) -> ArrayRef {
+    Arc::new(Int32Array::from_iter(values.iter().map(|&value| Some(value?.distance? as i32))))
+}
+
+pub(super) fn cells(column: StoredColumn, cells: &[Option<Cell>]) -> Result<ArrayRef> {
     let cells = cells.iter().copied();
     Ok(match column.kind {
         ColumnType::Integer => Arc::new(Int64Array::from_iter(cells.map(|cell| match cell {

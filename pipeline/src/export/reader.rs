@@ -27,7 +27,19 @@ impl TableReader {
         selection: &Selection,
         resources: &Resources,
     ) -> Result<TableReader> {
-        let subgraph = Subgraph::new(tree, &[table], selection, resources, None, &unwatched())?;
+        TableReader::with_control(tree, table, selection, resources, Control::default())
+    }
+
+    /// [`TableReader::new`], with a `control` for the search from a root.
+    pub fn with_control(
+        tree: &Tree,
+        table: Table,
+        selection: &Selection,
+        resources: &Resources,
+        control: Control,
+    ) -> Result<TableReader> {
+        let monitor = Monitor::new(control, Budget::default());
+        let subgraph = Subgraph::new(tree, &[table], selection, resources, None, &monitor)?;
         let cursor = subgraph.begin(table, subgraph.source.batch_rows(table), &unwatched())?;
         let schema = subgraph.source.layouts.schema(table);
         Ok(TableReader { subgraph, cursor, schema, ready: Vec::new().into_iter() })

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow_schema::DataType::{self, Boolean, Decimal128, Float64, Int32, Int64, Utf8};
-use arrow_schema::{Field, Schema, SchemaRef};
-use plytree_engine::Rules;
+use arrow_schema::DataType::{self, Boolean, Decimal128, Float64, Int8, Int32, Int64, Utf8};
+use arrow_schema::{Field, FieldRef, Schema, SchemaRef};
+use plytree_engine::{BoardLayout, Rules};
 use plytree_storage::{ColumnType, Store};
 
 use super::{Selection, Table};
 use crate::job::{Error, Result};
-use crate::tree::{SolvedValues, StoredColumn, depths_within};
+use crate::tree::{SolvedValues, StoredColumn, View, depths_within};
 
 /// Columns may be added without a new version, but not changed.
 const VERSION: u32 = 1;
@@ -35,7 +35,14 @@ pub(super) enum NodeColumn {
     Distance,
     /// One of the tree's, by its place among them.
     Stored(usize),
+    Board(BoardLayout),
+    BestMoves,
 }
+
+/// The node columns that a table has only if they are chosen.
+const ON_REQUEST: [&str; 2] = [BOARD, BEST_MOVES];
+const BOARD: &str = "board";
+const BEST_MOVES: &str = "best_moves";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum EdgeColumn {
@@ -61,15 +68,26 @@ pub(super) struct Layouts {
 
 impl Layouts {
     /// Each chosen column must be of one of `tables`.
-    pub(super) fn new(
-        store: &Store,
-        rules: &dyn Rules,
-        tables: &[Table],
-        selection: &Selection,
-    ) -> Result<Layouts> {
+    pub(super) fn new(view: &View, tables: &[Table], selection: &Selection) -> Result<Layouts> {
+        let View { store, rules, .. } = view;
+        let rules = &**rules;
         let chosen = &selection.columns;
-        let metadata = metadata(store, selection)?;
-        let nodes = node_columns(store, rules);
+        let is_chosen =
+            |name: &str| tables.contains(&Table::Nodes) && chosen.iter().any(|it| it == name);
+        let mut metadata = metadata(store, selection)?;
+        let mut nodes = node_columns(store, rules);
+        if is_chosen(BOARD) {
+            let layout = BoardLayout::of(rules)?;
+            let kind = DataType::FixedSizeList(item(Int8), (layout.rows * layout.columns) as i32);
+            nodes.push((NodeColumn::Board(layout), required(BOARD, kind)));
+            metadata.insert("board_rows".into(), layout.rows.to_string());
+            metadata.insert("board_columns".into(), layout.columns.to_string());
+            metadata.insert("first".into(), rules.side_name(layout.first).to_lowercase());
+        }
+        if is_chosen(BEST_MOVES) {
+            view.check_has_values()?;
+            nodes.push((NodeColumn::BestMoves, optional(BEST_MOVES, DataType::List(item(Utf8)))));
+        }
         let edges = edge_columns(rules);
         let names = Vec::from_iter(tables.iter().flat_map(|table| match table {
             Table::Nodes => Vec::from_iter(nodes.iter().map(|(_, field)| field.name().as_str())),
@@ -77,9 +95,12 @@ impl Layouts {
         }));
         for (place, name) in chosen.iter().enumerate() {
             if !names.contains(&name.as_str()) {
+                let unchosen = ON_REQUEST
+                    .into_iter()
+                    .filter(|name| tables.contains(&Table::Nodes) && !is_chosen(name));
                 return Err(Error::Input(format!(
                     "there is no column {name:?}; the columns are: {}",
-                    names.join(", ")
+                    Vec::from_iter(names.iter().copied().chain(unchosen)).join(", ")
                 )));
             } else if chosen[..place].contains(name) {
                 return Err(Error::Input(format!("the column {name} is chosen twice")));
@@ -135,15 +156,19 @@ fn node_columns(store: &Store, rules: &dyn Rules) -> Vec<(NodeColumn, Field)> {
         ]);
     }
     for (place, column) in StoredColumn::all(store).enumerate() {
-        let kind = match column.kind {
-            ColumnType::Integer => Int64,
-            ColumnType::Float => Float64,
-            ColumnType::Boolean => Boolean,
-            _ => Decimal128(COUNT_DIGITS, 0),
-        };
-        columns.push((NodeColumn::Stored(place), optional(column.name(), kind)));
+        columns.push((NodeColumn::Stored(place), stored_field(column)));
     }
     columns
+}
+
+pub(super) fn stored_field(column: StoredColumn) -> Field {
+    let kind = match column.kind {
+        ColumnType::Integer => Int64,
+        ColumnType::Float => Float64,
+        ColumnType::Boolean => Boolean,
+        _ => Decimal128(COUNT_DIGITS, 0),
+    };
+    optional(column.name(), kind)
 }
 
 fn edge_columns(rules: &dyn Rules) -> Vec<(EdgeColumn, Field)> {
@@ -161,11 +186,16 @@ fn edge_columns(rules: &dyn Rules) -> Vec<(EdgeColumn, Field)> {
     columns
 }
 
-fn required(name: &str, kind: DataType) -> Field {
+/// The items of a list, as Arrow's builders declare them.
+pub(super) fn item(kind: DataType) -> FieldRef {
+    Arc::new(Field::new_list_field(kind, true))
+}
+
+pub(super) fn required(name: &str, kind: DataType) -> Field {
     Field::new(name, kind, false)
 }
 
-fn optional(name: &str, kind: DataType) -> Field {
+pub(super) fn optional(name: &str, kind: DataType) -> Field {
     Field::new(name, kind, true)
 }
 
@@ -184,6 +214,8 @@ fn metadata(store: &Store, selection: &Selection) -> Result<Metadata> {
         ("symmetry", identity.symmetry.then(|| "true".into())),
         ("depths", depths.clone().last().map(|last| format!("{}..{last}", depths.start))),
         ("root", selection.root.map(|root| root.to_string())),
+        ("sample", selection.sample.map(|nodes| nodes.to_string())),
+        ("sample_seed", selection.sample.map(|_| selection.seed.to_string())),
         ("exact", SolvedValues::summary(store).map(|_| SolvedValues::are_exact(store).to_string())),
         ("width", identity.sampling.map(|sampling| sampling.width.to_string())),
         ("seed", identity.sampling.map(|sampling| sampling.seed.to_string())),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use plytree_engine::Rules;
 use plytree_storage::Level;
 
-use super::schema::Layouts;
+use super::schema::{Layouts, NodeColumn};
 use super::{Selection, Table};
 use crate::job::{MemoryPlan, Result};
 use crate::tree::{Tree, View, depths_within};
@@ -15,6 +15,8 @@ use crate::tree::{Tree, View, depths_within};
 const MAX_NODE_ROWS: usize = 1 << 17;
 /// The more edges are resolved at once, the more of them share each page that is read.
 const MAX_EDGE_ROWS: usize = 1 << 20;
+/// A generous size for a node's best moves, with the work of finding them.
+const BEST_MOVES_BYTES: usize = 256;
 
 pub(super) struct Source {
     pub(super) view: Arc<View>,
@@ -41,7 +43,7 @@ impl Source {
         let view = tree.view();
         let rules = Arc::clone(&view.rules);
         let store = &view.store;
-        let layouts = Layouts::new(store, &*rules, tables, selection)?;
+        let layouts = Layouts::new(&view, tables, selection)?;
         let depths = depths_within(store, selection.depths.clone())?;
         let first_id = |depth: u32| {
             store.levels().get(depth as usize).map_or(store.nodes(), |level| level.ids().start)
@@ -54,8 +56,14 @@ impl Source {
         let columns = layouts.nodes.columns.len();
         let memory = memory_plan.worker_bytes() / 2;
         let words = store.key_words();
-        let node_rows =
-            (memory / (2 * text_bytes + 16 * (columns + words))).clamp(1, MAX_NODE_ROWS);
+        let list_bytes = layouts.nodes.columns.iter().map(|column| match column {
+            NodeColumn::Board(layout) => layout.rows * layout.columns,
+            NodeColumn::BestMoves => BEST_MOVES_BYTES,
+            _ => 0,
+        });
+        let list_bytes = list_bytes.sum::<usize>();
+        let node_rows = (memory / (2 * (text_bytes + list_bytes) + 16 * (columns + words)))
+            .clamp(1, MAX_NODE_ROWS);
         let edge_rows = (memory / (32 * words + 96)).clamp(1, MAX_EDGE_ROWS);
         // With a root, the marks of reachable nodes take the other half.
         let spare_bytes = memory_plan.run_bytes / if selection.root.is_some() { 2 } else { 1 };

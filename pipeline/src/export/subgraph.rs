@@ -8,6 +8,7 @@ use plytree_engine::Workers;
 use plytree_storage::Level;
 
 use super::reach::Reach;
+use super::sample::Sample;
 use super::source::Source;
 use super::{Selection, Table, edges, nodes};
 use crate::job::{Error, Monitor, Phase, Resources, Result};
@@ -19,6 +20,8 @@ pub(super) struct Subgraph {
     pool: Workers,
     /// The nodes that the root leads to, if the selection has a root.
     reach: Option<Reach>,
+    /// Which of the other selected nodes are kept, by their ranks among those.
+    sample: Option<Sample>,
 }
 
 impl Subgraph {
@@ -33,14 +36,25 @@ impl Subgraph {
         let memory_plan = resources.plan_memory_for_parents(&**tree.rules())?;
         let source = Source::new(tree, tables, selection, &memory_plan)?;
         let scratch = resources.scratch_for_reading(source.view.store.folder().path());
-        let mut subgraph =
-            Subgraph { source, pool: Workers::new(memory_plan.workers)?, reach: None };
+        let mut subgraph = Subgraph {
+            source,
+            pool: Workers::new(memory_plan.workers)?,
+            reach: None,
+            sample: None,
+        };
         let max_nodes = max_nodes.unwrap_or(u64::MAX);
         if let Some(root) = selection.root {
             let mut reach = Reach::new(&subgraph.source, root, &scratch)?;
             reach.search(&subgraph.source, &subgraph.pool, max_nodes, monitor)?;
             subgraph.reach = Some(reach);
         }
+        subgraph.sample = match selection.sample {
+            Some(0) => return Err(Error::Input("a sample needs at least one node".into())),
+            None if selection.seed != 0 => {
+                return Err(Error::Input("a seed only chooses a sample; add `sample`".into()));
+            }
+            size => size.and_then(|size| Sample::new(size, subgraph.nodes(), selection.seed)),
+        };
         if subgraph.nodes() > max_nodes {
             return Err(Error::Input(format!(
                 "the graph would have more than {max_nodes} nodes; narrow it with `root` or `depths`, or raise `max_nodes`"
@@ -50,7 +64,11 @@ impl Subgraph {
     }
 
     fn nodes(&self) -> u64 {
-        self.reach.as_ref().map_or(self.source.ids.end - self.source.ids.start, Reach::selected)
+        let selected = self
+            .reach
+            .as_ref()
+            .map_or(self.source.ids.end - self.source.ids.start, Reach::selected);
+        self.sample.map_or(selected, |sample| sample.size)
     }
 
     /// About how many rows a table has.
@@ -72,8 +90,14 @@ impl Subgraph {
     ) -> Result<Cursor> {
         let Source { view, ids, .. } = &self.source;
         let threads = self.pool.count();
-        let mut cursor =
-            Cursor { table, task_rows, threads, tasks_per_thread: 1, remaining: ids.clone() };
+        let mut cursor = Cursor {
+            table,
+            task_rows,
+            threads,
+            tasks_per_thread: 1,
+            remaining: ids.clone(),
+            reached: 0,
+        };
         if let (Table::Edges, Some(last)) = (table, view.store.levels().last())
             && !view.is_expanded(last.depth())
         {
@@ -128,7 +152,7 @@ impl Subgraph {
 
     /// The next selected ids, all of one level.
     pub(super) fn next_task(&mut self, cursor: &mut Cursor) -> Result<Vec<u64>> {
-        let Cursor { table, task_rows, remaining, .. } = cursor;
+        let Cursor { table, task_rows, remaining, reached, .. } = cursor;
         let level = self.source.level_of(remaining.start);
         let max_ids = if *table == Table::Nodes {
             *task_rows
@@ -136,12 +160,23 @@ impl Subgraph {
             self.source.view.nodes_with_edges(level.depth(), *task_rows)
         };
         let span = remaining.start..remaining.end.min(level.ids().end);
-        let ids = match &mut self.reach {
-            Some(reach) => reach.within(span.clone(), max_ids)?,
-            None => span.clone().take(max_ids).collect(),
+        let first_id = self.source.ids.start;
+        let ids = match (&mut self.reach, self.sample) {
+            (Some(reach), _) => reach.within(span.clone(), max_ids)?,
+            (None, Some(sample)) => {
+                let ranks = sample.within(span.start - first_id..span.end - first_id);
+                ranks.take(max_ids).map(|rank| first_id + rank).collect()
+            }
+            (None, None) => span.clone().take(max_ids).collect(),
         };
         remaining.start = if ids.len() == max_ids { ids[max_ids - 1] + 1 } else { span.end };
-        Ok(ids)
+        let Some(sample) = self.sample.filter(|_| self.reach.is_some()) else { return Ok(ids) };
+        let first_rank = *reached;
+        *reached += ids.len() as u64;
+        Ok(sample
+            .within(first_rank..*reached)
+            .map(|rank| ids[(rank - first_rank) as usize])
+            .collect())
     }
 }
 
@@ -154,6 +189,8 @@ pub(super) struct Cursor {
     pub(super) tasks_per_thread: usize,
     /// The ids that no task has taken yet.
     pub(super) remaining: Range<u64>,
+    /// In a sample of what a root leads to, how many such nodes come before those ids.
+    reached: u64,
 }
 
 /// The `add` of [`Subgraph::next_round`] that keeps batches as they are.

@@ -81,7 +81,7 @@ impl Error {
             Error::Input(_)
             | Error::Engine(engine::Error::Input(_))
             | Error::Storage(NoTree(_) | Different { .. } | InTheWay(_)) => ErrorKind::Input,
-            Error::Stopped(_) => ErrorKind::Stopped,
+            Error::Stopped(_) | Error::Engine(engine::Error::Cancelled) => ErrorKind::Stopped,
             Error::Storage(Busy(_)) => ErrorKind::Busy,
             Error::Storage(Damaged { .. }) => ErrorKind::Damaged,
             Error::TooDeep | Error::RowTooLong | Error::Engine(_) | Error::Storage(_) => {

@@ -101,9 +101,14 @@ impl Answer {
     /// The answer for the node with this `id`.
     pub fn for_id(tree: &Tree, id: u64) -> Result<Answer> {
         match tree.node(id)? {
-            Some(node) => Answer::new(tree, &node.key, Some(&node)),
+            Some(node) => Answer::for_node(tree, &node),
             None => Ok(Answer::not_found(tree)),
         }
+    }
+
+    /// The answer for a node of `tree`, as that is oriented.
+    pub fn for_node(tree: &Tree, node: &Node) -> Result<Answer> {
+        Answer::new(tree, &node.key, Some(node))
     }
 
     /// The answer for a position, at its shallowest node.

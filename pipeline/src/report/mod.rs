@@ -3,6 +3,7 @@
 //! A report's fields are the JSON fields of the command that prints it. Every face of plytree
 //! takes them from here, so all give the same figures under the same names.
 
+mod best;
 mod dry_run;
 mod export;
 mod solve;
@@ -11,6 +12,7 @@ mod stopped;
 mod value;
 mod verify;
 
+pub use best::{BestReport, MoveReport};
 pub use dry_run::DryRunReport;
 pub use export::ExportReport;
 pub use solve::SolveReport;

@@ -21,6 +21,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arc_swap::ArcSwap;
+pub(crate) use book::{best_scored, score_of_move};
 pub use cell::Cell;
 pub use columns::Column;
 pub(crate) use columns::{MINIMAX, PATHS, SCORE, StoredColumn, WINS, no_such_column};
@@ -33,7 +34,7 @@ pub(crate) use probe::keeps_value;
 pub use stats::{LevelStats, Stats, Status, stats};
 pub use value_counts::{LevelValues, LongestWin, ValueCounts};
 pub(crate) use values::SolvedValues;
-pub(crate) use view::View;
+pub(crate) use view::{View, read_in_order};
 
 use self::locator::Location;
 use crate::job::{Error, Result, with_width};
@@ -178,30 +179,20 @@ impl Tree {
 
     /// The shallowest node of a position.
     pub fn find(&self, key: &[u64]) -> Result<Option<Node>> {
-        self.find_at(key, None)
+        let Some(id) = self.find_id(key)? else { return Ok(None) };
+        let depth = self.view.load().store.level_of(id).map(Level::depth);
+        Ok(depth.map(|depth| Node { id, depth, key: key.into() }))
     }
 
     /// [`Tree::find_id`] for a batch of keys laid end to end. It sorts them, and reads each page once.
     pub fn find_many(&self, keys: &[u64]) -> Result<Vec<Option<u64>>> {
         self.check_width(keys.len().is_multiple_of(self.rules.key_words()))?;
         let view = self.view();
-        let levels = Vec::from_iter(levels_that_may_hold(&view.store, &*view.rules, None));
         let mut keys = Cow::Borrowed(keys);
         if view.rules.is_folded() {
             view.rules.fold(keys.to_mut())?;
         }
-        let mut ids = vec![None; keys.len() / self.rules.key_words()];
-        view.find_each(&keys, &levels, &mut |_, level, hits| {
-            let first_id = level.ids().start;
-            for (&place, rank) in hits.places.iter().zip(&hits.ranks) {
-                ids[place] = Some(first_id + rank);
-            }
-            Ok(())
-        })?;
-        if ids.contains(&None) {
-            view.store.check_all_listed()?;
-        }
-        Ok(ids)
+        view.ids_of(&keys)
     }
 
     /// The ids of the nodes at `depth`, if the tree has that level.
@@ -219,7 +210,7 @@ impl Tree {
     pub fn find_after(&self, plies: u32, key: &[u64]) -> Result<Option<Node>> {
         match self.dedup() {
             Dedup::Global => self.find(key),
-            Dedup::Level => self.find_at(key, Some(plies)),
+            Dedup::Level => self.find_at(key, plies),
         }
     }
 
@@ -252,15 +243,14 @@ impl Tree {
         self.rules.moves(&node.key)?.into_iter().map(edge).collect()
     }
 
-    /// The node of `key`, given the length of a line from a root to it if the caller knows one.
-    fn find_at(&self, key: &[u64], ply: Option<u32>) -> Result<Option<Node>> {
+    /// The node of `key`, given the length of a line from a root to it.
+    fn find_at(&self, key: &[u64], ply: u32) -> Result<Option<Node>> {
         let view = self.view.load();
         self.check_width(key.len() == view.store.key_words())?;
         if view.locator.rules_out(key) {
             return Ok(None);
         }
-        let found =
-            with_width!(key.len(), W => view.locate(&key::split::<W>(key)[0], ply, Reach::Disk))?;
+        let found = with_width!(key.len(), W => view.locate(&key::split::<W>(key)[0], Some(ply), Reach::Disk))?;
         Ok(found.map(|Location { id, depth }| Node { id, depth, key: key.into() }))
     }
 

@@ -128,6 +128,11 @@ impl Tree {
         Ok(best)
     }
 
+    /// The tree as a search uses it. It must be solved, or a book.
+    pub fn as_oracle(&self) -> Result<&dyn Oracle> {
+        self.view().check_has_values().map(|()| self as &dyn Oracle)
+    }
+
     fn book_node(&self, key: &[u64]) -> Result<Option<Node>> {
         if self.is_book() { self.find(key) } else { Ok(None) }
     }

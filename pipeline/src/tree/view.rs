@@ -9,10 +9,10 @@ use plytree_engine::Rules;
 use plytree_storage::key::{self, Key};
 use plytree_storage::{self as storage, Level, Reach, Reader, Store};
 
-use super::StoredNode;
 use super::answers::Answers;
 use super::locator::{Location, Locator, defer};
 use super::stats::open_noting_writer;
+use super::{StoredNode, levels_that_may_hold};
 use crate::job::{Result, check_rules, with_width};
 
 /// Room for four million positions of draughts.
@@ -94,6 +94,23 @@ impl View {
         let answer = query(&mut reader);
         idle().push(reader);
         Ok(answer?)
+    }
+
+    /// The shallowest node of each of a batch of keys, which are folded if the tree is.
+    pub(crate) fn ids_of(&self, keys: &[u64]) -> Result<Vec<Option<u64>>> {
+        let levels = Vec::from_iter(levels_that_may_hold(&self.store, &*self.rules, None));
+        let mut ids = vec![None; keys.len() / self.store.key_words()];
+        self.find_each(keys, &levels, &mut |_, level, hits| {
+            let first_id = level.ids().start;
+            for (&place, rank) in hits.places.iter().zip(&hits.ranks) {
+                ids[place] = Some(first_id + rank);
+            }
+            Ok(())
+        })?;
+        if ids.contains(&None) {
+            self.store.check_all_listed()?;
+        }
+        Ok(ids)
     }
 
     /// Finds a batch of keys. It sorts them, and joins them with each of `levels` in
@@ -183,6 +200,22 @@ impl View {
             if id < ids.end { self.store.check_all_listed() } else { Ok(()) }
         })
     }
+}
+
+/// What `read` gives for each of `ids`. It gets them in ascending order, which reads each page once.
+pub(crate) fn read_in_order<T: Copy>(
+    ids: &[Option<u64>],
+    read: impl FnOnce(&[u64]) -> Result<Vec<Option<T>>>,
+) -> Result<Vec<Option<T>>> {
+    let mut sorted =
+        Vec::from_iter(ids.iter().zip(0usize..).filter_map(|(id, place)| Some(((*id)?, place))));
+    sorted.sort_unstable_by_key(|&(id, _)| id);
+    let (ascending, places): (Vec<u64>, Vec<usize>) = sorted.into_iter().unzip();
+    let mut all = vec![None; ids.len()];
+    for (place, item) in places.into_iter().zip(read(&ascending)?) {
+        all[place] = item;
+    }
+    Ok(all)
 }
 
 fn ranks_of(level: &Level, ids: &[u64]) -> Vec<u64> {

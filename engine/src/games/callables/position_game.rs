@@ -92,6 +92,12 @@ impl PositionGame {
         self
     }
 
+    /// Has jobs use one thread unless they are told otherwise, for callables that gain nothing from more.
+    pub fn on_one_thread(mut self) -> Self {
+        self.label.is_parallel = false;
+        self
+    }
+
     /// Says that the callables for moves, outcome and evaluation are written for White alone.
     ///
     /// With Black to move they see the board turned half round, with the colours and the two halves

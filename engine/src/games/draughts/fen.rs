@@ -66,6 +66,36 @@ impl NameTable {
 
 /// Reads a FEN as files really have them. The error is the cause alone.
 pub(super) fn parse<V: Variant>(text: &str) -> Result<Position, String> {
+    parse_as_written::<V>(text.as_bytes()).map_or_else(|| parse_any::<V>(text), Ok)
+}
+
+/// Reads a FEN in the form that [`write`] gives it, and no other. Batch probes read millions of those.
+fn parse_as_written<V: Variant>(text: &[u8]) -> Option<Position> {
+    let (turn, mut rest) = match text {
+        [b'W', rest @ ..] => (Side::White, rest),
+        [b'B', rest @ ..] => (Side::Black, rest),
+        _ => return None,
+    };
+    let mut sides = [0; 2];
+    let mut kings = 0;
+    for (side, field) in [b":W", b":B"].into_iter().enumerate() {
+        rest = rest.strip_prefix(field)?;
+        while !matches!(rest, [] | [b':', ..]) {
+            let item = if sides[side] == 0 { rest } else { rest.strip_prefix(b",")? };
+            let after_king = item.strip_prefix(b"K");
+            let square;
+            (square, rest) = square::strip_name::<V>(after_king.unwrap_or(item))?;
+            if square & (sides[0] | sides[1]) != 0 {
+                return None;
+            }
+            sides[side] |= square;
+            kings |= after_king.map_or(0, |_| square);
+        }
+    }
+    rest.is_empty().then(|| Position::new(sides[0], sides[1], kings, turn))
+}
+
+fn parse_any<V: Variant>(text: &str) -> Result<Position, String> {
     if text.len() > MAX_LENGTH {
         return Err(format!("it is longer than {MAX_LENGTH} bytes"));
     }
@@ -184,5 +214,35 @@ impl Setup {
         } else {
             cause
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::draughts::{English, International, Russian};
+
+    /// Changes each byte of `text` in turn.
+    fn both_readers_agree<V: Variant>(text: &str) {
+        assert_eq!(
+            parse_as_written::<V>(text.as_bytes()).ok_or(String::new()),
+            parse_any::<V>(text)
+        );
+        for place in 0..text.len() {
+            for other in ["", "0", "1", "9", "a", "h", "i", "K", "B", ",", ":", "11"] {
+                let changed = [&text[..place], other, &text[place + 1..]].concat();
+                if let Some(position) = parse_as_written::<V>(changed.as_bytes()) {
+                    assert_eq!(Ok(position), parse_any::<V>(&changed), "{changed}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_quick_reader_takes_nothing_that_the_full_one_reads_otherwise() {
+        both_readers_agree::<Russian>("W:WKa1,c3,h2:Bb6,Kh8");
+        both_readers_agree::<Russian>("B:W:Bd4");
+        both_readers_agree::<English>("B:WK1,11,32:B9,K19");
+        both_readers_agree::<International>("W:W5,K50:B");
     }
 }

@@ -32,6 +32,27 @@ pub(super) fn write<V: Variant>(square: Squares, text: &mut String) {
     name[..length].iter().for_each(|&letter| text.push(char::from(letter)));
 }
 
+/// The square whose [`name`] begins `text`, and the rest of that.
+#[inline]
+pub(super) fn strip_name<V: Variant>(text: &[u8]) -> Option<(Squares, &[u8])> {
+    let board = V::LAWS.board;
+    let numbered = |number: u8| {
+        (u32::from(number) <= board.square_count()).then(|| board.square(number.into()))
+    };
+    match (V::LAWS.naming, text) {
+        (Naming::Algebraic, [file @ b'a'..=b'h', rank @ b'1'..=b'8', rest @ ..]) => {
+            Some((board.at((file - b'a').into(), (rank - b'1').into())?, rest))
+        }
+        (Naming::Numeric, [tens @ b'1'..=b'9', units @ b'0'..=b'9', rest @ ..]) => {
+            Some((numbered(10 * (tens - b'0') + (units - b'0'))?, rest))
+        }
+        (Naming::Numeric, [units @ b'1'..=b'9', rest @ ..]) => {
+            Some((numbered(units - b'0')?, rest))
+        }
+        _ => None,
+    }
+}
+
 /// Lowers the case, and replaces the Cyrillic letters and typographic signs that people type for
 /// Latin letters and ASCII signs.
 ///

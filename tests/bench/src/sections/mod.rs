@@ -4,6 +4,7 @@ mod annotating;
 mod generating;
 mod playing;
 mod probing;
+mod python;
 mod reading;
 mod solving;
 mod surviving;
@@ -52,6 +53,8 @@ pub(crate) enum Section {
     Walk,
     /// The depth-13 tree as Arrow and as Parquet.
     Export,
+    /// Streams, batch probes and single finds from Python.
+    Python,
     /// Chess to ply 7.
     Chess,
     /// The Russian endings of four pieces.
@@ -95,6 +98,7 @@ impl Section {
             Section::Overnight => generating::overnight(bench, report),
             Section::Walk => generating::walk(bench, report),
             Section::Export => reading::export(bench, report),
+            Section::Python => python::package(bench, report),
             Section::Chess => generating::chess(bench, report),
             Section::Solve => solving::endings(bench, report),
             Section::Fold => solving::connect_four(bench, report),
