@@ -491,7 +491,7 @@ typedef struct PlytreeExportOptions {
     uint32_t levels;
     // Points to an id, to export only what that node leads to.
     const uint64_t *root;
-    // The names of columns, with commas between them. The default is all.
+    // The names of columns, with commas between them. The default is all but `board` and `best_moves`.
     const char *columns;
     // The most threads, or `PLYTREE_ALL_CORES`. The default is the one that reads the stream.
     uint32_t threads;
@@ -499,6 +499,10 @@ typedef struct PlytreeExportOptions {
     uint64_t memory;
     // A folder for temporary files. The default is the tree's.
     const char *scratch;
+    // How many nodes, spread evenly. The default is all.
+    uint64_t sample;
+    // Chooses that sample.
+    uint64_t seed;
 } PlytreeExportOptions;
 
 // How a tree is solved. The fields mean what those of `PlytreeGenerateOptions` do.
@@ -730,6 +734,115 @@ typedef struct PlytreeEntry {
 // more, which is a success. `entry`, and all that it points to, is good for that call alone.
 typedef int (*PlytreeOnEntry)(void *user, const struct PlytreeEntry *entry);
 
+// What a column's values are.
+typedef uint32_t PlytreeColumnType;
+
+// A count of 128 bits. It is a value.
+typedef struct PlytreeCount {
+    // Its low 64 bits.
+    uint64_t low;
+    // Its high 64 bits.
+    uint64_t high;
+} PlytreeCount;
+
+// What a column holds for one node. It is a value.
+typedef struct PlytreeCell {
+    // 0 if the node has no value there. All the rest is then 0 too.
+    int has_value;
+    // The value of an integer or a boolean.
+    int64_t integer;
+    // The value of a float, or the nearest to that of any other type.
+    double number;
+    // The value of a count.
+    struct PlytreeCount count;
+} PlytreeCell;
+
+// Values for one column. It is a value.
+typedef struct PlytreeColumnValues {
+    // The column's name.
+    const char *name;
+    // `PLYTREE_INTEGER`, `PLYTREE_FLOAT` or `PLYTREE_BOOLEAN`.
+    PlytreeColumnType column_type;
+    // An array of that type, with a value for each id.
+    const void *values;
+} PlytreeColumnValues;
+
+// How a tree is annotated. The fields mean what the flags of `plytree annotate` do.
+typedef struct PlytreeAnnotateOptions {
+    // `sizeof(PlytreeAnnotateOptions)`.
+    size_t size;
+    // The most threads.
+    uint32_t threads;
+    // For scores: the plies to search from each leaf.
+    uint32_t depth;
+    // The most bytes of memory.
+    uint64_t memory;
+    // A folder for temporary files.
+    const char *scratch;
+    // Watches the job, and may cancel it.
+    PlytreeOnProgress progress;
+    // The first argument of `progress`.
+    void *user;
+    // For files of text: their encoding, such as "windows-1251". By default that is detected.
+    const char *encoding;
+    // For games: not 0 to leave out those that cannot be read.
+    uint64_t skip_bad;
+    // For scores: the longest that a leaf takes. With no limit at all, it takes a second.
+    double seconds;
+    // For scores: how long an outside engine may take beyond that. The default is 30 seconds.
+    double engine_timeout;
+    // For scores: a solved tree of the same game, whose values alpha-beta uses.
+    const struct PlytreeTree *tree;
+} PlytreeAnnotateOptions;
+
+// What was put on a tree.
+typedef struct PlytreeAnnotated {
+    // Set it to `sizeof(PlytreeAnnotated)` before the call.
+    size_t size;
+    // The nodes that rows were for, that games reached, or that were scored.
+    uint64_t nodes;
+    // The rows of a table.
+    uint64_t rows;
+    // How many of them are not in the tree.
+    uint64_t missing;
+    // The games that were counted.
+    uint64_t games;
+    // Their moves, of both sides.
+    uint64_t plies;
+    // The games that could not be read.
+    uint64_t skipped;
+} PlytreeAnnotated;
+
+// How paths are counted. The first fields mean what those of `PlytreeGenerateOptions` do.
+typedef struct PlytreeCountOptions {
+    // `sizeof(PlytreeCountOptions)`.
+    size_t size;
+    // The most threads.
+    uint32_t threads;
+    // Not 0 to count each route of a capture in draughts.
+    int capture_routes;
+    // The most bytes of memory.
+    uint64_t memory;
+    // A folder for temporary files.
+    const char *scratch;
+    // Watches the job, and may cancel it.
+    PlytreeOnProgress progress;
+    // The first argument of `progress`.
+    void *user;
+} PlytreeCountOptions;
+
+// The paths from the roots to one level. It is a value.
+typedef struct PlytreeLevelCount {
+    // The level's nodes.
+    uint64_t positions;
+    // How many paths there are.
+    struct PlytreeCount paths;
+    // The nodes that only one leads to.
+    uint64_t one_path;
+    // How many end the game.
+    struct PlytreeCount finished;
+} PlytreeLevelCount;
+
 // White, and the sign of White's pieces. `PlytreeBoard` says who that is in each game.
 #define PLYTREE_WHITE 1
 
@@ -747,6 +860,18 @@ typedef int (*PlytreeOnEntry)(void *user, const struct PlytreeEntry *entry);
 
 // The side to move has won.
 #define PLYTREE_WIN 3
+
+// `int64_t`.
+#define PLYTREE_INTEGER 1
+
+// `double`, and finite.
+#define PLYTREE_FLOAT 2
+
+// `uint8_t`: 0 or 1.
+#define PLYTREE_BOOLEAN 3
+
+// `PlytreeCount`, which only `plytree_count` stores.
+#define PLYTREE_COUNT 4
 
 #ifdef __cplusplus
 extern "C" {
@@ -1130,6 +1255,83 @@ enum PlytreeStatus plytree_read_games(const struct PlytreeGame *game,
                                       const struct PlytreeReadOptions *options,
                                       PlytreeOnEntry visit,
                                       void *user);
+
+// The name and the type of a column, by its `place` from 0. `plytree_tree_stats` says how many there
+// are. `column_type` may be NULL.
+enum PlytreeStatus plytree_tree_column(const struct PlytreeTree *tree,
+                                       uint32_t place,
+                                       PlytreeColumnType *column_type,
+                                       char *text,
+                                       size_t size,
+                                       size_t *length);
+
+// Fills `cells` with what the column of this `name` holds for each of `count` `ids`.
+// `PLYTREE_NO_NODE` has no value. A page that is in the cache is read without a lock.
+enum PlytreeStatus plytree_tree_cells(const struct PlytreeTree *tree,
+                                      const char *name,
+                                      const uint64_t *ids,
+                                      size_t count,
+                                      struct PlytreeCell *cells);
+
+// Stores a batch of values in the tree in `folder`: for each of `count` `ids`, one in each of
+// `column_count` `columns`. Other nodes keep theirs. An id that the tree lacks, such as
+// `PLYTREE_NO_NODE`, counts as missing.
+//
+// Like every call that annotates, it stores all or nothing, and an open tree sees that once it is
+// refreshed. It writes each column anew, so batches should be large. `options` and `annotated` may be NULL.
+enum PlytreeStatus plytree_annotate(const struct PlytreeGame *game,
+                                    const char *folder,
+                                    const uint64_t *ids,
+                                    size_t count,
+                                    const struct PlytreeColumnValues *columns,
+                                    size_t column_count,
+                                    const struct PlytreeAnnotateOptions *options,
+                                    struct PlytreeAnnotated *annotated);
+
+// Stores the columns of a `file` of Parquet, Arrow or CSV, by its column "position" or "id".
+enum PlytreeStatus plytree_annotate_from(const struct PlytreeGame *game,
+                                         const char *folder,
+                                         const char *file,
+                                         const struct PlytreeAnnotateOptions *options,
+                                         struct PlytreeAnnotated *annotated);
+
+// Counts the games of `count` `files` that reach each position, as the columns "games", "first_wins",
+// "draws" and "second_wins".
+enum PlytreeStatus plytree_annotate_games(const struct PlytreeGame *game,
+                                          const char *folder,
+                                          const char *const *files,
+                                          size_t count,
+                                          const struct PlytreeAnnotateOptions *options,
+                                          struct PlytreeAnnotated *annotated);
+
+// Scores the leaves that have no "score" yet. `player` is "alphabeta", or an outside engine as in
+// "uci:stockfish", which is then started. The scores so far are kept even if it stops or fails.
+enum PlytreeStatus plytree_annotate_score(const struct PlytreeGame *game,
+                                          const char *folder,
+                                          const char *player,
+                                          const struct PlytreeAnnotateOptions *options,
+                                          struct PlytreeAnnotated *annotated);
+
+// Drops a column of the tree in `folder`, and a "minimax" that was backed up from it.
+enum PlytreeStatus plytree_annotate_drop(const char *folder, const char *name);
+
+// Counts the paths to each node of the tree in `folder`, and stores them as the column "paths". If a
+// position can come up at two plies, the tree must have `level_dedup`. `levels` gets the figures of as
+// many levels as it has room for, from depth 0. It may be NULL, and so may `options`.
+enum PlytreeStatus plytree_count(const struct PlytreeGame *game,
+                                 const char *folder,
+                                 const struct PlytreeCountOptions *options,
+                                 struct PlytreeLevelCount *levels,
+                                 size_t capacity);
+
+// Backs up the `column` of the tree in `folder`, or "score" if that is NULL, and stores the result as
+// the column "minimax". Each node takes the best of its stored children that have a value. One with none
+// takes its own score, or if the game is over, 0 or plus or minus `PLYTREE_WIN_SCORE`. Endless play
+// scores 0. `options` may be NULL.
+enum PlytreeStatus plytree_minimax(const struct PlytreeGame *game,
+                                   const char *folder,
+                                   const char *column,
+                                   const struct PlytreeSolveOptions *options);
 
 #ifdef __cplusplus
 }  // extern "C"

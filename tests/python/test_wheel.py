@@ -30,7 +30,7 @@ def test_pip_install_is_all_that_is_needed(tmp_path, source):
     if cache.exists():
         cache.rename(tmp_path / "moved")
 
-    assert run(scripts / "python", "-c", MAIN_JOB, PATH="") == "13806337\n"
+    assert run(scripts / "python", "-c", MAIN_JOB, PATH="") == "13782158\n"
     assert json.loads(run(scripts / "plytree", "verify", "t", "--json", PATH=""))["ok"]
     [module] = tmp_path.glob("venv/lib/*/site-packages/plytree/*.so")
     libraries = run("ldd", module, scripts / "plytree")
