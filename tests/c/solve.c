@@ -95,7 +95,7 @@ static int fill(void *user, const PlytreeBoard *board, PlytreeSink *sink) {
     return 0;
 }
 
-static int reverse(void *user, const PlytreeBoard *board, PlytreeSink *sink) {
+static int reverse(void *user, const PlytreeBoard *board, PlytreeImageSink *sink) {
     (void)user;
     PlytreeBoard image = *board;
     for (int square = 0; square < board->columns; square++)

@@ -97,8 +97,16 @@ pub struct PlytreeSink {
         unsafe extern "C" fn(sink: *mut PlytreeSink, code: u32, next: *const PlytreeBoard),
     /// Fails the call with a message. It returns -1, for the callable to return.
     pub fail_with: unsafe extern "C" fn(sink: *mut PlytreeSink, message: *const c_char) -> c_int,
-    /// Adds an image of a position.
-    pub add_image: unsafe extern "C" fn(sink: *mut PlytreeSink, image: *const PlytreeBoard),
+}
+
+/// Takes the images of a position, as a [`PlytreeSink`] takes its moves.
+#[repr(C)]
+pub struct PlytreeImageSink {
+    /// Adds an image.
+    pub add_image: unsafe extern "C" fn(sink: *mut PlytreeImageSink, image: *const PlytreeBoard),
+    /// Fails the call with a message. It returns -1, for the callable to return.
+    pub fail_with:
+        unsafe extern "C" fn(sink: *mut PlytreeImageSink, message: *const c_char) -> c_int,
 }
 
 /// Says whether the piece on `from` may end its move on `to`: 1 if so, 0 if not, and a negative
@@ -205,7 +213,7 @@ pub struct PlytreeRules {
         unsafe extern "C" fn(
             user: *mut c_void,
             board: *const PlytreeBoard,
-            sink: *mut PlytreeSink,
+            sink: *mut PlytreeImageSink,
         ) -> c_int,
     >,
 }

@@ -16,7 +16,6 @@ pub use convert::{read_sized, side_from};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 use self::abi::PlytreeRules;
-use self::sink::Answers;
 use crate::games;
 use crate::games::callables::{Label, Position};
 use crate::rules::{Error, Result, Rules};
@@ -37,15 +36,8 @@ impl Callables {
     fn images(&self, position: &Position) -> Result<Vec<Position>, String> {
         let Some(call) = self.0.images else { return Ok(Vec::new()) };
         // SAFETY: `define`'s caller vouches for the callable, and the board outlives the call.
-        let answers =
-            Answers::of("images", |sink| unsafe { call(self.0.user, &position.into(), sink) });
-        match answers {
-            Ok(answers) if answers.moves.is_empty() && answers.turns.is_empty() => {
-                Ok(answers.images)
-            }
-            Ok(_) => Err("images must call add_image, and add no move".into()),
-            Err(cause) => Err(format!("in {position}, {cause}")),
-        }
+        sink::images_of(|sink| unsafe { call(self.0.user, &position.into(), sink) })
+            .map_err(|cause| format!("in {position}, {cause}"))
     }
 }
 

@@ -1,8 +1,8 @@
-//! The sink, through which a callable in C hands back its moves or its failure.
+//! The sinks, through which a callable in C hands back its moves, its images or its failure.
 
 use std::ffi::{CStr, c_char, c_int};
 
-use super::abi::{PlytreeBoard, PlytreeRoute, PlytreeSink};
+use super::abi::{PlytreeBoard, PlytreeImageSink, PlytreeRoute, PlytreeSink};
 use crate::games::callables::{Move, Position, Turn};
 
 /// More than this is a callable that loops.
@@ -10,12 +10,12 @@ const MAX_ANSWERS: usize = 1 << 16;
 
 /// What one call of a callable has answered.
 #[repr(C)]
-pub(super) struct Answers {
+pub(super) struct Answers<Sink = PlytreeSink> {
     /// First, so that a pointer to it is one to the whole.
-    sink: PlytreeSink,
+    sink: Sink,
     pub(super) moves: Vec<Move>,
     pub(super) turns: Vec<Turn>,
-    pub(super) images: Vec<Position>,
+    images: Vec<Position>,
     failure: Option<String>,
 }
 
@@ -25,7 +25,23 @@ impl Answers {
         name: &str,
         call: impl FnOnce(*mut PlytreeSink) -> c_int,
     ) -> Result<Answers, String> {
-        let sink = PlytreeSink { add_move, add_turn, fail_with, add_image };
+        Answers::gather(PlytreeSink { add_move, add_turn, fail_with }, name, call)
+    }
+}
+
+/// Runs `call`, which calls the callable `images`. The error is the cause alone.
+pub(super) fn images_of(
+    call: impl FnOnce(*mut PlytreeImageSink) -> c_int,
+) -> Result<Vec<Position>, String> {
+    Ok(Answers::gather(PlytreeImageSink { add_image, fail_with }, "images", call)?.images)
+}
+
+impl<Sink> Answers<Sink> {
+    fn gather(
+        sink: Sink,
+        name: &str,
+        call: impl FnOnce(*mut Sink) -> c_int,
+    ) -> Result<Self, String> {
         let mut answers = Answers {
             sink,
             moves: Vec::new(),
@@ -44,10 +60,13 @@ impl Answers {
 /// Adds to the answers behind `sink`, unless they have failed.
 ///
 /// # Safety
-/// `sink` is from [`Answers::of`], whose call is still running on this thread.
-unsafe fn amend(sink: *mut PlytreeSink, change: impl FnOnce(&mut Answers) -> Result<(), String>) {
+/// `sink` is from [`Answers::gather`], whose call is still running on this thread.
+unsafe fn amend<Sink>(
+    sink: *mut Sink,
+    change: impl FnOnce(&mut Answers<Sink>) -> Result<(), String>,
+) {
     // SAFETY: it points to a whole `Answers`, which nothing else uses during the call.
-    let answers = unsafe { sink.cast::<Answers>().as_mut() };
+    let answers = unsafe { sink.cast::<Answers<Sink>>().as_mut() };
     if let Some(answers @ Answers { failure: None, .. }) = answers {
         answers.failure = match answers.moves.len() + answers.turns.len() + answers.images.len() {
             MAX_ANSWERS => Some(format!("one call added more than {MAX_ANSWERS} moves")),
@@ -79,7 +98,7 @@ unsafe extern "C" fn add_turn(sink: *mut PlytreeSink, code: u32, next: *const Pl
     }
 }
 
-unsafe extern "C" fn add_image(sink: *mut PlytreeSink, image: *const PlytreeBoard) {
+unsafe extern "C" fn add_image(sink: *mut PlytreeImageSink, image: *const PlytreeBoard) {
     // SAFETY: a callable passes the sink that it was handed, and its own board or null.
     unsafe {
         amend(sink, |answers| {
@@ -90,7 +109,7 @@ unsafe extern "C" fn add_image(sink: *mut PlytreeSink, image: *const PlytreeBoar
     }
 }
 
-unsafe extern "C" fn fail_with(sink: *mut PlytreeSink, message: *const c_char) -> c_int {
+unsafe extern "C" fn fail_with<Sink>(sink: *mut Sink, message: *const c_char) -> c_int {
     // SAFETY: a callable passes the sink that it was handed, and a C string or null.
     unsafe {
         let message =
