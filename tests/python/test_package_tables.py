@@ -153,7 +153,8 @@ def test_a_sample_is_even_and_has_the_edges_that_leave_it(tree, part):
     sample = pl.DataFrame(opened.nodes(sample=1000, seed=4, **part))
     assert sample.equals(nodes.filter(pl.col("id").is_in(sample["id"].implode())))
     ranks = np.searchsorted(nodes["id"], sample["id"])
-    assert np.abs(ranks * 1000 / len(nodes) - np.arange(1000) - 0.5).max() < 0.6
+    # One in each stratum, wherever the seed has put the first.
+    assert np.ptp(ranks * 1000 / len(nodes) - np.arange(1000)) < 1.2
     leaving = edges.filter(pl.col("src").is_in(sample["id"].implode()))
     assert pl.DataFrame(opened.edges(sample=1000, seed=4, threads=1, **part)).equals(leaving)
     assert not pl.DataFrame(opened.nodes(sample=1000, seed=5, **part)).equals(sample)

@@ -1,8 +1,8 @@
 //! An even sample of the selected nodes.
 //!
-//! The nodes, in the order of their ids, are cut into as many strata of about equal length as the sample
-//! has nodes, and a hash picks one of each. So every level has its share, any part of the sample can be
-//! worked out alone, and only the pages of the picked nodes are read.
+//! The nodes, as a ring in the order of their ids, are cut into as many strata of about equal length as
+//! the sample has nodes, and a hash picks one of each. So every level has its share, any part of the
+//! sample can be worked out alone, and only the pages of the picked nodes are read.
 
 use std::ops::Range;
 
@@ -14,31 +14,38 @@ pub(super) struct Sample {
     pub(super) size: u64,
     total: u64,
     seed: u64,
-    /// Below `size`. It moves the strata that are longer by one, which would otherwise always be the same.
-    shift: u64,
+    /// Where on the ring rank 0 lies. Strata differ in length by one, and this gives every rank the
+    /// same chance to be in a short one.
+    rotation: u64,
 }
 
 impl Sample {
     /// A sample of `size`, unless that is all there are.
     pub(super) fn new(size: u64, total: u64, seed: u64) -> Option<Sample> {
-        (size < total).then(|| Sample { size, total, seed, shift: below(size, u64::MAX, seed) })
+        (size < total).then(|| Sample { size, total, seed, rotation: below(total, u64::MAX, seed) })
     }
 
     /// The ranks that it has among `ranks`, in order.
     pub(super) fn within(self, ranks: Range<u64>) -> impl Iterator<Item = u64> {
-        let near = u128::from(ranks.start) * u128::from(self.size) / u128::from(self.total);
-        ((near as u64).saturating_sub(1)..self.size)
+        let rotation = u128::from(self.rotation);
+        let [start, end] = [ranks.start, ranks.end].map(|rank| u128::from(rank) + rotation);
+        // The last stratum that begins at `start` or before it, or else the one before that.
+        let [lap, place] = [start / u128::from(self.total), start % u128::from(self.total)];
+        let first =
+            lap * u128::from(self.size) + place * u128::from(self.size) / u128::from(self.total);
+        (first..)
             .map(move |stratum| self.pick(stratum))
-            .skip_while(move |&rank| rank < ranks.start)
-            .take_while(move |&rank| rank < ranks.end)
+            .skip_while(move |&place| place < start)
+            .take_while(move |&place| place < end)
+            .map(move |place| (place - rotation) as u64)
     }
 
-    fn pick(self, stratum: u64) -> u64 {
-        let [start, end] = [stratum, stratum + 1].map(|stratum| {
-            let scaled = u128::from(stratum) * u128::from(self.total) + u128::from(self.shift);
-            (scaled / u128::from(self.size)) as u64
-        });
-        start + below(end - start, stratum, self.seed)
+    /// The place of a stratum's node. Both are counted on past the end of the ring.
+    fn pick(self, stratum: u128) -> u128 {
+        let (size, total) = (u128::from(self.size), u128::from(self.total));
+        let (lap, stratum) = (stratum / size, stratum % size);
+        let [start, end] = [stratum, stratum + 1].map(|stratum| stratum * total / size);
+        lap * total + start + u128::from(below((end - start) as u64, stratum as u64, self.seed))
     }
 }
 
@@ -73,6 +80,6 @@ mod tests {
                 .within(0..101)
                 .for_each(|rank| picks[rank as usize] += 1);
         }
-        assert!(picks[1..100].iter().all(|picks| (2800..3150).contains(picks)), "{picks:?}");
+        assert!(picks.iter().all(|picks| (2800..3150).contains(picks)), "{picks:?}");
     }
 }
