@@ -1,9 +1,10 @@
 //! Tables and columns that a caller gives, through Arrow's PyCapsule interface.
 
+use std::borrow::Cow;
 use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 
-use arrow_array::builder::LargeStringBuilder;
+use arrow_array::builder::{ArrayBuilder, LargeStringBuilder};
 use arrow_array::cast::AsArray;
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi};
 use arrow_array::ffi_stream::{ArrayStreamReader, RecordBatchStreamReader};
@@ -17,6 +18,8 @@ use crate::error::{Failure, Result};
 use crate::game::Game;
 
 pub(crate) const STREAM: &CStr = c"arrow_array_stream";
+/// The strings of a list may lie anywhere. With so many in hand, the waits for their memory overlap.
+const BATCH_ITEMS: usize = 256;
 
 /// A data frame, or any other stream of record batches, or one batch.
 pub(crate) fn table(table: &Value) -> Result<Box<dyn RecordBatchReader + Send>> {
@@ -76,20 +79,28 @@ fn texts(positions: &Value, game: &Game) -> Result<ArrayRef> {
         );
     }
     let mut texts = LargeStringBuilder::new();
-    for (index, position) in positions.try_iter()?.enumerate() {
-        let position = position?;
-        if let Ok(text) = position.cast::<PyString>() {
-            texts.append_value(text.to_str()?);
-        } else if position.is_none() {
-            texts.append_null();
-        } else {
-            let key = game
-                .key(&position)
-                .map_err(|failure| failure.at(format!("the position at index {index}")))?;
-            texts.append_value(game.text(&key)?);
-        }
+    let mut items = positions.try_iter()?;
+    while let batch = items.by_ref().take(BATCH_ITEMS).collect::<PyResult<Vec<_>>>()?
+        && !batch.is_empty()
+    {
+        let numbered = (texts.len()..).zip(&batch);
+        let read = numbered.map(|(index, position)| text(position, index, game));
+        texts.extend(read.collect::<Result<Vec<_>>>()?);
     }
     Ok(Arc::new(texts.finish()))
+}
+
+fn text<'a>(position: &'a Value, index: usize, game: &Game) -> Result<Option<Cow<'a, str>>> {
+    if let Ok(text) = position.cast::<PyString>() {
+        let text = text.to_str()?;
+        plytree_cpu::prefetch_all(text.as_bytes());
+        Ok(Some(text.into()))
+    } else if position.is_none() {
+        Ok(None)
+    } else {
+        let at_index = |failure: Failure| failure.at(format!("the position at index {index}"));
+        Ok(Some(game.text(&game.key(position).map_err(at_index)?)?.into()))
+    }
 }
 
 fn array(given: &Value) -> Result<Option<ArrayRef>> {

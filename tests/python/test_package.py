@@ -138,9 +138,9 @@ def test_a_budget_stops_a_job_that_then_goes_on(tmp_path):
         (lambda t: plytree.Position("go").best(depth=2, iterations=9), ValueError, "of mcts"),
     ],
 )
-def test_a_mistake_is_named(tree, call, error, words):
+def test_a_mistake_is_named(crosses, call, error, words):
     with pytest.raises(error, match=words):
-        call(plytree.open(tree("--game tictactoe --depth all")))
+        call(crosses)
 
 
 def test_live_games():
