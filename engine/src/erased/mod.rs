@@ -9,7 +9,7 @@ mod fold;
 
 use std::sync::Arc;
 
-use plytree_cpu::with_bit_instructions;
+use plytree_cpu::{vectorised, with_bit_instructions};
 
 use crate::rules::{
     Capabilities, Children, Columns, Diagram, Error, Game, Internal, KEY_WIDTHS, Key, LegalMove,
@@ -203,6 +203,17 @@ impl<G: Game + 'static> Rules for Erased<G> {
         } else {
             Ok(())
         }
+    }
+
+    fn wins_at_once(&self, keys: &[u64], wins: &mut [bool]) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for (key, wins) in keys.chunks_exact(self.key_words()).zip(wins) {
+                    *wins = self.game.wins_at_once(key, Internal);
+                }
+            },
+        );
     }
 
     fn each_move(&self, key: &[u64], visit: &mut dyn FnMut(&dyn LegalMove)) -> Result<()> {

@@ -59,6 +59,7 @@ fn has_four(discs: u64) -> bool {
 }
 
 /// The places where one more disc would make four.
+#[inline(always)]
 fn threats(discs: u64) -> u64 {
     STEPS.into_iter().fold(0, |threats, step| {
         let before = discs << step & discs << (2 * step);
@@ -246,6 +247,12 @@ impl Game for ConnectFour {
             turned | disc << 1
         }));
         true
+    }
+
+    #[inline(always)]
+    fn wins_at_once(&self, key: &[u64], _: Internal) -> bool {
+        let position = self.decode(key);
+        threats(position.all ^ position.last) & self.landings(&position) != 0
     }
 
     /// A position may also be the columns played, as in `4453`.

@@ -118,6 +118,11 @@ pub trait Rules: Sealed + Send + Sync {
     #[doc(hidden)]
     fn fold(&self, keys: &mut [u64]) -> Result<()>;
 
+    /// Sets each of `wins` to whether a move from its key wins the game on the spot, as far as the game
+    /// can tell without making moves.
+    #[doc(hidden)]
+    fn wins_at_once(&self, keys: &[u64], wins: &mut [bool]);
+
     /// Visits the legal moves, in the game's own order.
     fn each_move(&self, key: &[u64], visit: &mut dyn FnMut(&dyn LegalMove)) -> Result<()>;
 

@@ -186,6 +186,13 @@ pub trait Game: Send + Sync + Sized {
         false
     }
 
+    /// Whether a move from `key` wins the game on the spot. A game that has no quick way to tell says
+    /// `false`.
+    #[doc(hidden)]
+    fn wins_at_once(&self, _key: &[u64], _: Internal) -> bool {
+        false
+    }
+
     /// Reads a position in the game's usual text.
     fn parse_position(&self, text: &str) -> Result<Self::Position>;
 

@@ -230,18 +230,18 @@ impl<const W: usize> Sweep for SortedSweep<'_, W> {
 }
 
 impl Messages {
-    /// Expands `parents`, which are numbered from `first`, for a pass whose children answer. Each gets its
+    /// Expands `parents`, which have these `numbers`, for a pass whose children answer. Each gets its
     /// parent's number, above a bit for that one's side. Exclusive-or with the child's own
     /// side then tells whether the move passes the turn.
     pub(crate) fn ask_children(
         &mut self,
         rules: &dyn Rules,
-        first: u64,
+        numbers: impl Iterator<Item = u64>,
         parents: &[u64],
     ) -> Result<()> {
         let Messages { children, words, senders } = self;
         rules.expand(parents, children)?;
-        let numbered = (first..).zip(parents.chunks_exact(rules.key_words()));
+        let numbered = numbers.zip(parents.chunks_exact(rules.key_words()));
         senders.clear();
         senders.extend(numbered.map(|(number, key)| number << 1 | rules.to_move(key) as u64));
         words.clear();

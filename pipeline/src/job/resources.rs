@@ -15,11 +15,11 @@ const MIB: usize = 1 << 20;
 pub const MIN_MEMORY: u64 = 64 * MIB as u64;
 
 /// The program, its stacks, and RocksDB without its cache.
-const RESERVE: usize = 24 * MIB;
+const RESERVE: usize = 32 * MIB;
 /// A worker's zstd contexts, pages and file buffers.
 const WORKER_RESERVE: usize = 4 * MIB;
 /// With less than this for each, fewer workers are faster.
-const MIN_WORKER: usize = 12 * MIB;
+const MIN_WORKER: usize = 9 * MIB;
 /// Beyond this, memory does more good holding runs.
 const AMPLE_WORKER: usize = 160 * MIB;
 
@@ -109,7 +109,11 @@ impl Resources {
     }
 
     /// Each worker needs `extra` bytes beside its buffers.
-    fn plan_memory_reserving(&self, rules: &dyn Rules, extra: usize) -> Result<MemoryPlan> {
+    pub(crate) fn plan_memory_reserving(
+        &self,
+        rules: &dyn Rules,
+        extra: usize,
+    ) -> Result<MemoryPlan> {
         let threads = self.threads.unwrap_or_else(|| rules.default_threads());
         Workers::check(threads)?;
         self.scratch.as_deref().map(check_folder).transpose()?;

@@ -197,7 +197,7 @@ struct Chunk<'a> {
 impl Pass for Chunk<'_> {
     fn sender(&self) -> Sender<'_> {
         Box::new(|first_id, parents, messages| {
-            messages.ask_children(self.backup.job.rules, first_id - self.first_id, parents)
+            messages.ask_children(self.backup.job.rules, first_id - self.first_id.., parents)
         })
     }
 

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use plytree_engine::Error::Rules;
+use plytree_engine::{Error, Rules};
 use plytree_storage::{ColumnDraft, DraftReader};
 
 use super::mail::Outbox;
 use super::part::{PLACE_BITS, Part, lock};
 use super::predecessors::BlockBuilder;
 use super::state::{State, Verdict};
-use crate::columns::{Delivery, Pass, Receiver, Sender};
+use crate::columns::{ColumnJob, Delivery, Pass, Receiver, Sender};
 use crate::job::Result;
 
 pub(super) struct EdgePass<'a> {
@@ -23,24 +23,26 @@ impl Pass for EdgePass<'_> {
     fn sender(&self) -> Sender<'_> {
         let part = self.part;
         let rules = part.job.rules;
+        let words = rules.key_words();
         let mut states = Vec::new();
+        let mut askers = Askers::default();
         let mut counts = Vec::new();
         Box::new(move |first, parents, messages| {
-            messages.ask_children(rules, first, parents)?;
-            let keys = parents.chunks_exact(rules.key_words());
+            askers.choose(part.job, parents);
+            let numbers = askers.places.iter().map(|&place| first + place as u64);
+            messages.ask_children(rules, numbers, &askers.keys)?;
             counts.clear();
-            counts.resize(keys.len(), 0);
+            counts.resize(askers.places.len(), 0);
             messages.children.parents.iter().for_each(|&parent| counts[parent as usize] += 1);
-            for (key, &moves) in keys.zip(&counts) {
-                let verdict = if moves > 0 {
-                    Verdict::DRAW
-                } else {
-                    Verdict::at_end(rules.outcome(key)?.ok_or_else(|| {
-                        let position = rules.position_text(key);
-                        Rules(format!("in {position}, there is no move, but the game is not over"))
-                    })?)
+
+            let before = states.len();
+            states.resize(before + parents.len() / words, State::new(Verdict::WIN_IN_ONE, 0));
+            for (&place, &moves) in askers.places.iter().zip(&counts) {
+                let verdict = match moves {
+                    0 => final_verdict(rules, &parents[place * words..][..words])?,
+                    _ => Verdict::DRAW,
                 };
-                states.push(State::new(verdict, moves));
+                states[before + place] = State::new(verdict, moves);
             }
             let segment = &part.segments[(first >> PLACE_BITS) as usize];
             if states.len() == segment.nodes {
@@ -60,6 +62,52 @@ impl Pass for EdgePass<'_> {
             kept_edges: 0,
         })
     }
+}
+
+/// The parents of a batch that must ask their children. The others win at once, and no move beats that.
+#[derive(Default)]
+struct Askers {
+    places: Vec<usize>,
+    keys: Vec<u64>,
+    /// A buffer, with a flag for each parent.
+    wins: Vec<bool>,
+}
+
+impl Askers {
+    fn choose(&mut self, job: ColumnJob, parents: &[u64]) {
+        let Askers { places, keys, wins } = self;
+        let words = job.rules.key_words();
+        wins.clear();
+        wins.resize(parents.len() / words, false);
+        // A sample may lack the winning move, and then proves nothing by it.
+        if !job.store.is_sampled() {
+            job.rules.wins_at_once(parents, wins);
+        }
+        // Wins come at random, so this does not branch on them.
+        places.resize(wins.len(), 0);
+        let mut kept = 0;
+        for (place, &wins) in wins.iter().enumerate() {
+            places[kept] = place;
+            kept += usize::from(!wins);
+        }
+        places.truncate(kept);
+        // A word at a time, since a call to copy each key would take longer.
+        keys.resize(kept * words, 0);
+        for word in 0..words {
+            for (key, &place) in keys.chunks_exact_mut(words).zip(&*places) {
+                key[word] = parents[place * words + word];
+            }
+        }
+    }
+}
+
+/// The verdict of a position that has no move.
+fn final_verdict(rules: &dyn Rules, key: &[u64]) -> Result<Verdict> {
+    let outcome = rules.outcome(key)?.ok_or_else(|| {
+        let position = rules.position_text(key);
+        Error::Rules(format!("in {position}, there is no move, but the game is not over"))
+    })?;
+    Ok(Verdict::at_end(outcome))
 }
 
 /// Answers for the children that are solved, and keeps the edges into the others.
@@ -106,7 +154,7 @@ impl Receiver for Children<'_> {
                 _ => {
                     let segment = part.segment_of(id).ok_or_else(|| {
                         let position = rules.position_text(key);
-                        Rules(format!(
+                        Error::Rules(format!(
                             "a move leads back to {position}, and the rules say that none can"
                         ))
                     })?;

@@ -72,8 +72,8 @@ pub fn solve(
     control: Control,
 ) -> Result<Solved> {
     let scratch = resources.scratch.as_deref().unwrap_or(path);
-    solve_with(path, rules, &resources.plan_memory(rules)?, scratch, control)
-        .map_err(Error::stop_if_full)
+    let memory_plan = resources.plan_memory_reserving(rules, part::SEGMENT_BYTES)?;
+    solve_with(path, rules, &memory_plan, scratch, control).map_err(Error::stop_if_full)
 }
 
 /// [`solve`], with its memory already planned.

@@ -29,6 +29,7 @@ pub(super) struct Verdict(u32);
 
 impl Verdict {
     pub(super) const DRAW: Verdict = Verdict(UNDECIDED);
+    pub(super) const WIN_IN_ONE: Verdict = Verdict(1 << 1 | 1);
     /// That of a position which the tree lacks.
     pub(super) const UNKNOWN: Verdict = Verdict(UNDECIDED | DOUBTS);
 
