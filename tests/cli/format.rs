@@ -1,14 +1,40 @@
 //! What a release stored must open in every later one. Nothing here may be made again.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, stderr};
 
-/// A sandbox with a stored tree as `t`.
+const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/data");
+
+/// A sandbox with a tree of format 1 as `t`.
 pub(crate) fn copy_of(tree: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    let root = env!("CARGO_MANIFEST_DIR");
-    let copy = format!("cp -r '{root}/../tests/data/format-1/{tree}' t");
-    assert!(sandbox.shell(&copy).status().unwrap().success());
+    sandbox.copy(&format!("'{DATA}/format-1/{tree}'"), "t");
     sandbox
+}
+
+#[test]
+fn trees_of_format_2_open_whole_with_their_columns() {
+    let sandbox = Sandbox::new();
+    let made = sandbox.shell(&format!(". '{DATA}/format-2/made-by.sh'")).output().unwrap();
+    assert!(made.status.success(), "{}", stderr(&made));
+    let nodes = |tree: &str| {
+        sandbox.text(&format!("export {tree} --out nodes --only nodes --threads 1 --force"));
+        std::fs::read(sandbox.path("nodes/nodes.arrow")).unwrap()
+    };
+    for (tree, digest) in [
+        ("columns", "4e2ffeb66b142b672adcbaa1e9725385"),
+        ("folded", "a32a116d20e11d297f67c650b2e7d00a"),
+        ("material", "f1cff8461971c9545ba09b2634506669"),
+        ("partial", "3b035179987398166b51319f53f73240"),
+        ("pieces", "2a01822b954e96a5df52f0f15ec2b1c6"),
+    ] {
+        sandbox.copy(&format!("'{DATA}/format-2/{tree}'"), "t");
+        assert_eq!(sandbox.digest("t"), digest, "{tree}");
+        assert!(nodes("t") == nodes(tree), "{tree}");
+        let [stored, new] = ["t", tree].map(|tree| sandbox.json(&format!("stats {tree}")));
+        for field in ["columns", "symmetry", "partial", "material", "pieces", "solved", "status"] {
+            assert_eq!(stored[field], new[field], "{field} of {tree}");
+        }
+    }
 }
 
 #[test]
