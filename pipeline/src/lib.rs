@@ -23,11 +23,14 @@ mod derived;
 pub mod export;
 mod generate;
 mod job;
+// For the faces. The files and the JSON keep working, and these items may change in any release.
+#[doc(hidden)]
 pub mod job_file;
 mod level;
 mod minimax;
 pub mod query;
 mod repair;
+#[doc(hidden)]
 pub mod report;
 mod solve;
 mod sort;

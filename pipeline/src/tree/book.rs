@@ -20,7 +20,7 @@ impl View {
 
 impl Tree {
     /// Whether it has the column that [`minimax`](crate::minimax()) writes.
-    pub fn is_book(&self) -> bool {
+    pub(crate) fn is_book(&self) -> bool {
         self.view.load().store.column(MINIMAX).is_some()
     }
 

@@ -162,7 +162,7 @@ impl Tree {
     }
 
     /// Whether each node stands for a position and all its images.
-    pub fn has_symmetry(&self) -> bool {
+    pub(crate) fn has_symmetry(&self) -> bool {
         self.view().rules.is_folded()
     }
 
