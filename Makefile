@@ -92,7 +92,7 @@ target/venv/installed: tests/python/requirements.txt
 	@python3 -m venv target/venv && $(VENV)/pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
-test-python: target/stage target/venv/installed ## Run the tests that use plytree from Python
+test-python: target/stage target/venv/installed cli/web/node_modules ## Run the tests that use plytree from Python
 	@$(VENV)/pytest --quiet -p no:cacheprovider tests/python
 
 deep: target/stage target/venv/installed semver ## Run the checks that take too long for `make test`

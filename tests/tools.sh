@@ -8,6 +8,7 @@ debian=() fedora=()
 lacks() { debian+=("$1") fedora+=("$2"); }
 have pkg-config || lacks pkg-config pkgconf-pkg-config
 have chromium || have chromium-browser || have google-chrome || lacks chromium chromium
+have firefox-esr || have firefox || lacks firefox-esr firefox
 have cmake || lacks cmake cmake
 have npm || lacks npm npm
 have dot || lacks graphviz graphviz

@@ -222,8 +222,6 @@ typedef struct PlytreeSink {
     void (*add_turn)(struct PlytreeSink *sink, uint32_t code, const struct PlytreeBoard *next);
     // Fails the call with a message. It returns -1, for the callable to return.
     int (*fail_with)(struct PlytreeSink *sink, const char *message);
-    // Adds an image of a position.
-    void (*add_image)(struct PlytreeSink *sink, const struct PlytreeBoard *image);
 } PlytreeSink;
 
 // Adds the legal moves of the piece on `from` to `sink`, and returns 0, or another number on
@@ -237,6 +235,14 @@ typedef int (*PlytreeMovesOf)(void *user,
 
 // How a game stands for the side to move.
 typedef int PlytreeOutcome;
+
+// Takes the images of a position, as a [`PlytreeSink`] takes its moves.
+typedef struct PlytreeImageSink {
+    // Adds an image.
+    void (*add_image)(struct PlytreeImageSink *sink, const struct PlytreeBoard *image);
+    // Fails the call with a message. It returns -1, for the callable to return.
+    int (*fail_with)(struct PlytreeImageSink *sink, const char *message);
+} PlytreeImageSink;
 
 // A game of your own: either `is_valid` and `moves_of`, or `turns` and any of the fields after it.
 //
@@ -281,7 +287,7 @@ typedef struct PlytreeRules {
     // With either kind of rules: adds to `sink` what each symmetry other than the identity makes of a
     // position, even where two make the same. An image must have the same outcome, and the images of
     // the position's moves. `plytree_check` tests that.
-    int (*images)(void *user, const struct PlytreeBoard *board, struct PlytreeSink *sink);
+    int (*images)(void *user, const struct PlytreeBoard *board, struct PlytreeImageSink *sink);
 } PlytreeRules;
 
 // A position of one game. It is a value: copy it freely, compare it with memcmp, and never free

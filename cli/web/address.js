@@ -1,5 +1,7 @@
 // The address holds all that a page shows, as in #explore?moves=c3-d4+f6-e5&ply=1.
 
+import { Refusal } from "./api.js";
+
 /** @typedef {Record<string, string | number | string[] | null | undefined>} Changes */
 
 export function current() {
@@ -7,9 +9,9 @@ export function current() {
   return { page, params: new URLSearchParams(query) };
 }
 
-/** This page's address with `changes`. Nothing, or an empty list, removes a parameter. @param {Changes} changes */
-export function link(changes) {
-  const { page, params } = current();
+/** This page's address with `changes`, or another's with only those. Nothing, or an empty list, removes a parameter. @type {(changes: Changes, other?: string) => string} */
+export function link(changes, other) {
+  const { page, params } = other ? { page: other, params: new URLSearchParams() } : current();
   for (const [name, value] of Object.entries(changes)) {
     const text = Array.isArray(value) ? value.join(" ") : String(value ?? "");
     if (text) params.set(name, text);
@@ -28,10 +30,18 @@ export function replace(changes) {
   location.replace(link(changes));
 }
 
+/** @type {(params: URLSearchParams, name: string) => number | undefined} */
+export function wholeNumber(params, name) {
+  const text = params.get(name);
+  if (text === null) return undefined;
+  if (!/^\d{1,9}$/.test(text)) throw new Refusal(`The link's ${name} is not a whole number.`);
+  return Number(text);
+}
+
 /** The position and the moves that an address names. @param {URLSearchParams} params */
 export function gameOf(params) {
   return {
     position: params.get("position") ?? undefined,
-    moves: params.get("moves")?.split(" ") ?? [],
+    moves: params.get("moves")?.split(" ").filter(Boolean) ?? [],
   };
 }

@@ -2,6 +2,9 @@ import { pause } from "./dom.js";
 
 const BUSY = 429;
 
+/** The question was wrong, so asking again would not help. */
+export class Refusal extends Error {}
+
 /**
  * Asks the server, and waits while it is busy. A refusal is thrown.
  * @template {keyof Answers} R
@@ -17,16 +20,15 @@ export async function ask(route, query, signal) {
     body: JSON.stringify(query),
   };
   for (;;) {
-    const response = await fetch(`api/${route}?soft`, { signal, ...(query && post) }).catch(
-      (error) => {
+    const answer = await fetch(`api/${route}?soft`, { signal, ...(query && post) })
+      .then((response) => response.json())
+      .catch((error) => {
         throw signal?.aborted
           ? error
           : new Error("The server does not answer. Is plytree serve still running?");
-      },
-    );
-    const answer = await response.json();
+      });
     if (!answer.error) return answer;
-    if (answer.status !== BUSY) throw new Error(answer.error);
+    if (answer.status !== BUSY) throw new (answer.status === 400 ? Refusal : Error)(answer.error);
     await pause(200, signal);
   }
 }

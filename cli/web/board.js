@@ -27,6 +27,14 @@ const NAMES = {
   king: "king",
 };
 
+/** What a cell's label says of its marks. @type {Record<string, string>} */
+const STATES = {
+  source: ", can move",
+  picked: ", picked",
+  target: ", a legal move",
+  alert: ", highlighted",
+};
+
 /** @type {(look: string, side: number, symbol: string) => SVGElement} */
 export function piece(look, side, symbol) {
   const use = svg("use", { href: `pieces.svg#${SPRITES[look]?.(symbol) ?? "disc"}` });
@@ -43,8 +51,9 @@ export function piece(look, side, symbol) {
 
 /** @param {Cell} cell */
 export function card({ side, title, values = [] }) {
-  const numbers = values.map((value) => html("b", {}, String(value)));
-  return html("span", { class: `card side-${side}` }, ...numbers, html("small", {}, title));
+  // Its text reads as its label does, so that it can be named by voice.
+  const numbers = values.flatMap((value) => [" ", html("b", {}, String(value))]);
+  return html("span", { class: `card side-${side}` }, html("small", {}, title), ...numbers);
 }
 
 /** @type {(view: View, cell: Cell) => string} */
@@ -55,7 +64,7 @@ export function describe(
   if (kind === "card") return `${sides[side]} ${title} ${values?.join(" ")}`;
   if (kind === "piece")
     return `${sides[side]} ${NAMES[SPRITES[diagram.look]?.(symbol)] ?? (diagram.look ? "" : symbol)}`.trim();
-  return kind === "tokens" ? `tokens: ${count}` : "empty";
+  return kind === "tokens" ? `${diagram.look === "cards" ? "bombs" : "tokens"}: ${count}` : "empty";
 }
 
 /** @type {(look: string, cell: Cell) => Node | undefined} */
@@ -70,6 +79,12 @@ function content(look, cell) {
     );
 }
 
+/** Connect Four's moves name no cells, so those go by column and height. @type {(diagram: Diagram, place: number) => string} */
+function cellName({ look, columns, cells }, place) {
+  const height = cells.length / columns - Math.floor(place / columns);
+  return look === "connect4" ? `column ${(place % columns) + 1}, row ${height}` : cells[place].name;
+}
+
 /** The arrow keys move among the cells, so that the board is one stop for Tab. @type {(event: KeyboardEvent, columns: number) => void} */
 function moveFocus(event, columns) {
   const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
@@ -78,10 +93,7 @@ function moveFocus(event, columns) {
   event.preventDefault();
   event.stopPropagation();
   const cells = [...from.parentElement.querySelectorAll("button")];
-  const to = cells[cells.findIndex((cell) => cell === from) + step];
-  if (!to) return;
-  [from.tabIndex, to.tabIndex] = [-1, 0];
-  to.focus();
+  cells[cells.findIndex((cell) => cell === from) + step]?.focus();
 }
 
 /** @type {(view: View, turned: boolean, marks: Marks, click: (cell: number) => unknown) => HTMLElement} */
@@ -117,13 +129,16 @@ export function board(view, turned, { classes, path }, click) {
       ...edges,
       ...marks,
     ].filter(Boolean);
-    const state = marks.includes("target") ? ", a legal move" : "";
+    const state = marks.map((mark) => STATES[mark] ?? "").join("");
     const attributes = {
       class: names.join(" "),
       "data-key": `cell ${place}`,
+      "data-place": place,
       "data-cell": cell.name,
       "aria-label":
-        cell.kind === "unused" ? "unused" : `${cell.name}, ${describe(view, cell)}${state}`,
+        cell.kind === "unused"
+          ? "unused"
+          : `${cellName(view.diagram, place)}, ${describe(view, cell)}${state}`,
       tabindex: place === entry ? 0 : -1,
       click: () => click(place),
     };
@@ -161,9 +176,14 @@ export function board(view, turned, { classes, path }, click) {
     ...inOrder(buttons),
     trail,
   );
+  // Whichever cell has the focus is the board's one stop for Tab.
+  grid.addEventListener("focusin", ({ target }) => {
+    for (const cell of buttons) cell.tabIndex = cell === target ? 0 : -1;
+  });
   const frame = html(
     "div",
-    { class: "board", hidden: !cells.length },
+    // A heap is only a picture, and its moves are buttons.
+    { class: "board", hidden: !cells.length, inert: look === "heap" },
     ruler("ranks", row_names),
     grid,
     ruler("files", column_names),

@@ -29,48 +29,69 @@ export const html = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** @type {(label: string, click: () => unknown, attributes?: Attributes) => HTMLElement} */
-export const button = (label, click, attributes = {}) =>
-  html("button", { type: "button", "data-key": label, click, ...attributes }, label);
+/** One that is `disabled` keeps the focus, which the attribute of that name would drop. @type {(label: string, click: () => unknown, attributes?: Attributes) => HTMLElement} */
+export const button = (label, click, { disabled, ...attributes } = {}) =>
+  html(
+    "button",
+    {
+      type: "button",
+      "data-key": label,
+      "aria-disabled": disabled && "true",
+      click: () => disabled || click(),
+      ...attributes,
+    },
+    label,
+  );
+
+/** @type {(...children: Child[]) => HTMLElement} */
+export const row = (...children) => html("div", { class: "row" }, ...children);
+
+/** @type {(text: string, control: HTMLElement) => HTMLElement} */
+export const labelled = (text, control) => html("label", {}, html("span", {}, text), control);
 
 /** @type {(title: string, ...children: Child[]) => HTMLElement} */
 export const panel = (title, ...children) =>
   html("section", { class: "panel" }, title && html("h2", {}, title), ...children);
 
-/** @type {(label: string, options: string[][], chosen: string, change: (value: string) => unknown) => HTMLElement} */
-export function select(label, options, chosen, change) {
-  const items = options.map(([value, text]) =>
-    html("option", { value, selected: value === chosen }, text),
-  );
-  /** @type {HTMLSelectElement} */
-  const list = html(
+/** @type {(name: string, options: string[][], chosen: string, attributes?: Attributes) => HTMLSelectElement} */
+export const menu = (name, options, chosen, attributes = {}) =>
+  html(
     "select",
-    { "aria-label": label, "data-key": label, change: () => change(list.value) },
-    ...items,
+    { "aria-label": name, "data-key": name, ...attributes },
+    ...options.map(([value, text]) => html("option", { value, selected: value === chosen }, text)),
   );
-  return html("label", {}, html("span", {}, label), list);
+
+/** @type {(name: string, placeholder: string, attributes?: Attributes) => HTMLInputElement} */
+export const textBox = (name, placeholder, attributes = {}) =>
+  html("input", {
+    "data-key": name,
+    placeholder,
+    spellcheck: "false",
+    autocapitalize: "off",
+    ...attributes,
+  });
+
+/** @type {(submit: () => unknown, attributes: Attributes, ...children: Child[]) => HTMLElement} */
+export function form(submit, attributes, ...children) {
+  /** @param {Event} event */
+  const send = (event) => {
+    event.preventDefault();
+    return submit();
+  };
+  return html("form", { submit: send, ...attributes }, ...children);
 }
 
 /** @type {(label: string, placeholder: string, action: string, submit: (text: string) => unknown) => HTMLElement} */
 export function field(label, placeholder, action, submit) {
-  const input = html("input", {
-    "data-key": label,
-    placeholder,
-    spellcheck: "false",
-    autocapitalize: "off",
-    required: true,
-  });
-  /** @param {Event} event */
-  const send = (event) => {
-    event.preventDefault();
-    return submit(input.value.trim());
-  };
-  return html(
-    "form",
-    { class: "row", submit: send },
-    html("label", {}, html("span", {}, label), input),
-    html("button", {}, action),
-  );
+  const input = textBox(label, placeholder, { required: true });
+  const send = html("button", { "data-key": action }, action);
+  return form(() => submit(input.value.trim()), { class: "row" }, labelled(label, input), send);
+}
+
+/** With no message, it takes the last one away. @type {(message?: string, remedy?: Node) => void} */
+export function showError(message, remedy) {
+  const parts = message ? [html("p", {}, message), remedy ?? ""] : [];
+  document.getElementById("error")?.replaceChildren(...parts);
 }
 
 /** @type {(id: string, text: string) => void} */
@@ -84,22 +105,48 @@ export async function attempt(work) {
   try {
     await work();
   } catch (error) {
-    if (error instanceof Error && error.name !== "AbortError") setText("error", error.message);
+    if (error instanceof Error && error.name !== "AbortError") showError(error.message);
   }
 }
 
-/** Replaces what `parent` holds, and keeps the focus and the typed text of elements with the same key. @type {(parent: Element, ...children: Node[]) => void} */
+/** Where the focus goes when what had it is gone: the board, or else anything near. */
+const REFUGES = [".cell[tabindex='0']", ".stage button", "button", "a[href]"];
+
+/** Focuses the first of `selectors` that `parent` shows. @type {(parent: ParentNode, ...selectors: string[]) => void} */
+export function focusFirst(parent, ...selectors) {
+  const all = selectors.flatMap((selector) => [...parent.querySelectorAll(selector)]);
+  const shown = all.find(
+    (element) => element.checkVisibility() && !element.closest(":disabled, [inert]"),
+  );
+  if (shown instanceof HTMLElement || shown instanceof SVGElement)
+    shown.focus({ preventScroll: true });
+}
+
+/**
+ * Replaces what `parent` holds. A child that it already has is left alone, so its menus stay open. The
+ * focus and typed text pass to the elements with the same key, or the focus to the first of its kind.
+ * @type {(parent: Element, ...children: Node[]) => void}
+ */
 export function redraw(parent, ...children) {
-  const key =
-    parent.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
+  const focused = parent.contains(document.activeElement) ? document.activeElement : null;
   /** @returns {NodeListOf<HTMLInputElement>} */
   const fields = () => parent.querySelectorAll("input, textarea");
   const typed = new Map([...fields()].map((field) => [field.dataset.key, field.value]));
-  parent.replaceChildren(...children);
-  for (const field of fields()) field.value = typed.get(field.dataset.key) ?? "";
-  const same = key && parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  if (same instanceof HTMLElement || same instanceof SVGElement)
-    same.focus({ preventScroll: true });
+  for (const old of [...parent.childNodes]) if (!children.includes(old)) old.remove();
+  children.forEach((child, place) => {
+    if (parent.childNodes[place] !== child)
+      parent.insertBefore(child, parent.childNodes[place] ?? null);
+  });
+  for (const field of fields()) field.value ||= typed.get(field.dataset.key) ?? "";
+  if (!focused || focused.isConnected) return;
+  const key = focused.getAttribute("data-key") ?? "";
+  const kind = key.split(" ")[0];
+  focusFirst(
+    parent,
+    `[data-key="${CSS.escape(key)}"]`,
+    `[data-key^="${CSS.escape(kind)} "]`,
+    ...REFUGES,
+  );
 }
 
 /** @type {(milliseconds: number, signal?: AbortSignal) => Promise<void>} */

@@ -1,191 +1,95 @@
-import { current, gameOf, go, link } from "./address.js";
+import { gameOf, replace, wholeNumber } from "./address.js";
 import { ask } from "./api.js";
-import { button, field, html, panel } from "./dom.js";
-import { kindOf, nearby, resultOf } from "./nearby.js";
-import { canTurn, line, picker, state } from "./picker.js";
+import { html, panel } from "./dom.js";
+import { editor } from "./editor.js";
+import { finder } from "./finder.js";
+import { movesTable } from "./moves.js";
+import { nearby } from "./nearby.js";
+import { picker } from "./picker.js";
+import { line, linkTo, stage, state, stepper } from "./stage.js";
+import { cellText, columnTitle, RESULTS, resultsBar, verdict } from "./worth.js";
 
-/** @type {Record<string, string>} */
-const KINDS = { child: "", transposition: "transposition", outside: "leaves the tree" };
-
-/** @type {(value: string, node: Stored, plies: number) => string} */
-const worth = (value, { distance, exact }, plies) =>
-  distance === null || distance + plies === 0
-    ? value
-    : `${value} in ${exact ? "" : "≤ "}${distance + plies}`;
-
-/** Ends the keys of the position that is shown. They work until the next has come. */
-let keys = new AbortController();
-/** The buttons of the games that were pasted last. */
-const list = html("div", { class: "row" });
+const COVERAGE = {
+  exact: "",
+  sampled: "This tree is a sample, so it lacks most positions, and its depths are upper bounds.",
+  partial: "This tree is partial: it has only the positions of a file of games.",
+};
 
 /** @param {Visit} visit */
 export async function explore({ info, params, signal, show }) {
-  const ply = params.has("ply") ? Number(params.get("ply")) : undefined;
-  const view = await ask("position", { ...gameOf(params), ply }, signal);
-  const moves = view.line.map(({ move }) => move);
+  if (!params.size && (info.roots ?? 0) > 1) {
+    const { position, longest } = await ask("opening", undefined, signal);
+    return replace({ position, title: longest ? "The longest win in this tree" : null });
+  }
+  const query = { game: params.get("game") ?? undefined, ...gameOf(params) };
+  const view = await ask("position", { ...query, ply: wholeNumber(params, "ply") }, signal);
   const turned = params.has("turned");
+  if (params.has("edit")) return show("Set up a position", ...editor(view, turned));
 
-  /** The address at a ply, or after a move from there. The rest of the line stays if it can. @type {(ply: number, move?: string) => string} */
-  const href = (ply, move) => {
-    const kept = move === undefined || moves[ply] === move ? moves : [...moves.slice(0, ply), move];
-    const reached = move === undefined ? ply : ply + 1;
-    return link({ moves: kept, ply: reached < kept.length ? reached : null });
-  };
-  /** @param {number} ply */
-  const step = (ply) => location.assign(href(Math.min(Math.max(ply, 0), moves.length)));
-  // Keys may come faster than positions are drawn, so steps start from the address.
-  const reached = () => Number(current().params.get("ply") ?? moves.length);
-  const steps = {
-    Home: () => step(0),
-    ArrowLeft: () => step(reached() - 1),
-    ArrowRight: () => step(reached() + 1),
-    End: () => step(moves.length),
-  };
-  /** @param {KeyboardEvent} event */
-  const keydown = (event) => {
-    const take = new Map(Object.entries(steps)).get(event.key);
-    const isTyping =
-      event.target instanceof Element && event.target.matches("input, textarea, select");
-    if (!take || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    take();
-  };
-  keys.abort();
-  keys = new AbortController();
-  addEventListener("keydown", (event) => current().page === "explore" && keydown(event), {
-    signal: keys.signal,
+  const board = picker(view, {
+    turned,
+    play: (move) => location.assign(linkTo(view, view.ply, move)),
   });
-
-  const [atStart, atEnd] = [{ disabled: !view.ply }, { disabled: view.ply === moves.length }];
-  const controls = html(
-    "div",
-    { class: "row" },
-    button("Start", steps.Home, { ...atStart, title: "Home" }),
-    button("Back", steps.ArrowLeft, { ...atStart, title: "Left arrow" }),
-    button("Forward", steps.ArrowRight, { ...atEnd, title: "Right arrow" }),
-    button("End", steps.End, { ...atEnd, title: "End" }),
-    button("Turn", () => go({ turned: turned ? null : 1 }), { hidden: !canTurn(view) }),
-  );
+  const legend = "Dashes lead to a transposition, and dots out of the tree.";
   const side = html(
     "div",
     { class: "side" },
     panel(
-      state(view),
-      info.tree && facts(view),
+      params.get("title") ?? "The line",
+      line(view, true),
+      ...(view.coverage ? facts(view, view.coverage) : []),
       html("code", { id: "position" }, view.position),
-      line(view, href),
-      controls,
     ),
-    view.moves.length > 0 &&
-      panel("Moves", html("div", { class: "scrolls" }, table(view, info.tree, href))),
+    view.moves.length > 0 && panel("Moves", movesTable(view)),
     panel(
       "Nearby",
-      html("div", { class: "scrolls" }, nearby(view, info.tree, href)),
-      info.tree &&
-        html(
-          "small",
-          { class: "muted" },
-          "Dashes lead to a transposition, and dots out of the tree.",
-        ),
+      html(
+        "div",
+        {
+          class: "scrolls",
+          tabindex: 0,
+          role: "group",
+          "aria-label": "Nearby",
+          "data-key": "Nearby",
+        },
+        nearby(view),
+      ),
+      view.coverage && html("small", { class: "muted" }, legend),
     ),
   );
-  const board = picker(view, { turned, play: (move) => location.assign(href(view.ply, move)) });
-  show(state(view), html("div", { class: "side" }, board, finder(view, info.tree)), side);
+  show(
+    state(view),
+    stage(state(view), Boolean(view.ending), board, stepper(view)),
+    side,
+    finder(view),
+  );
 }
 
-/** @param {View} view */
-function facts({ node }) {
-  if (!node) return html("p", { id: "node" }, "Not in the tree");
-  const caveat =
-    "For the side to move, in plies. Endless play is a draw, and draws by a count of moves are ignored.";
-  const value =
-    node.value &&
-    html("span", { class: `tag ${node.value}`, title: caveat }, worth(node.value, node, 0));
-  return html("p", { id: "node" }, `Node ${node.id}, at depth ${node.depth} `, value);
-}
-
-/** @type {(view: View, hasTree: boolean, href: (ply: number, move: string) => string) => HTMLElement} */
-function table(view, hasTree, href) {
-  const isSolved = view.moves.some(({ node }) => node?.value);
-  const rows = view.moves.map((move) => {
-    const [result, kind] = [resultOf(move), kindOf(move, view.node?.id)];
-    return html(
-      "tr",
-      {},
-      html("td", {}, html("a", { href: href(view.ply, move.move) }, move.label)),
-      isSolved &&
-        html(
-          "td",
-          {},
-          result &&
-            move.node &&
-            html("span", { class: `tag ${result}` }, worth(result, move.node, 1)),
-        ),
-      hasTree && html("td", { class: "figure" }, String(move.node?.id ?? "")),
-      hasTree && html("td", { class: "muted" }, KINDS[kind]),
+/** @type {(view: View, coverage: keyof typeof COVERAGE) => import("./dom.js").Child[]} */
+function facts(view, coverage) {
+  const { node, columns, in_tree } = view;
+  const value = node?.value && !view.ending && verdict(view, node.value, view.to_move, node, 0);
+  const inside = in_tree.filter(Boolean).length;
+  const figures = Object.entries(columns)
+    .filter(([name, value]) => node && value !== null && !RESULTS.includes(name))
+    .map(([name, value]) =>
+      html("div", {}, html("dt", {}, columnTitle(view, name)), html("dd", {}, cellText(value))),
     );
-  });
-  const heads = [
-    html("th", {}, "Move"),
-    isSolved && html("th", {}, `For ${view.sides[view.to_move]}`),
-    hasTree && html("th", { class: "figure" }, "Node"),
-    hasTree && html("td"),
+  return [
+    inside < in_tree.length &&
+      html(
+        "p",
+        { class: "muted" },
+        `The tree has ${inside} of these ${in_tree.length} plies. The others are in italics.`,
+      ),
+    html(
+      "p",
+      { id: "node" },
+      node ? `Node ${node.id}, at depth ${node.depth} ` : "Not in the tree",
+      value,
+    ),
+    figures.length > 0 && html("dl", { id: "columns" }, ...figures),
+    node && resultsBar(view, columns),
+    html("p", { class: "muted" }, COVERAGE[coverage]),
   ];
-  return html(
-    "table",
-    { id: "moves" },
-    html("thead", {}, html("tr", {}, ...heads)),
-    html("tbody", {}, ...rows),
-  );
-}
-
-/** @type {(view: View, hasTree: boolean) => HTMLElement} */
-function finder(view, hasTree) {
-  /** @param {View} found */
-  const open = (found) =>
-    go({ position: found.start, moves: found.line.map(({ move }) => move), ply: null });
-  /** @param {string} position */
-  const toPosition = async (position) => {
-    const found = await ask("position", { position });
-    open(found.node ? await ask("position", { id: found.node.id }) : found);
-  };
-  /** @param {string} id */
-  const toNode = async (id) => {
-    if (!/^\d{1,15}$/.test(id)) throw new Error("A node's id is a whole number.");
-    open(await ask("position", { id: Number(id) }));
-  };
-
-  const text = html("textarea", {
-    "data-key": "PDN",
-    rows: 3,
-    spellcheck: "false",
-    placeholder: "1. …",
-  });
-  const load = async () => {
-    const { games } = await ask("pdn", { text: text.value });
-    /** @param {(typeof games)[0]} game */
-    const choose = ({ error, position, moves }) => {
-      if (error) throw new Error(error);
-      go({ position, moves, ply: 0 });
-    };
-    list.replaceChildren();
-    if (games.length < 2) return choose(games[0] ?? { error: "The text holds no game." });
-    const names = games.map(({ tags }, place) =>
-      [`${place + 1}.`, tags.White, tags.Black && `– ${tags.Black}`].filter(Boolean).join(" "),
-    );
-    list.replaceChildren(...games.map((game, place) => button(names[place], () => choose(game))));
-  };
-  const paste = html(
-    "div",
-    { class: "row" },
-    html("label", {}, html("span", {}, "A game in PDN"), text),
-    button("Load", load),
-  );
-  return panel(
-    "Go to",
-    field("Position", view.start, "Go", toPosition),
-    hasTree && field("Node id", "0", "Find", toNode),
-    paste,
-    list,
-  );
 }

@@ -1,6 +1,8 @@
 // A picture of the nearby tree: the position before, its moves, and this position's.
 
 import { svg } from "./dom.js";
+import { linkTo } from "./stage.js";
+import { ranked, resultOf } from "./worth.js";
 
 const [WIDTH, ROW] = [420, 24];
 
@@ -8,15 +10,10 @@ const [WIDTH, ROW] = [420, 24];
 export const kindOf = ({ node }, from) =>
   !node ? "outside" : node.parent === from ? "child" : "transposition";
 
-/** The proved result for whoever plays a move. @param {Move} move */
-export function resultOf({ node, side, to_move }) {
-  const value = node?.value;
-  return !value || value === "draw" || side === to_move ? value : value === "win" ? "loss" : "win";
-}
-
-/** @type {(view: View, hasTree: boolean, href: (ply: number, move?: string) => string) => SVGElement} */
-export function nearby(view, hasTree, href) {
-  const { siblings, moves, ply } = view;
+/** @param {View} view */
+export function nearby(view) {
+  const { siblings, coverage, ply } = view;
+  const moves = ranked(view.moves);
   const at = Math.max(
     0,
     siblings.findIndex(({ move }) => move === view.line[ply - 1].move),
@@ -41,6 +38,7 @@ export function nearby(view, hasTree, href) {
         class: kind,
         "aria-label": label || "The position before",
         "aria-current": isHere && "step",
+        "data-key": "nearby",
         tabindex: -1,
       },
       svg("rect", { x: x - 10, y: y - ROW / 2, width: 100, height: ROW }),
@@ -52,14 +50,14 @@ export function nearby(view, hasTree, href) {
   /** @type {(list: Move[], from: number[], x: number, parent: number | undefined, ply: number) => void} */
   const fan = (list, from, x, parent, ply) =>
     list.forEach((move, place) => {
-      const [spot, kind] = [[x, y(place, list.length)], hasTree ? kindOf(move, parent) : "child"];
+      const [spot, kind] = [[x, y(place, list.length)], coverage ? kindOf(move, parent) : "child"];
       edges.append(edge(from, spot, kind));
       nodes.append(
         node(
           spot,
           move.label,
-          `${kind} ${resultOf(move) ?? ""}`,
-          href(ply, move.move),
+          `${kind} ${view.ending ? "" : (resultOf(move) ?? "")}`,
+          linkTo(view, ply, move.move),
           list === siblings && place === at,
         ),
       );
@@ -67,13 +65,14 @@ export function nearby(view, hasTree, href) {
   fan(siblings, root, 110, view.before?.id, ply - 1);
   const reach = ply ? here[0] + 18 + 7.5 * siblings[at].label.length : here[0];
   fan(moves, [reach, here[1]], ply ? 310 : 110, view.node?.id, ply);
-  nodes.append(node(root, "", "child", href(Math.max(0, ply - 1)), !ply));
+  nodes.append(node(root, "", "child", linkTo(view, Math.max(0, ply - 1)), !ply));
   return svg(
     "svg",
     {
       class: "nearby",
       viewBox: `0 0 ${WIDTH} ${rows * ROW}`,
       role: "group",
+      "data-moves": true,
       "aria-label": "The nearby tree",
     },
     edges,

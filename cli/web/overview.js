@@ -1,5 +1,5 @@
 import { ask } from "./api.js";
-import { html, panel, pause, svg } from "./dom.js";
+import { html, panel, pause, showError, svg } from "./dom.js";
 
 const exact = new Intl.NumberFormat("en");
 const rough = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 2 });
@@ -33,9 +33,18 @@ export async function overview({ info, signal, show }) {
         ),
       ),
     );
+  /** @type {Stats | undefined} */
+  let stats;
   for (let shown = ""; ; await pause(1000, signal)) {
-    const stats = await ask("stats", undefined, signal);
-    if (JSON.stringify(stats) === shown) continue;
+    try {
+      stats = await ask("stats", undefined, signal);
+      showError();
+    } catch (error) {
+      signal.throwIfAborted();
+      showError(error instanceof Error ? error.message : String(error));
+      stats &&= { ...stats, status: "unknown" };
+    }
+    if (!stats || JSON.stringify(stats) === shown) continue;
     shown = JSON.stringify(stats);
     show(
       `The tree is ${stats.status}`,
@@ -43,7 +52,7 @@ export async function overview({ info, signal, show }) {
         "div",
         { class: "side wide" },
         summary(stats),
-        panel("Positions in each level", chart(stats)),
+        panel("Positions in each level, on a logarithmic scale", chart(stats)),
         panel("Levels", table(stats)),
       ),
     );
@@ -55,7 +64,10 @@ function summary({
   game,
   dedup,
   status,
+  grown,
   sampled,
+  partial,
+  width,
   solved,
   nodes,
   bytes,
@@ -65,10 +77,18 @@ function summary({
 }) {
   const figures = [
     ["Positions", exact.format(nodes)],
-    ["On disk", size(bytes)],
+    ["On disk", size(bytes + unfinished_bytes)],
+    ...(unfinished_bytes ? [["Of that, unfinished work", size(unfinished_bytes)]] : []),
     ["Bytes a position", (bytes / Math.max(nodes, 1)).toFixed(2)],
     ["Status", solved ? `${status}, solved` : status],
-    ["Coverage", sampled ? "sampled" : "every position"],
+    [
+      "Coverage",
+      partial
+        ? "a file's positions"
+        : sampled
+          ? `a sample of ${exact.format(width ?? 0)} a level`
+          : "every position",
+    ],
   ];
   const outlook = next
     ? ` It should have about ${rough.format(next.nodes)} positions, and take ${time(next.seconds)}.`
@@ -86,14 +106,16 @@ function summary({
       html(
         "p",
         {},
-        "This tree is sampled: its counts are not the game's, and its depths are upper bounds.",
+        `This tree is ${partial ? "partial" : "sampled"}: its counts are not the game's, and its depths are upper bounds.`,
       ),
     status === "running" &&
       html(
         "p",
         { id: "job" },
-        html("progress"),
-        ` A job is running, with ${size(unfinished_bytes)} of work on level ${levels.length}.${outlook}`,
+        html("progress", { "aria-label": "Working" }),
+        grown
+          ? " A job is running on the finished levels, such as solving or counting them."
+          : ` A job is running. The tree still lacks level ${levels.length}.${outlook}`,
       ),
   );
 }

@@ -1,26 +1,57 @@
-// A board on which a move is picked by clicks: a card if there are hands, then each cell of the
-// move's path, then one of the moves that are still alike.
+// A board on which a move is picked by clicks or a drag: a card if there are hands, then the cells of
+// any of the move's paths or just its ends, then one of the moves that are still alike.
 
 import { board, card, describe } from "./board.js";
-import { button, html, redraw } from "./dom.js";
+import { button, focusFirst, html, redraw } from "./dom.js";
+import { allowDragging } from "./drag.js";
+
+/** In the order in which they are offered. A move's own label could tell that it mates. */
+const PROMOTIONS = new Map(Object.entries({ q: "Queen", r: "Rook", b: "Bishop", n: "Knight" }));
+
+/** @type {(cells: number[], path: number[]) => boolean} */
+const begins = (cells, path) => cells.every((cell, step) => path[step] === cell);
+
+/** Whether `cells` begin a path, and then leap to its end. @type {(cells: number[], path: number[]) => boolean} */
+const leapsToEnd = (cells, path) =>
+  cells.length > 1 &&
+  cells.length <= path.length &&
+  begins(cells.slice(0, -1), path) &&
+  cells.at(-1) === path.at(-1);
 
 /** @type {(view: View, options: {turned?: boolean, hint?: number, play?: (move: string) => unknown}) => HTMLElement} */
 export function picker(view, { turned = false, hint, play }) {
-  const { look, hands, columns, caption } = view.diagram;
+  const { look, hands, columns, caption, highlights } = view.diagram;
   const legal = play ? view.moves : [];
   const hasHand = hands[view.to_move].length > 0;
+  const mustCapture = look === "draughts" && legal.some(({ captures }) => captures.length);
   const last = view.siblings.find(({ move }) => move === view.line[view.ply - 1]?.move);
-  const table = html("div", { class: "table", "data-look": look });
+  /** @param {KeyboardEvent} event */
+  const keydown = ({ key }) => key === "Escape" && pick([]);
+  const table = html("div", { class: "table", "data-look": look, "data-moves": true, keydown });
   /** @type {number[]} */
   let picked = [];
   let chosenCard = 0;
 
+  /** The moves that `cells` may mean, each with the cells that may come next. @param {number[]} cells */
+  function through(cells) {
+    const offered = legal.filter(({ choice }) => !hasHand || choice === chosenCard);
+    const fitting = offered.map((move) => {
+      const paths = move.paths.filter((path) => begins(cells, path));
+      const next = paths.flatMap((path) => path.slice(cells.length, cells.length + 1));
+      return { move, next, isWhole: paths.some((path) => path.length === cells.length) };
+    });
+    const stepwise = fitting.filter(({ next, isWhole }) => next.length || isWhole);
+    const leaping = offered.filter(({ paths }) => paths.some((path) => leapsToEnd(cells, path)));
+    return stepwise.length ? stepwise : leaping.map((move) => ({ move, next: [], isWhole: true }));
+  }
+
   /** @param {number[]} cells */
-  const through = (cells) =>
-    legal.filter(
-      ({ path, choice }) =>
-        (!hasHand || choice === chosenCard) && cells.every((cell, step) => path[step] === cell),
-    );
+  function pick(cells) {
+    const [only, other] = through(cells);
+    if (cells.length && only?.isWhole && !other) return play?.(only.move.move);
+    picked = cells;
+    draw();
+  }
 
   /** @param {number} clicked */
   function click(clicked) {
@@ -29,27 +60,30 @@ export function picker(view, { turned = false, hint, play }) {
       look === "connect4" && legal.find(({ path }) => path[0] % columns === clicked % columns);
     const cell = dropped ? dropped.path[0] : clicked;
     const again = picked.length === 1 && picked[0] === cell ? [] : [cell];
-    picked = [[...picked, cell], again].find((cells) => through(cells).length) ?? [];
-    const moves = through(picked);
-    if (picked.length && moves.length === 1 && moves[0].path.length === picked.length)
-      return play?.(moves[0].move);
-    draw();
+    return pick([[...picked, cell], again].find((cells) => through(cells).length) ?? []);
   }
+
+  /** @type {(from: number, to: number) => unknown} */
+  const drop = (from, to) =>
+    pick(
+      [
+        [...picked, to],
+        [from, to],
+      ].find((cells) => cells.includes(from) && through(cells).length) ?? [],
+    );
 
   function marks() {
     /** @type {Map<number, string[]>} */
     const classes = new Map();
     /** @type {(cells: number[], name: string) => void} */
     const mark = (cells, name) =>
-      cells.forEach((cell) => classes.set(cell, [...(classes.get(cell) ?? []), name]));
-    for (const { path, captures } of through(picked)) {
-      mark(
-        path.slice(picked.length, picked.length + 1),
-        picked.length || path.length === 1 ? "target" : "source",
-      );
-      if (picked.length) mark(captures, "victim");
+      cells.forEach((cell) => classes.set(cell, [...new Set(classes.get(cell)).add(name)]));
+    for (const { move, next } of through(picked)) {
+      mark(next, picked.length || move.path.length === 1 ? "target" : "source");
+      if (picked.length) mark(move.captures, "victim");
     }
     mark(hint === undefined ? [] : [hint], "hint");
+    mark(highlights, "alert");
     if (picked.length) mark(picked, "picked");
     else if (last) {
       mark(last.path, "last");
@@ -82,7 +116,7 @@ export function picker(view, { turned = false, hint, play }) {
     return html(
       "div",
       {
-        class: "hand",
+        class: isLive ? "hand live" : "hand",
         role: "group",
         "aria-label": `${view.sides[side]}'s cards`,
         hidden: !cards.length,
@@ -91,53 +125,37 @@ export function picker(view, { turned = false, hint, play }) {
     );
   }
 
+  /** The buttons of the moves that need no more cells. */
+  function choices() {
+    const ready = through(picked).flatMap(({ move, isWhole }) => (isWhole ? [move] : []));
+    const named =
+      look === "chess"
+        ? [...PROMOTIONS].flatMap(([letter, name]) =>
+            ready.filter(({ move }) => move[4] === letter).map(({ move }) => [name, move]),
+          )
+        : ready.map(({ move, label }) => [label, move]);
+    const buttons = named.map(([name, move]) =>
+      button(name, () => play?.(move), { class: "primary" }),
+    );
+    return picked.length && buttons.length
+      ? [...buttons, button("Cancel", () => pick([]))]
+      : buttons;
+  }
+
   function draw() {
-    const ready = (picked.length ? through(picked) : legal).filter(
-      ({ path }) => path.length === picked.length,
-    );
-    const choices = ready.map(({ move, label }) =>
-      button(label, () => play?.(move), { class: "primary" }),
-    );
     const [near, far] = turned ? [1, 0] : [0, 1];
     const below = html(
       "div",
       { class: "row choices", role: "group", "aria-label": "Choose a move" },
-      html("span", { class: "muted" }, caption),
-      ...choices,
+      html("span", { class: "muted" }, mustCapture ? "A capture is compulsory." : caption),
+      ...choices(),
     );
-    redraw(table, hand(far), board(view, turned, marks(), click), hand(near), below);
-    if (picked.length) choices.at(-1)?.focus();
+    const frame = board(view, turned, marks(), click);
+    allowDragging(frame, drop);
+    redraw(table, hand(far), frame, hand(near), below);
+    if (picked.length) focusFirst(below, "button");
   }
 
   draw();
   return table;
 }
-
-/** The moves of a line, numbered. With `href` they are links. @type {(view: View, href?: (ply: number) => string) => HTMLElement} */
-export function line(view, href) {
-  const plies = view.line.map(({ label }, before) => {
-    const here = {
-      "aria-current": before + 1 === view.ply && "step",
-      href: href?.(before + 1),
-      "data-key": `ply ${before}`,
-    };
-    return html(
-      "span",
-      {},
-      before % 2 === 0 && html("small", {}, `${before / 2 + 1}.`),
-      html("a", here, label),
-    );
-  });
-  return html(
-    "div",
-    { class: "line scrolls" },
-    ...plies,
-    !plies.length && html("span", { class: "muted" }, "No moves yet."),
-  );
-}
-
-/** @param {View} view */
-export const state = (view) => view.ending ?? `${view.sides[view.to_move]} to move`;
-
-/** Discs fall, and a heap has no sides. @param {View} view */
-export const canTurn = ({ diagram }) => !["connect4", "heap"].includes(diagram.look);

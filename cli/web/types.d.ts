@@ -19,6 +19,8 @@ interface Diagram {
   numbered: boolean;
   hands: Cell[][];
   caption: string;
+  alert: string;
+  highlights: number[];
 }
 
 interface Stored {
@@ -30,6 +32,9 @@ interface Stored {
   exact: boolean;
 }
 
+type ColumnValue = number | string | boolean | null;
+type Columns = Record<string, ColumnValue>;
+
 interface Ply {
   move: string;
   label: string;
@@ -38,7 +43,10 @@ interface Ply {
 
 interface Move extends Ply {
   path: number[];
+  paths: number[][];
   captures: number[];
+  columns: Columns;
+  best: boolean;
   choice: number | null;
   to_move: number;
   node: Stored | null;
@@ -47,8 +55,12 @@ interface Move extends Ply {
 interface View {
   game: string;
   sides: string[];
+  first: number;
+  coverage: "exact" | "sampled" | "partial" | null;
   start: string;
   line: Ply[];
+  in_tree: boolean[];
+  columns: Columns;
   ply: number;
   position: string;
   to_move: number;
@@ -60,10 +72,27 @@ interface View {
   siblings: Move[];
 }
 
+interface Listing {
+  name: string;
+  summary: string;
+  rules: string;
+  picks: string[][];
+}
+
+interface PastedGame {
+  tags: Record<string, string>;
+  position?: string;
+  moves?: string[];
+  result?: string | null;
+  resets?: { position: string; moves: string[] }[];
+  error?: string;
+}
+
 interface Info {
   game: string;
   tree: boolean;
-  games: { name: string; summary: string }[];
+  roots: number | null;
+  games: Listing[];
   max_milliseconds: number;
 }
 
@@ -78,7 +107,10 @@ interface Stats {
   game: string;
   dedup: string;
   status: string;
+  grown: boolean;
   sampled: boolean;
+  partial: boolean;
+  width: number | null;
   solved: boolean;
   nodes: number;
   bytes: number;
@@ -92,9 +124,10 @@ interface Answers {
   stats: Stats;
   position: View;
   best: { move: string | null };
-  pdn: {
-    games: { tags: Record<string, string>; position?: string; moves?: string[]; error?: string }[];
-  };
+  opening: { position: string | null; longest: boolean };
+  setup: { position: string };
+  record: { text: string };
+  pdn: { games: PastedGame[]; more: boolean };
   puzzle: { position: string; mate_in: number };
   quiz: { mate_in: number; verdict: string | null; played: string[]; solution: string[] };
 }

@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
 STAGE = Path(os.environ.get("PLYTREE_STAGE", ROOT / "target/stage"))
@@ -76,3 +77,59 @@ def export(tree, tmp_path_factory):
         return folder
 
     return export
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=next(filter(None, map(shutil.which, names)))
+        )
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must log no error."""
+    page, errors = browser.new_page(permissions=["clipboard-read", "clipboard-write"]), []
+    page.on(
+        "console",
+        lambda message: message.type in ("error", "warning") and errors.append(message.text),
+    )
+    page.on("pageerror", errors.append)
+    yield page
+    page.close()
+    assert errors == []
+
+
+@pytest.fixture(scope="session")
+def url(tree):
+    with server(tree("global")) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def table_url(tree):
+    """The server of the solved Russian endings of three pieces."""
+    folder = tree("--game russian --pieces 3 --depth all")
+    plytree(f"solve {folder}")
+    with server(folder) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def book_url(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("book")
+    games = ["c3-d4 b6-a5 2-0", "c3-d4 f6-g5 1-1", "c3-d4 b6-a5 2-0", "g3-h4 b6-a5 0-2"]
+    (folder / "games.pdn").write_text("".join(f"1. {game}\n" for game in games))
+    (folder / "scores.csv").write_text("id,score\n3,10\n4,10\n5,10\n")
+    plytree("generate --game russian --within games.pdn --dedup level --depth 9 --out t", folder)
+    for job in [
+        "annotate t --games games.pdn",
+        "annotate t --from scores.csv",
+        "minimax t",
+        "count t",
+    ]:
+        plytree(job, folder)
+    with server(folder / "t") as url:
+        yield url

@@ -1,64 +1,12 @@
-"""The page, in Chromium."""
+"""The main uses of the page, in Chromium. The other test_browser files go into each part."""
 
 import re
-import shutil
 from urllib.parse import urlencode
 
 import pytest
+from browsing import cell, choose, click, enter, heading, marked, press
 from conftest import background, plytree, server
-from playwright.sync_api import expect, sync_playwright
-
-NAMES = ("chromium", "chromium-browser", "google-chrome")
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=next(filter(None, map(shutil.which, NAMES)))
-        )
-
-
-@pytest.fixture(scope="module")
-def url(tree):
-    with server(tree("global")) as url:
-        yield url
-
-
-@pytest.fixture
-def page(browser):
-    page, errors = browser.new_page(), []
-    page.on(
-        "console",
-        lambda message: message.type in ("error", "warning") and errors.append(message.text),
-    )
-    page.on("pageerror", errors.append)
-    yield page
-    page.close()
-    assert errors == []
-
-
-def cell(page, name):
-    return page.locator(f'[data-cell="{name}"]')
-
-
-def marked(page, mark):
-    return [found.get_attribute("data-cell") for found in page.locator(f".cell.{mark}").all()]
-
-
-def click(page, names):
-    for name in names.split():
-        cell(page, name).click()
-
-
-def enter(page, label, text):
-    page.get_by_label(label, exact=True).fill(text)
-    page.keyboard.press("Enter")
-
-
-def heading(page, text):
-    expect(page.get_by_role("heading", name=text)).to_be_visible()
+from playwright.sync_api import expect
 
 
 def test_a_line_is_followed_in_a_stored_tree(page, url, tree):
@@ -89,11 +37,13 @@ def test_a_line_is_followed_in_a_stored_tree(page, url, tree):
     expect(page.locator(".line a")).to_have_count(9)
     expect(page.locator("#moves")).to_contain_text("leaves the tree")
 
-    page.get_by_label("A game in PDN").fill('[White "<b>A</b>"]\n1. cd4 {good} ba5 *\n1. ab4 *')
+    page.get_by_label("Games in PDN or PGN").fill(
+        '[White "<b>A</b>"]\n1. cd4 {good} ba5 *\n1. ab4 *'
+    )
     page.get_by_role("button", name="Load").click()
     page.get_by_role("button", name="1. <b>A</b>").click()
     expect_node("")
-    page.get_by_role("button", name="End").click()
+    page.get_by_role("button", name="Last").click()
     expect_node("c3-d4 b6-a5")
 
 
@@ -102,9 +52,7 @@ def test_moves_show_their_solved_values(page, tree):
     plytree(f"solve {folder}")
     with server(folder) as url:
         page.goto(url + "#explore?moves=b2")
-        expect(page.locator("#moves .tag")).to_have_text(
-            ["draw", "loss in 6"] * 2 + ["loss in 6", "draw"] * 2
-        )
+        expect(page.locator("#moves .tag")).to_have_text(["A draw"] * 4 + ["X wins in 6 plies"] * 4)
 
 
 def test_a_multiple_capture_is_picked_step_by_step(page, url):
@@ -140,12 +88,14 @@ def test_a_game_against_the_computer_is_finished_by_keyboard(page, url, search):
 def test_promotions_cards_and_passes_are_chosen(page, url):
     page.goto(f"{url}#play?game=chess&second=person&position=k7/4P3/8/8/8/8/8/K7+w")
     click(page, "e7 e8")
-    page.get_by_role("button", name="e8=N").click()
+    page.get_by_role("button", name="Knight").click()
     heading(page, "pieces to mate")
     page.get_by_role("button", name="Turn").click()
     expect(page.locator(".cell").first).to_have_attribute("data-cell", "h1")
 
-    page.get_by_label("Game", exact=True).select_option("legions")
+    choose(page, "Game", "legions")
+    expect(page.get_by_label("Blue", exact=True)).to_be_visible()
+    press(page, "Start")
     page.get_by_role("button", name="Blue Keeper 9 5 1 5").click()
     click(page, "23")
     expect(page.locator(".line a")).to_have_text("523")
@@ -185,7 +135,7 @@ def test_a_bad_position_is_named_and_markup_stays_text(page, url):
     expect(page.get_by_role("alert")).to_contain_text(markup)
     page.goto(f"{url}#play?{urlencode({'position': markup})}")
     expect(page.get_by_role("link", name="Start again")).to_be_visible()
-    assert page.locator("#error *, main img").count() == 0
+    assert page.locator("#error p *, main img").count() == 0
 
 
 def test_the_overview_follows_a_running_job(page, tmp_path):

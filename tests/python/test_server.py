@@ -1,8 +1,12 @@
 """The JSON API of `plytree serve`, and its guards."""
 
+import contextlib
 import json
+import resource
+import socket
 import time
 import urllib.error
+import urllib.parse
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
@@ -89,3 +93,19 @@ def test_searches_are_bounded_in_time_and_number(api):
     assert {status for status, _ in answers} == {200, 429}
     # Far above the limit and far below what was asked for, so no machine is too slow.
     assert time.monotonic() - began < 60
+
+
+def test_half_sent_requests_keep_nobody_out_and_are_closed(api):
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    head = b"POST /api/position HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    halves = [b"", head, head + b"Content-Length: 9\r\n\r\n{"]
+    with contextlib.ExitStack() as stack:
+        address = ("127.0.0.1", urllib.parse.urlsplit(api).port)
+        clients = []
+        for number in range(1100):
+            clients.append(stack.enter_context(socket.create_connection(address, 60)))
+            clients[-1].sendall(halves[number % 3])
+        assert ask(api + "info")[0] == 200
+        answers = [client.makefile("rb").read() for client in clients]
+    assert all(b" 408 " in answer for answer in answers[2::3])

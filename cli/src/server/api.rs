@@ -3,22 +3,26 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use plytree_engine::callables::{MAX_KINDS, Piece};
 use plytree_engine::puzzle::{self, MAX_MATE, Patience, Quiz, Request, Verdict};
-use plytree_engine::search::{Oracle, Search};
-use plytree_engine::text::{Item, Reader};
-use plytree_engine::{Record, Rules, games};
+use plytree_engine::search::Search;
+use plytree_engine::{Record, Rules, Side, games, pdn};
 use plytree_pipeline::Tree;
 use plytree_pipeline::query::default_start;
 use plytree_pipeline::report::StatsReport;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use super::games_text;
 use super::view::View;
 use crate::failure::{Failure, Result};
 use crate::search_options::Method;
 
 const SEARCH_MEMORY: u64 = 64 << 20;
-const MAX_GAMES: usize = 200;
+/// The longest win is sought among so many nodes, which takes about a second.
+const OPENING_NODES: u64 = 50_000_000;
+/// Failing that, an unfinished game is sought among so many roots.
+const OPENING_ROOTS: usize = 1000;
 
 /// The state that all requests share.
 pub(crate) struct Api {
@@ -57,6 +61,33 @@ pub(super) struct BestQuery {
 pub(super) struct PdnQuery {
     game: Option<String>,
     text: String,
+    #[serde(default)]
+    skip: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RecordQuery {
+    game: Option<String>,
+    position: Option<String>,
+    #[serde(default)]
+    moves: Vec<String>,
+    names: [String; 2],
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SetupQuery {
+    game: Option<String>,
+    cells: Vec<Option<SetupPiece>>,
+    to_move: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SetupPiece {
+    side: usize,
+    kind: u8,
 }
 
 #[derive(Deserialize)]
@@ -89,21 +120,20 @@ impl Api {
     }
 
     pub(super) fn info(&self) -> Result<Value> {
-        let games =
-            games::LIST.iter().map(|game| json!({"name": game.name, "summary": game.summary}));
+        let games = games::LIST.iter().map(|game| {
+            json!({"name": game.name, "summary": game.summary, "rules": game.rules, "picks": game.picks})
+        });
         Ok(json!({
             "game": self.rules.name(),
             "tree": self.tree.is_some(),
+            "roots": self.tree.as_ref().and_then(|tree| tree.level(0)).map(|roots| roots.end),
             "games": Vec::from_iter(games),
             "max_milliseconds": self.max_time.as_millis() as u64,
         }))
     }
 
     pub(super) fn stats(&self) -> Result<StatsReport> {
-        match &self.tree {
-            Some(tree) => Ok(tree.stats()?.into()),
-            None => Err(Failure::input("the server was started with no tree")),
-        }
+        Ok(self.tree()?.stats()?.into())
     }
 
     pub(super) fn position(&self, query: PositionQuery) -> Result<View> {
@@ -125,7 +155,6 @@ impl Api {
 
     pub(super) fn best(&self, query: BestQuery) -> Result<Value> {
         let record = self.record(query.game, query.position.as_deref(), &query.moves)?;
-        let solved_tree = self.tree_of(&**record.rules()).filter(|tree| tree.is_solved());
         let time = Duration::from_millis(query.milliseconds.unwrap_or(1000));
         let mut search = Search::default();
         search.algorithm = query.search.unwrap_or(Method::Alphabeta).into();
@@ -133,7 +162,7 @@ impl Api {
         search.threads = Some(1);
         search.memory = SEARCH_MEMORY;
         search.history = record.history();
-        search.oracle = solved_tree.map(|tree| tree as &dyn Oracle);
+        search.oracle = self.tree_of(&**record.rules()).and_then(|tree| tree.as_oracle().ok());
         let answer = record.rules().search(record.position(), &search)?;
         Ok(json!({
             "move": answer.line.first(),
@@ -145,33 +174,59 @@ impl Api {
     }
 
     pub(super) fn pdn(&self, query: PdnQuery) -> Result<Value> {
+        games_text::read(&self.rules_of(query.game)?, &query.text, query.skip)
+    }
+
+    pub(super) fn write_record(&self, query: RecordQuery) -> Result<Value> {
+        let record = self.record(query.game, query.position.as_deref(), &query.moves)?;
+        Ok(json!({"text": pdn::write(&record, query.names.each_ref().map(String::as_str))?}))
+    }
+
+    /// The text of a position that was set up by hand. It has no castling, en passant or ko.
+    pub(super) fn setup(&self, query: SetupQuery) -> Result<Value> {
         let rules = self.rules_of(query.game)?;
-        let describe = |item: Item| {
-            let tags = Map::from_iter(
-                item.tags().iter().map(|(name, value)| (name.clone(), json!(value))),
-            );
-            let read = match item {
-                Item::Game { replay: Ok(replay), .. } => {
-                    // The page shows one unbroken line, so it ends where the board is set up anew.
-                    let line = replay.plies.into_iter().take_while(|ply| ply.reset.is_none());
-                    Ok((replay.start, Vec::from_iter(line.map(|ply| ply.text)), replay.result))
-                }
-                other => other.into_position(&*rules).map(|key| (key, Vec::new(), None)),
-            };
-            match read {
-                Ok((start, moves, result)) => json!({
-                    "tags": tags,
-                    "position": rules.position_text(&start),
-                    "moves": moves,
-                    "result": result.map(|result| result.text),
-                }),
-                Err(fault) => json!({"tags": tags, "error": fault.to_string()}),
-            }
+        let mut position = rules.to_squares(&rules.start())?;
+        let side = |side: usize| {
+            Side::BOTH.get(side).copied().ok_or_else(|| Failure::input("a side is 0 or 1"))
         };
-        let items = Reader::from_text(&query.text, Arc::clone(&rules))?.take(MAX_GAMES);
-        let games =
-            items.map(|item| item.map(describe)).collect::<plytree_engine::Result<Vec<_>>>()?;
-        Ok(json!({"games": games}))
+        if query.cells.len() != position.board.squares().len() {
+            return Err(Failure::input(format!(
+                "the board has {} cells",
+                position.board.squares().len()
+            )));
+        }
+        for (square, cell) in position.board.reading_order().zip(query.cells) {
+            let piece = match cell {
+                Some(SetupPiece { kind: MAX_KINDS.., .. }) => {
+                    return Err(Failure::input("there is no such kind of piece"));
+                }
+                Some(piece) => Some(Piece::new(side(piece.side)?, piece.kind)),
+                None => None,
+            };
+            position.board.set(square, piece);
+        }
+        position.to_move = side(query.to_move)?;
+        position.extra_mut().fill(0);
+        Ok(json!({"position": rules.position_text(&rules.set_up(&position)?)}))
+    }
+
+    /// A position worth opening a tree of many roots on, since its first is likely a finished game.
+    pub(super) fn opening(&self) -> Result<Value> {
+        let tree = self.tree()?;
+        let roots = tree.level(0).unwrap_or_default();
+        let longest = if tree.is_solved() { tree.longest_win(OPENING_NODES)? } else { None };
+        let ids = longest.map(|win| win.id).into_iter().chain(roots.rev().take(OPENING_ROOTS));
+        let mut position = None;
+        for id in ids {
+            position = tree.node(id)?.map(|node| node.key);
+            if position.as_ref().map(|key| self.rules.outcome(key)).transpose()? == Some(None) {
+                break;
+            }
+        }
+        Ok(json!({
+            "position": position.map(|key| self.rules.position_text(&key)),
+            "longest": longest.is_some() && tree.stats()?.nodes <= OPENING_NODES,
+        }))
     }
 
     pub(super) fn puzzle(&self, query: PuzzleQuery) -> Result<Value> {
@@ -206,6 +261,10 @@ impl Api {
             "played": quiz.record().moves(),
             "solution": quiz.solution(),
         }))
+    }
+
+    fn tree(&self) -> Result<&Tree> {
+        self.tree.as_ref().ok_or_else(|| Failure::input("the server was started with no tree"))
     }
 
     fn patience(&self) -> Patience<'static> {

@@ -1,6 +1,8 @@
 //! The HTTP side of `serve`: routes, guards and the page's files.
 
 mod api;
+mod connections;
+mod games_text;
 mod picture;
 mod view;
 
@@ -9,8 +11,7 @@ use std::net::{IpAddr, TcpListener};
 use std::sync::Arc;
 
 pub(crate) use api::Api;
-use axum::extract::rejection::JsonRejection;
-use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::extract::{DefaultBodyLimit, FromRequest, Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
@@ -36,9 +37,10 @@ macro_rules! files {
 }
 
 #[rustfmt::skip]
-const FILES: [(&str, &str); 16] = files![
+const FILES: [(&str, &str); 24] = files![
     "index.html", "page.css", "board.css", "pieces.svg", "icon.svg", "main.js", "address.js", "api.js", "dom.js",
-    "board.js", "picker.js", "explore.js", "nearby.js", "overview.js", "play.js", "puzzles.js"
+    "board.js", "picker.js", "explore.js", "nearby.js", "overview.js", "play.js", "puzzles.js",
+    "drag.js", "editor.js", "finder.js", "moves.js", "press.js", "setup.js", "stage.js", "worth.js"
 ];
 
 /// The host names that requests may be addressed to. Without that check, any web site could point a
@@ -77,6 +79,9 @@ pub(crate) fn run(
         .route("/api/info", get_route(&api, Api::info))
         .route("/api/stats", get_route(&api, Api::stats))
         .route("/api/position", post_route(&api, &None, Api::position))
+        .route("/api/opening", get_route(&api, Api::opening))
+        .route("/api/setup", post_route(&api, &None, Api::setup))
+        .route("/api/record", post_route(&api, &None, Api::write_record))
         .route("/api/pdn", post_route(&api, &None, Api::pdn))
         .route("/api/best", post_route(&api, &slots, Api::best))
         .route("/api/puzzle", post_route(&api, &slots, Api::puzzle))
@@ -98,13 +103,11 @@ pub(crate) fn run(
         .layer(DefaultBodyLimit::max(MAX_BODY))
         .layer(middleware::from_fn_with_state(Arc::new(hosts), guard));
 
-    listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .max_blocking_threads(searches + QUERY_THREADS)
         .build()?;
-    runtime
-        .block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await })
+    runtime.block_on(connections::serve(listener, router))
 }
 
 /// Checks each request's host, and adds the headers that every response has.
@@ -161,7 +164,12 @@ where
 {
     let api = Arc::clone(api);
     let slots = slots.clone();
-    post(move |query: std::result::Result<Json<Q>, JsonRejection>| async move {
+    post(move |request: Request| async move {
+        let query =
+            tokio::time::timeout(connections::PATIENCE, Json::<Q>::from_request(request, &()));
+        let Ok(query) = query.await else {
+            return refusal(StatusCode::REQUEST_TIMEOUT, "the request took too long to arrive");
+        };
         match (query, slots.map(Semaphore::try_acquire_owned).transpose()) {
             (Err(rejection), _) => refusal(rejection.status(), &rejection.body_text()),
             (_, Err(_)) => {

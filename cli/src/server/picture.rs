@@ -28,6 +28,8 @@ pub(super) fn picture(diagram: &Diagram) -> Value {
         "numbered": diagram.column_names.is_empty() && !diagram.cell_names.is_empty(),
         "hands": diagram.hands.each_ref().map(|hand| Vec::from_iter(hand.iter().map(card))),
         "caption": diagram.caption,
+        "alert": diagram.alert,
+        "highlights": diagram.highlights,
     })
 }
 

@@ -1,25 +1,36 @@
 //! All that the page shows of a position.
 
+use std::collections::BTreeMap;
+
 use plytree_engine::{Diagram, Record, Rules, Side};
-use plytree_pipeline::Tree;
-use plytree_pipeline::query::{NodeAnswer, Origin};
+use plytree_pipeline::query::{Answer, NodeAnswer, Origin};
+use plytree_pipeline::{Cell, Tree};
 use serde::Serialize;
 
 use super::picture::picture;
 use crate::failure::{Failure, Result};
 
+type Columns = BTreeMap<String, Option<Cell>>;
+
 #[derive(Serialize)]
 pub(super) struct View {
     game: String,
     sides: [&'static str; 2],
+    /// The side that moves in the game's usual start.
+    first: u8,
+    /// `exact`, `sampled` or `partial`, if there is a tree of this game.
+    coverage: Option<&'static str>,
     start: String,
     line: Vec<Ply>,
+    /// For each ply of the line, whether the tree has the position after it.
+    in_tree: Vec<bool>,
     ply: usize,
     position: String,
     to_move: u8,
     ending: Option<String>,
     diagram: serde_json::Value,
     node: Option<NodeAnswer>,
+    columns: Columns,
     moves: Vec<Move>,
     /// The node and the moves of the position before.
     before: Option<NodeAnswer>,
@@ -40,11 +51,16 @@ struct Move {
     #[serde(flatten)]
     ply: Ply,
     path: Vec<usize>,
+    /// Every path that it may take, the one above too.
+    paths: Vec<Vec<usize>>,
     captures: Vec<usize>,
     choice: Option<u8>,
     /// Whose turn it is after the move. The node's value is for that side.
     to_move: u8,
     node: Option<NodeAnswer>,
+    /// These two are given for the position's own moves, and not for their siblings.
+    columns: Columns,
+    best: bool,
 }
 
 impl Ply {
@@ -69,30 +85,55 @@ impl View {
             let plies = line.len();
             return Err(Failure::input(format!("the line has {plies} plies, and not {ply}")));
         }
+        let origin = tree.map(|tree| Origin::new(tree, &record.positions()[0])).transpose()?;
+        let mut in_tree = Vec::new();
+        if let Some(origin) = origin {
+            for (ply, key) in (1..).zip(&record.positions()[1..]) {
+                in_tree.push(origin.find_after(ply, key)?.is_some());
+            }
+        }
         while record.moves().len() > ply {
             record.undo();
         }
 
         let start = &record.positions()[0];
         let key = record.position();
-        let origin = tree.map(|tree| Origin::new(tree, start)).transpose()?;
         let diagram = rules.diagram(key);
         let game = GameInTree { record: &record, diagram: &diagram, tree, origin };
         let mut view = View {
             game: rules.name(),
             sides: Side::BOTH.map(|side| rules.side_name(side)),
+            first: rules.to_move(&rules.start()) as u8,
+            coverage: tree.map(|tree| match (tree.is_partial(), tree.is_sampled()) {
+                (true, _) => "partial",
+                (_, true) => "sampled",
+                _ => "exact",
+            }),
             start: rules.position_text(start),
             line,
+            in_tree,
             ply,
             position: rules.position_text(key),
             to_move: rules.to_move(key) as u8,
             ending: record.ending()?.map(|ending| ending.text),
             diagram: picture(&diagram),
             node: game.node(ply, key)?,
+            columns: Columns::new(),
             moves: game.moves_at(ply)?,
             before: None,
             siblings: Vec::new(),
         };
+        if let Some((tree, origin)) = tree.zip(origin) {
+            let answer = match origin.find_after(ply as u32, key)? {
+                Some(node) => Answer::for_node(tree, &node)?,
+                None => Answer::for_position(tree, key)?,
+            };
+            view.columns = answer.columns;
+            for (mv, known) in view.moves.iter_mut().zip(answer.moves) {
+                mv.best = answer.best.contains(&known.text);
+                mv.columns = known.columns;
+            }
+        }
         if let Some(before) = record.history().last() {
             view.before = game.node(ply - 1, before)?;
             view.siblings = game.moves_at(ply - 1)?;
@@ -122,16 +163,19 @@ impl GameInTree<'_> {
         let rules = &**self.record.rules();
         let key = &self.record.positions()[ply];
         let mut routes = Vec::new();
-        rules.each_move(key, &mut |mv| routes.push(mv.route()))?;
-        let cells = |squares: &[u8]| {
+        rules.each_move(key, &mut |mv| routes.push((mv.route(), mv.paths())))?;
+        let cells = |squares: &[u8]| -> Vec<usize> {
             squares.iter().map(|&square| self.diagram.cell_of(square.into())).collect()
         };
         let mut moves = Vec::new();
         for mv in rules.moves(key)? {
-            let route = routes.get(mv.place).cloned().unwrap_or_default();
+            let (route, paths) = routes.get(mv.place).cloned().unwrap_or_default();
             moves.push(Move {
                 ply: Ply::new(rules, key, &mv.text)?,
                 path: cells(route.path()),
+                paths: paths.iter().map(|path| cells(path)).collect(),
+                columns: Columns::new(),
+                best: false,
                 captures: cells(route.captures()),
                 choice: route.promotion(),
                 to_move: rules.to_move(&mv.key) as u8,

@@ -364,6 +364,10 @@ impl<G: Game> LegalMove for VisitedMove<'_, G> {
         self.game.route(self.position, &self.mv)
     }
 
+    fn paths(&self) -> Vec<Vec<u8>> {
+        self.game.paths(self.position, &self.mv, Internal)
+    }
+
     fn urgency(&self) -> u16 {
         self.game.urgency(self.position, &self.mv)
     }

@@ -303,5 +303,6 @@ impl Game for ConnectFour {
             .diagram(self.stones(position))
             .named(1..=self.grid.columns, [""; 0])
             .styled("connect4")
+            .with_lines_of(4)
     }
 }

@@ -15,6 +15,7 @@ mod go;
 mod grid;
 mod legions;
 mod othello;
+mod primers;
 mod takeaway;
 mod tictactoe;
 
@@ -28,31 +29,41 @@ pub struct Listing {
     pub name: &'static str,
     /// What it is, in a line.
     pub summary: &'static str,
+    /// How it is played, in a few sentences.
+    pub rules: &'static str,
+    /// If each side picks two types of piece before play: those, each with what it does. The four names,
+    /// with spaces between them, are a position.
+    pub picks: &'static [(&'static str, &'static str)],
     open: Open,
 }
 
 /// Opens a game with the settings that follow its name. The error is the cause alone.
 type Open = fn(Option<&str>) -> Result<Arc<dyn Rules>, String>;
 
-const fn game(name: &'static str, open: Open, summary: &'static str) -> Listing {
-    Listing { name, summary, open }
+const fn game(
+    name: &'static str,
+    open: Open,
+    rules: &'static str,
+    summary: &'static str,
+) -> Listing {
+    Listing { name, summary, rules, picks: &[], open }
 }
 
 /// Every built-in game.
 #[rustfmt::skip]
 pub const LIST: &[Listing] = &[
-    game("russian", |it| fixed(Draughts(Russian), it), "Russian draughts"),
-    game("english", |it| fixed(Draughts(English), it), "English draughts, or checkers"),
-    game("international", |it| fixed(Draughts(International), it), "International draughts, 10x10"),
-    game("brazilian", |it| fixed(Draughts(Brazilian), it), "Brazilian draughts"),
-    game("pool", |it| fixed(Draughts(Pool), it), "Pool checkers"),
-    game("chess", |it| fixed(chess::Chess, it), "Chess"),
-    game("othello", othello::open, "Othello, 8x8, or othello-4x4 or othello-6x6"),
-    game("tictactoe", |it| fixed(tictactoe::TicTacToe, it), "Tic-tac-toe"),
-    game("connect4", connect4::open, "Connect Four, 7x6, or from connect4-4x4 to connect4-8x7"),
-    game("go", go::open, "Go, 9x9, or from go-2x2 up, and with komi as go-9x9-komi7.5"),
-    game("takeaway", |it| fixed(takeaway::TakeAway, it), "Take-away: take one to three, and the last loses"),
-    game("legions", |it| fixed(legions::Legions, it), "Legions, the card game"),
+    game("russian", |it| fixed(Draughts(Russian), it), primers::RUSSIAN, "Russian draughts"),
+    game("english", |it| fixed(Draughts(English), it), primers::ENGLISH, "English draughts, or checkers"),
+    game("international", |it| fixed(Draughts(International), it), primers::INTERNATIONAL, "International draughts, 10x10"),
+    game("brazilian", |it| fixed(Draughts(Brazilian), it), primers::BRAZILIAN, "Brazilian draughts"),
+    game("pool", |it| fixed(Draughts(Pool), it), primers::POOL, "Pool checkers"),
+    game("chess", |it| fixed(chess::Chess, it), primers::CHESS, "Chess"),
+    game("othello", othello::open, primers::OTHELLO, "Othello, 8x8, or othello-4x4 or othello-6x6"),
+    game("tictactoe", |it| fixed(tictactoe::TicTacToe, it), primers::TICTACTOE, "Tic-tac-toe"),
+    game("connect4", connect4::open, primers::CONNECT4, "Connect Four, 7x6, or from connect4-4x4 to connect4-8x7"),
+    game("go", go::open, primers::GO, "Go, 9x9, or from go-2x2 up, and with komi as go-9x9-komi7.5"),
+    game("takeaway", |it| fixed(takeaway::TakeAway, it), primers::TAKEAWAY, "Take-away: take one to three, and the last loses"),
+    Listing { picks: legions::POWERS, ..game("legions", |it| fixed(legions::Legions, it), primers::LEGIONS, "Legions, the card game") },
 ];
 
 /// Opens a game that has no settings.

@@ -150,6 +150,6 @@ impl Game for TicTacToe {
     }
 
     fn diagram(&self, position: &Position) -> Diagram {
-        GRID.diagram(position.map(u128::from)).styled("marks")
+        GRID.diagram(position.map(u128::from)).styled("marks").with_lines_of(3)
     }
 }

@@ -62,6 +62,12 @@ impl Game for AnyGame {
         self.0.expand(key, &mut expanded).map(|()| children.extend(expanded.keys)).is_ok()
     }
 
+    fn wins_at_once(&self, key: &[u64], _: Internal) -> bool {
+        let mut wins = [false];
+        self.0.wins_at_once(key, &mut wins);
+        wins[0]
+    }
+
     fn is_parallel(&self) -> bool {
         self.0.default_threads() > 1
     }
@@ -210,6 +216,17 @@ impl Game for AnyGame {
 
     fn route(&self, _: &Position, mv: &AnyMove) -> Route {
         mv.route.clone()
+    }
+
+    fn paths(&self, position: &Position, mv: &AnyMove, _: Internal) -> Vec<Vec<u8>> {
+        let mut paths = vec![mv.route.path().into()];
+        // The rules gave this move, so they do not fail now. If they do, its own path stands.
+        let _ = self.0.each_move(self.key(position), &mut |legal| {
+            if legal.key() == self.key(&mv.after) && legal.route().path() == mv.route.path() {
+                paths = legal.paths();
+            }
+        });
+        paths
     }
 
     fn to_squares(&self, position: &Position) -> Result<plain::Position> {

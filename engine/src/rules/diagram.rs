@@ -24,6 +24,10 @@ pub struct Diagram {
     pub hands: [Vec<Card>; 2],
     /// What the board does not show, in a line, or nothing.
     pub caption: String,
+    /// What a player must not miss, such as `check`, or nothing. Plain text leaves it out.
+    pub alert: &'static str,
+    /// The places among `cells` to draw the eye to: a king in check, or a winning line.
+    pub highlights: Vec<usize>,
 }
 
 /// One cell of a [`Diagram`].
@@ -83,6 +87,8 @@ impl Diagram {
             cell_names: Vec::new(),
             hands: Default::default(),
             caption: String::new(),
+            alert: "",
+            highlights: Vec::new(),
         }
     }
 
@@ -110,9 +116,33 @@ impl Diagram {
         Diagram { look, ..self }
     }
 
+    /// The same with every line of `length` pieces of one side highlighted.
+    pub(crate) fn with_lines_of(mut self, length: usize) -> Diagram {
+        let columns = self.columns;
+        let side_at = |place: usize| match self.cells.get(place) {
+            Some(Cell::Piece { side, .. }) => Some(*side),
+            _ => None,
+        };
+        for start in (0..self.cells.len()).filter(|&place| side_at(place).is_some()) {
+            for (down, across) in [(0, 1), (1, 0), (1, 1), (1, -1)] {
+                let place = |step: usize| {
+                    let column = (start % columns).checked_add_signed(across * step as isize)?;
+                    let place = (start / columns + down * step) * columns + column;
+                    (column < columns && side_at(place) == side_at(start)).then_some(place)
+                };
+                self.highlights
+                    .extend((0..length).map(place).collect::<Option<Vec<_>>>().unwrap_or_default());
+            }
+        }
+        self.highlights.sort_unstable();
+        self.highlights.dedup();
+        self
+    }
+
     /// The board from the other side.
     pub fn turned(mut self) -> Diagram {
         self.cells.reverse();
+        self.highlights.iter_mut().for_each(|place| *place = self.cells.len() - 1 - *place);
         [&mut self.column_names, &mut self.row_names, &mut self.cell_names]
             .into_iter()
             .for_each(|names| names.reverse());

@@ -34,6 +34,9 @@ pub trait LegalMove: Sealed {
     /// What it does on the board.
     fn route(&self) -> Route;
 
+    /// Every path that it may take, first that of its route. In draughts a capture can have several.
+    fn paths(&self) -> Vec<Vec<u8>>;
+
     /// What [`Game::urgency`](crate::Game::urgency) says of it.
     #[doc(hidden)]
     fn urgency(&self) -> u16;

@@ -145,6 +145,12 @@ pub trait Game: Send + Sync + Sized {
         1
     }
 
+    /// The paths of those ways.
+    #[doc(hidden)]
+    fn paths(&self, position: &Self::Position, mv: &Self::Move, _: Internal) -> Vec<Vec<u8>> {
+        vec![self.route(position, mv).path().into()]
+    }
+
     /// Which earlier levels can hold a position again.
     fn recurrence(&self) -> Recurrence {
         Recurrence::AnyPly

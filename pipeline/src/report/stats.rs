@@ -27,6 +27,8 @@ pub struct StatsReport {
     pub pieces: Option<u32>,
     /// `complete`, `exhausted`, `stopped` or `running`.
     pub status: String,
+    /// See [`Stats::grown`].
+    pub grown: bool,
     /// If they are every chess position with some pieces, those, as in `KRvK`.
     pub material: Option<String>,
     /// Whether each node stands for a position and all its images.
@@ -104,6 +106,7 @@ impl From<Stats> for StatsReport {
             material: stats.material,
             symmetry: stats.symmetry,
             status: stats.status.to_string(),
+            grown: stats.grown,
             solved: stats.solved,
             columns: stats.columns,
             nodes: stats.nodes,

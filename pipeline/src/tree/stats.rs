@@ -61,6 +61,8 @@ pub struct Stats {
     pub columns: Vec<Column>,
     /// Whether it has all that was asked for.
     pub status: Status,
+    /// Whether it has every level that was asked for, so that a running job is making none.
+    pub grown: bool,
     /// The nodes in all levels.
     pub nodes: u64,
     /// Its size on disk, without unfinished work.
@@ -118,11 +120,12 @@ pub(super) fn open_noting_writer(
 impl Stats {
     pub(crate) fn of(store: &Store, is_running: bool) -> Result<Stats> {
         let manifest = store.manifest();
-        let status = match manifest.goal {
+        let grown = manifest.exhausted || manifest.goal.is_some_and(|goal| goal < manifest.levels);
+        let status = match grown {
             _ if is_running => Status::Running,
             _ if manifest.exhausted => Status::Exhausted,
-            Some(goal) if goal < manifest.levels => Status::Complete,
-            _ => Status::Stopped,
+            true => Status::Complete,
+            false => Status::Stopped,
         };
         let level = |level: &Level| LevelStats {
             depth: level.depth(),
@@ -147,6 +150,7 @@ impl Stats {
             solved: SolvedValues::summary(store).is_some(),
             columns: StoredColumn::all(store).map(StoredColumn::describe).collect(),
             status,
+            grown,
             nodes: store.nodes(),
             bytes: store.bytes()?,
             // A reader may not be allowed to see it, and needs none of it.

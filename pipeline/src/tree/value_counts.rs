@@ -94,6 +94,23 @@ impl Tree {
         Ok(counts)
     }
 
+    /// The longest win among the first `max_nodes` nodes. Unlike [`Tree::values`], it reads no position.
+    pub fn longest_win(&self, max_nodes: u64) -> Result<Option<LongestWin>> {
+        let view = self.view();
+        let end = view.store.nodes().min(max_nodes);
+        let mut longest = None;
+        for first in (0..end).step_by(TASK_NODES as usize) {
+            let ids = Vec::from_iter(first..end.min(first + TASK_NODES));
+            for (&id, value) in ids.iter().zip(view.values(&ids)?) {
+                let distance = value
+                    .filter(|value| value.outcome == Outcome::Win)
+                    .and_then(|value| value.distance);
+                longest = longer(longest, distance.map(|distance| LongestWin { id, distance }));
+            }
+        }
+        Ok(longest)
+    }
+
     /// Folding may have exchanged a node's colours. If the sides alternate, this is whose turn it is after
     /// so many plies from the root as it was given.
     fn turn_at(&self, depth: u32) -> Option<Side> {

@@ -260,6 +260,18 @@ impl Game for Chess {
             }
             None => Cell::Empty,
         };
-        Diagram::new(8, Square::ALL.map(cell).into()).styled("chess")
+        let is_in_check = !board.checkers().is_empty();
+        let alert = match (is_in_check, board.generate_moves(|_| true)) {
+            (true, true) => "check",
+            (true, false) => "checkmate",
+            (false, false) => "stalemate",
+            (false, true) => "",
+        };
+        let king = board.king(board.side_to_move()).flip_rank() as usize;
+        Diagram {
+            alert,
+            highlights: Vec::from_iter(is_in_check.then_some(king)),
+            ..Diagram::new(8, Square::ALL.map(cell).into()).styled("chess")
+        }
     }
 }

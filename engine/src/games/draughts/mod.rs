@@ -146,6 +146,18 @@ impl<V: Variant> Game for Draughts<V> {
         routes
     }
 
+    fn paths(&self, position: &Position, mv: &Move, _: Internal) -> Vec<Vec<u8>> {
+        if mv.captured.count_ones() <= 1 {
+            return vec![self.route(position, mv).path().into()];
+        }
+        let plain = |&bit: &u8| plain_board::plain_square(V::LAWS.board, 1 << bit) as u8;
+        let mut paths = Vec::new();
+        capture::routes::<V>(position, mv.from, |found, bits| {
+            paths.extend((found == *mv).then(|| bits.iter().map(plain).collect()));
+        });
+        paths
+    }
+
     fn recurrence(&self) -> Recurrence {
         Recurrence::EvenPlies
     }

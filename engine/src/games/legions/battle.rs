@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use super::cards::{Card, Kind};
+use super::cards::{Card, Kind, Values};
 use super::position::{CELLS, COLUMNS, Position};
 use crate::games::set_bits;
 use crate::rules::Side;
@@ -28,6 +28,26 @@ fn step(cell: usize, direction: Direction) -> Option<usize> {
 /// The cells from `cell` to the edge.
 fn ray(cell: usize, direction: Direction) -> impl Iterator<Item = usize> {
     std::iter::successors(step(cell, direction), move |&cell| step(cell, direction))
+}
+
+/// The values that a `card` fights with, on a `cell` or from a hand. A Swarm has one more for each other
+/// Swarm that its owner has on the board.
+#[inline]
+pub(super) fn strengths(
+    position: &Position,
+    card: Card,
+    owner: Side,
+    cell: Option<usize>,
+) -> Values {
+    if card.kind != Kind::Swarm {
+        return card.values;
+    }
+    let is_swarm =
+        |friend: &usize| position.cards[*friend].is_some_and(|it| it.kind == Kind::Swarm);
+    let friends =
+        set_bits(position.owned[owner as usize].into()).filter(|&friend| Some(friend) != cell);
+    let swarms = friends.filter(is_swarm).count() as u8;
+    card.values.map(|value| (value + swarms).min(10))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -174,18 +194,9 @@ impl Battle<'_> {
         }
     }
 
-    /// A Swarm has one more for each other Swarm of its owner.
     #[inline]
     fn strength(&self, cell: usize, direction: Direction) -> u8 {
-        let Card { kind, values } = self.card(cell);
-        if kind != Kind::Swarm {
-            return values[direction];
-        }
-        let friends =
-            set_bits((self.position.owned[self.position.owner(cell) as usize] ^ 1 << cell).into());
-        (values[direction]
-            + friends.filter(|&friend| self.card(friend).kind == Kind::Swarm).count() as u8)
-            .min(10)
+        strengths(self.position, self.card(cell), self.position.owner(cell), Some(cell))[direction]
     }
 
     #[inline]

@@ -18,6 +18,19 @@ use crate::rules::{
 const PICKS: &str =
     "1 Warden, 2 Keeper, 3 Siren, 4 Saboteur, 5 Ravager, 6 Titan, 7 Slayer, 8 Swarm, 9 Lancer";
 
+/// The power of each type, in the same order.
+pub(super) const POWERS: &[(&str, &str)] = &[
+    ("Warden", "Defends with 1 more."),
+    ("Keeper", "Attacks the nearest card in each direction, at any distance."),
+    ("Siren", "On arrival, pulls the nearest card in each direction next to her."),
+    ("Saboteur", "On arrival, lays a bomb on each empty cell beside it."),
+    ("Ravager", "Gains 1 all round whenever it takes or is taken."),
+    ("Titan", "On arrival, exchanges each neighbour's near and far values."),
+    ("Slayer", "When it attacks, the two values change places, so the lower wins."),
+    ("Swarm", "Has 1 more for each other Swarm of its owner, which its numbers include."),
+    ("Lancer", "After a win, also attacks the card behind."),
+];
+
 pub(super) struct Legions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,21 +184,21 @@ impl Game for Legions {
     }
 
     fn diagram(&self, position: &Position) -> Diagram {
-        let shown = |side: Side, cards::Card { kind, values }| Card {
+        let shown = |side: Side, card: cards::Card, cell| Card {
             side,
             symbol: text::OWNERS[side as usize],
-            name: kind.name(),
-            values,
+            name: card.kind.name(),
+            values: battle::strengths(position, card, side, cell),
         };
         let cell = |cell: usize| match (position.cards[cell], position.bombs[cell]) {
-            (Some(card), _) => Cell::Card(shown(position.owner(cell), card)),
+            (Some(card), _) => Cell::Card(shown(position.owner(cell), card, Some(cell))),
             (None, 0) => Cell::Empty,
             (None, bombs) => Cell::Tokens(bombs),
         };
         let hands = Side::BOTH.map(|side| {
             let deck = position.decks[side as usize];
             set_bits(deck.left().into())
-                .map(|place| shown(side, deck.card(side, place as u8)))
+                .map(|place| shown(side, deck.card(side, place as u8), None))
                 .collect()
         });
         let [blue, red] = position.score();
