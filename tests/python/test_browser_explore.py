@@ -161,4 +161,4 @@ def test_the_overview_of_a_job_that_makes_no_level_counts_its_work(page, tmp_pat
         fcntl.lockf(lock, fcntl.LOCK_EX)
         visit(page, url, "overview")
         expect(page.locator("#job")).to_contain_text("on the finished levels")
-        expect(page.locator("dl")).to_contain_text("On disk3.0 MiB")
+        expect(page.locator("dl")).to_contain_text("On disk3.1 MiBOf that, unfinished work3.0 MiB")
