@@ -1,6 +1,7 @@
 //! The symmetries that both kinds of game from callables may declare.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use super::{Answer, Position};
@@ -11,6 +12,11 @@ type Images = dyn Fn(&Position) -> Result<Vec<Position>> + Send + Sync;
 /// A callable from a position to its images, if the game has one.
 #[derive(Clone, Default)]
 pub(super) struct Symmetries(Option<Arc<Images>>);
+
+// A `PieceGame` is unwind safe if its two callables are, and programs rely on that. This one's answer
+// depends on its argument alone, so a panic leaves nothing half changed.
+impl UnwindSafe for Symmetries {}
+impl RefUnwindSafe for Symmetries {}
 
 impl Symmetries {
     pub(super) fn new<A: Answer<Vec<Position>>>(
