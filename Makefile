@@ -9,8 +9,11 @@ VENV := target/venv/bin
 WITH_ROCKSDB := settings=$$(storage/rocksdb.sh) && eval "$$settings" &&
 CARGO := $(WITH_ROCKSDB) cargo
 RELEASE = $(CARGO) build --locked --release --package plytree --package plytree-cabi
-# What `semver` and `bench` compare with: a release in tests/release, or any commit.
+# What `bench` and `semver` compare with: a release in tests/release, or any commit. The benchmark's
+# targets are gains over the first release.
 AGAINST := 0.1.0
+semver: AGAINST := 0.2.0
+.DEFAULT_GOAL := build
 REPEATS := 3
 SECONDS := 600
 NO_BASELINES := $(if $(filter no,$(BASELINES)),--no-baselines)

@@ -541,7 +541,7 @@ typedef struct PlytreeLevelValues {
     // Of all these, those where the game is over.
     uint64_t finished;
     // How many positions they stand for. Only with symmetry is that more than the nodes.
-    uint64_t positions;
+    uint64_t images;
 } PlytreeLevelValues;
 
 // What a position is proved to be worth to the side to move. Endless play is a draw, and draws by
@@ -714,8 +714,8 @@ typedef struct PlytreeTag {
 // A game of a file, or a position, which has no moves. A later release may add fields at its end.
 typedef struct PlytreeEntry {
     // The line that it starts on, from 1.
-    size_t line;
-    // NULL, or else why it cannot be read. It then has only its line and its tags.
+    size_t input_line;
+    // NULL, or else why it cannot be read. It then has only its input line and its tags.
     const char *error;
     // Its first position.
     struct PlytreePosition start;
@@ -1182,8 +1182,10 @@ enum PlytreeStatus plytree_tree_probe_cached(const struct PlytreeTree *tree,
 
 // Reads the tree's positions and solved values into the cache, the shallowest first, until it is
 // full. `whole` tells whether they all fit, and if so no later probe or find reads the disk. It may
-// be NULL. Other threads may probe meanwhile.
-enum PlytreeStatus plytree_tree_preload(const struct PlytreeTree *tree, int *whole);
+// be NULL. A cache with room to spare holds them unpacked, which makes a probe several times as fast.
+// Other threads may probe meanwhile.
+enum PlytreeStatus plytree_tree_preload(const struct PlytreeTree *tree,
+                                        int *whole);
 
 // The moves that keep a position's value, in the order of `plytree_moves`: the quickest wins, the
 // slowest losses, or all that hold a draw. A position with no solved value has those that

@@ -35,8 +35,8 @@ pub struct PlytreeTag {
 #[repr(C)]
 pub struct PlytreeEntry {
     /// The line that it starts on, from 1.
-    pub line: usize,
-    /// NULL, or else why it cannot be read. It then has only its line and its tags.
+    pub input_line: usize,
+    /// NULL, or else why it cannot be read. It then has only its input line and its tags.
     pub error: *const c_char,
     /// Its first position.
     pub start: PlytreePosition,
@@ -149,7 +149,7 @@ impl Entry {
         };
         let tags = Vec::from_iter(self.tags.iter().map(tag));
         borrower(&PlytreeEntry {
-            line: self.line,
+            input_line: self.line,
             error: self.error.as_ref().map_or(std::ptr::null(), |error| error.as_ptr()),
             start: self.start,
             moves: self.moves.as_ptr(),

@@ -73,7 +73,8 @@ pub extern "C" fn plytree_tree_probe_cached(
 
 /// Reads the tree's positions and solved values into the cache, the shallowest first, until it is
 /// full. `whole` tells whether they all fit, and if so no later probe or find reads the disk. It may
-/// be NULL. Other threads may probe meanwhile.
+/// be NULL. A cache with room to spare holds them unpacked, which makes a probe several times as fast.
+/// Other threads may probe meanwhile.
 #[unsafe(no_mangle)]
 pub extern "C" fn plytree_tree_preload(
     tree: Option<&PlytreeTree>,

@@ -91,7 +91,7 @@ pub struct PlytreeLevelValues {
     /// Of all these, those where the game is over.
     pub finished: u64,
     /// How many positions they stand for. Only with symmetry is that more than the nodes.
-    pub positions: u64,
+    pub images: u64,
 }
 
 /// Counts the values of each level of a solved tree, from depth 0. It reads every node, on at most
@@ -112,10 +112,8 @@ pub unsafe extern "C" fn plytree_tree_values(
         let count = non_null(count, "count")?;
         let counted = tree.values(Some(thread_count(threads)), Control::default())?;
         let to_c =
-            |&LevelValues {
-                 first_wins, draws, second_wins, unknown, finished, positions, ..
-             }| {
-                PlytreeLevelValues { first_wins, draws, second_wins, unknown, finished, positions }
+            |&LevelValues { first_wins, draws, second_wins, unknown, finished, images, .. }| {
+                PlytreeLevelValues { first_wins, draws, second_wins, unknown, finished, images }
             };
         put(count, levels.fill(Vec::from_iter(counted.values.iter().map(to_c)))?)?;
         longest.map_or(Ok(()), |longest| {

@@ -11,7 +11,7 @@ Exit status:
   0  done
   1  failed: input or output, damage, or a failed check
   2  bad arguments or input
-  3  stopped early; the same `generate` or `solve` command resumes it
+  3  stopped early; the same `generate`, `solve`, `repair` or `annotate --score` resumes it
   4  another job is writing this tree";
 
 pub(crate) const REPAIR_ADVICE: &str =

@@ -11,6 +11,7 @@ use plytree_pipeline::Tree;
 use plytree_pipeline::job_file::{parse_count, parse_size, parse_threads, parse_time};
 
 use crate::failure::Result;
+use crate::options::GameOptions;
 
 /// An [`Algorithm`], as a flag or a request to the server names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
@@ -58,6 +59,14 @@ pub(crate) struct SearchOptions {
 }
 
 impl SearchOptions {
+    /// The rules that `game` names, or else those of `--tree`.
+    pub(crate) fn rules(&self, game: &GameOptions) -> Result<Arc<dyn Rules>> {
+        match &self.tree {
+            Some(dir) if !game.is_given() => Ok(Tree::built_in_rules(dir)?),
+            _ => game.rules(),
+        }
+    }
+
     /// Opens the tree of `--tree`.
     pub(crate) fn open_tree(&self, rules: &Arc<dyn Rules>) -> Result<Option<Tree>> {
         self.tree.as_deref().map(|dir| open_oracle(dir, rules)).transpose()

@@ -154,3 +154,6 @@ export async function pause(milliseconds, signal) {
   await new Promise((resolve) => setTimeout(resolve, milliseconds));
   signal?.throwIfAborted();
 }
+
+/** Writes a number in full, in groups of three digits. */
+export const exact = new Intl.NumberFormat("en");

@@ -18,8 +18,8 @@ const COVERAGE = {
 /** @param {Visit} visit */
 export async function explore({ info, params, signal, show }) {
   if (!params.size && (info.roots ?? 0) > 1) {
-    const { position, longest } = await ask("opening", undefined, signal);
-    return replace({ position, title: longest ? "The longest win in this tree" : null });
+    const { position, is_longest } = await ask("opening", undefined, signal);
+    return replace({ position, title: is_longest ? "The longest win in this tree" : null });
   }
   const query = { game: params.get("game") ?? undefined, ...gameOf(params) };
   const view = await ask("position", { ...query, ply: wholeNumber(params, "ply") }, signal);

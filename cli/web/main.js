@@ -58,8 +58,8 @@ async function visit() {
     if (error instanceof Refusal && !hasShown) {
       const again = html("a", { href: `#${page}` }, "Start again");
       main.dataset.page = "";
-      redraw(main, panel("This link leads nowhere", html("p", {}, BAD_LINK), again));
-      return showError(error.message);
+      const cause = html("details", {}, html("summary", {}, "Details"), error.message);
+      return redraw(main, panel("This link leads nowhere", html("p", {}, BAD_LINK), cause, again));
     }
     // The address still holds the game, so nothing is lost.
     if (main.dataset.page !== page) main.replaceChildren();

@@ -1,7 +1,6 @@
 import { ask } from "./api.js";
-import { html, panel, pause, showError, svg } from "./dom.js";
+import { exact, html, panel, pause, showError, svg } from "./dom.js";
 
-const exact = new Intl.NumberFormat("en");
 const rough = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 2 });
 
 /** @param {number} bytes */
@@ -115,7 +114,7 @@ function summary({
         html("progress", { "aria-label": "Working" }),
         grown
           ? " A job is running on the finished levels, such as solving or counting them."
-          : ` A job is running. The tree still lacks level ${levels.length}.${outlook}`,
+          : ` A job is running. If it is generating, it is making level ${levels.length}.${outlook}`,
       ),
   );
 }

@@ -124,7 +124,7 @@ interface Answers {
   stats: Stats;
   position: View;
   best: { move: string | null };
-  opening: { position: string | null; longest: boolean };
+  opening: { position: string | null; is_longest: boolean };
   setup: { position: string };
   record: { text: string };
   pdn: { games: PastedGame[]; more: boolean };

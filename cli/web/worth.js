@@ -1,8 +1,7 @@
 // What the tree knows of a position or a move, in words and in order.
 
-import { html } from "./dom.js";
+import { exact, html } from "./dom.js";
 
-const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 /** These show as one bar. */
 export const RESULTS = ["first_wins", "draws", "second_wins"];
 /** These are for the side to move. */

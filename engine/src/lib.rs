@@ -25,19 +25,22 @@ mod system;
 pub mod text;
 mod traversal;
 
-pub use check::{DEFAULT_CHECK_PLIES, Findings, MAX_CHECK_PLIES, check};
+pub use check::{Findings, check};
 pub use games::callables::{self, generate_moves};
 pub use rules::{
-    AnyGame, AnyMove, BoardLayout, Card, Cell, Children, Columns, Diagram, Ending, Error, Game,
-    KEY_WIDTHS, Key, LegalMove, MAX_KEY_WORDS, Outcome, Record, Recurrence, Result, Route, Rules,
-    Side, Steps, Successor, Tension, Value, capabilities,
+    AnyGame, AnyMove, Card, Cell, Children, Columns, Diagram, Ending, Error, Game, KEY_WIDTHS, Key,
+    LegalMove, MAX_KEY_WORDS, Outcome, Record, Recurrence, Result, Route, Rules, Side, Steps,
+    Successor, Tension, Value, capabilities,
 };
 pub use system::MAX_THREADS;
-// For plytree's other crates. What is hidden may change in any release.
-#[doc(hidden)]
-pub use rules::rows::{MAX_ROW_PIECE, RowMove, RowMoves, RowRules};
-#[doc(hidden)]
-pub use system::{Workers, default_memory, memory_limit};
 pub use text::pdn;
 pub use traversal::perft::{MAX_PERFT_DEPTH, Perft, perft};
 pub use traversal::{expansion, walk};
+// For plytree's other crates. What is hidden may change in any release.
+#[doc(hidden)]
+pub use {
+    check::{DEFAULT_CHECK_PLIES, MAX_CHECK_PLIES},
+    rules::BoardLayout,
+    rules::rows::{MAX_ROW_PIECE, RowMove, RowMoves, RowRules},
+    system::{Workers, default_memory, memory_limit},
+};

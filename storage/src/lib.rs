@@ -29,7 +29,9 @@ pub use catalog::{
 pub use codec::numbers::Number;
 pub use codec::{Move, RowShape, key};
 pub use files::{Error, Folder, IoContext, Result};
-pub use read::{ColumnReader, LevelReader, Nodes, Parent, Probe, Reach, Reader, RowCursor, Store};
+pub use read::{
+    ColumnReader, LevelReader, Nodes, Parent, Probe, Reach, Reader, RowCursor, Store, Unpacked,
+};
 pub use write::{
     ColumnDraft, DraftMark, DraftReader, DraftWriter, Gap, Mender, RangeWriter, RowWriter, Writer,
 };

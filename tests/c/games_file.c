@@ -11,7 +11,7 @@ static int note(void *user, const PlytreeEntry *entry) {
     Log *log = user;
     size_t used = strlen(log->text);
     PlytreePosition last = entry->move_count ? entry->moves[entry->move_count - 1].after : entry->start;
-    snprintf(log->text + used, sizeof log->text - used, "%zu %s %zu %s %d %.20s|", entry->line,
+    snprintf(log->text + used, sizeof log->text - used, "%zu %s %zu %s %d %.20s|", entry->input_line,
              entry->tag_count ? entry->tags[0].value : "-", entry->move_count,
              entry->result ? entry->result : "*", entry->winner,
              entry->error ? entry->error : position_text(russian, last));

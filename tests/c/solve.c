@@ -75,7 +75,7 @@ TEST(a_folded_table_is_probed_in_any_orientation) {
     assert_int_equal(value.outcome, PLYTREE_DRAW);
     OK(plytree_tree_values(tree, 1, &level, 1, &count, &longest));
     // Two kings stand in 3612 ways, which make 462 classes.
-    assert_true(count == 1 && level.draws == 462 && level.positions == 2 * 3612);
+    assert_true(count == 1 && level.draws == 462 && level.images == 2 * 3612);
     assert_true(longest == PLYTREE_NO_NODE);
     IS_NULL("tree", plytree_tree_values(NULL, 1, &level, 1, &count, NULL));
     job.material = "KR";

@@ -172,7 +172,7 @@ fn values_are_counted_by_ply() {
     // The last level has the full boards: X has a line on 62, and nobody on 16.
     assert_eq!(
         stats["values"][9],
-        json!({"depth": 9, "first_wins": 62, "draws": 16, "second_wins": 0, "unknown": 0, "finished": 78, "positions": 78})
+        json!({"depth": 9, "first_wins": 62, "draws": 16, "second_wins": 0, "unknown": 0, "finished": 78, "images": 78})
     );
     assert_eq!(["first_wins", "draws", "second_wins"].map(total).iter().sum::<u64>(), 5478);
     assert_eq!(total("finished"), 958);

@@ -26,7 +26,7 @@ fn tic_tac_toe_has_765_classes() {
     assert_eq!(json!([stats["nodes"], stats["symmetry"]]), json!([765, true]));
     assert_eq!(levels(&stats, "nodes"), published("tictactoe", "positions_sym"));
     assert_eq!(by_ply(&stats, "finished"), published("tictactoe", "terminal_sym"));
-    assert_eq!(by_ply(&stats, "positions").iter().sum::<u64>(), 5478);
+    assert_eq!(by_ply(&stats, "images").iter().sum::<u64>(), 5478);
     assert_eq!(counted(&sandbox.json("count t"), "finished").iter().sum::<u128>(), 255_168);
     assert_eq!(sandbox.json("query t --line 'a1 b1 c1'")["columns"]["paths"], "2");
     sandbox.digest("t");

@@ -83,12 +83,12 @@ fn a_book_grows_with_its_columns_and_loses_no_value_as_it_shrinks() {
     sandbox.write("t/notes.txt", "mine");
 
     sandbox.write("games.pdn", [FIRST, SECOND].concat());
-    assert!(sandbox.json(JOB)["dropped"].is_null());
+    assert!(sandbox.json(JOB)["dropped_file"].is_null());
     assert_eq!([score("a3-b4 b6-a5"), score("c3-d4 f6-e5")], [json!(42), json!(null)]);
     assert_eq!(sandbox.json("annotate t --score alphabeta --depth 1")["nodes"], 1);
 
     sandbox.write("games.pdn", FIRST);
-    assert_eq!(sandbox.json(JOB)["dropped"], "t/dropped-1.csv");
+    assert_eq!(sandbox.json(JOB)["dropped_file"], "t/dropped-1.csv");
     sandbox.write("games.pdn", SECOND);
     sandbox.text(JOB);
     sandbox.text("annotate t --from t/dropped-1.csv");

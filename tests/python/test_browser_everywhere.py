@@ -1,5 +1,6 @@
 """What holds on every page: the keyboard, phones, errors, accessibility, and another browser."""
 
+import re
 import shutil
 
 import pytest
@@ -70,7 +71,11 @@ def test_a_double_click_plays_one_move(page, url):
 def test_a_bad_link_is_explained(page, url, address):
     page.goto(f"{url}#{address}")
     heading(page, "This link leads nowhere")
-    expect_alert(page, "is not a whole number|bad move")
+    expect_alert(page, "")
+    cause = page.locator("main details")
+    assert cause.inner_text() == "Details"
+    cause.click()
+    expect(cause).to_contain_text(re.compile("is not a whole number|bad move"), use_inner_text=True)
 
 
 def test_the_board_and_its_controls_fit_a_phone(page, url):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from browsing import (
+    PHONE,
     break_route,
     cell,
     choose,
@@ -161,6 +162,18 @@ def test_a_piece_is_dragged(page, url):
     cell(page, "c3").drag_to(cell(page, "c5"))
     expect_line(page, "")
     cell(page, "c3").drag_to(cell(page, "d4"))
+    expect_line(page, "c3-d4")
+
+
+def test_a_piece_is_dragged_by_a_finger(page, url):
+    page.set_viewport_size(PHONE)
+    visit(page, url, "play", second="person")
+    screen = page.context.new_cdp_session(page)
+    screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    for event, names in [("touchStart", ["c3"]), ("touchMove", ["d4"]), ("touchEnd", [])]:
+        boxes = [cell(page, name).bounding_box() for name in names]
+        points = [{"x": box["x"] + 15, "y": box["y"] + 15} for box in boxes]
+        screen.send("Input.dispatchTouchEvent", {"type": event, "touchPoints": points})
     expect_line(page, "c3-d4")
 
 

@@ -20,6 +20,12 @@ from session import Case, Session
 
 HERE = Path(__file__).parent
 SOURCES = ["cabi/include/plytree.h", "cabi/examples/domineering.c"]
+NO_CORRECTIONS = """\
+# Text that the release got wrong, each with its `why`. Wherever `was` stands in outputs.jsonl,
+# today's program must give `now`.
+
+correction = []
+"""
 
 
 def main(version: str, commit: str) -> None:
@@ -29,6 +35,8 @@ def main(version: str, commit: str) -> None:
     (release / "commit").write_text(output_of("git", "rev-parse", f"{commit}^{{commit}}"))
     for source in SOURCES:
         (release / Path(source).name).write_text(output_of("git", "show", f"{commit}:{source}"))
+
+    (release / "corrections.toml").write_text(NO_CORRECTIONS)
 
     entries = record(program, release)
     if varying := list(pins.breaks(entries, record(program, release), growing=[])):

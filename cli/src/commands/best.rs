@@ -4,7 +4,6 @@ use std::fmt;
 
 use plytree_engine::Outcome;
 use plytree_engine::search::WIN;
-use plytree_pipeline::Tree;
 use plytree_pipeline::report::{BestReport, MoveReport};
 
 use crate::describe::{self, VALUE_CAVEAT};
@@ -36,10 +35,7 @@ pub(crate) struct Best {
 
 impl Best {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        let rules = match &self.options.tree {
-            Some(dir) if !self.game.is_given() => Tree::built_in_rules(dir)?,
-            _ => self.game.rules()?,
-        };
+        let rules = self.options.rules(&self.game)?;
         let record = self.start.record(&rules)?;
         if let Some(moves) = self.mate {
             return super::mate::run(&record, moves, self.options.time, output);

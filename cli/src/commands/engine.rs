@@ -26,7 +26,7 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub(super) fn run(self, output: &mut Output) -> Result {
-        let rules = self.game.rules()?;
+        let rules = self.options.rules(&self.game)?;
         let server = EngineServer::new(rules.clone())?;
         let tree = self.options.open_tree(&rules)?;
         let settings = self.options.settings(tree.as_ref())?;

@@ -32,7 +32,7 @@ pub(crate) struct Play {
     /// Who plays the other side
     #[arg(long, value_name = "PLAYER", default_value = "alphabeta")]
     second: PlayerSpec,
-    /// Add the game to this file, as PDN or for chess PGN, and keep it up to date
+    /// Add the game to this file, as PDN for draughts and otherwise PGN, and keep it up to date
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// How long an outside engine may take beyond its time
@@ -44,7 +44,7 @@ pub(crate) struct Play {
 
 impl Play {
     pub(super) fn run(mut self, output: &mut Output) -> Result {
-        let rules = self.game.rules()?;
+        let rules = self.options.rules(&self.game)?;
         let prompt = output.prompt();
         let has_person = self.first.is_human() || self.second.is_human();
         if let Some(menu) = rules.capabilities().picks

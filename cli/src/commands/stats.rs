@@ -81,7 +81,7 @@ fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Columns: {}", describe::columns(&report.columns))?;
     }
     describe::skipped(report.skipped.unwrap_or(0), f)?;
-    if let Some(file) = &report.dropped {
+    if let Some(file) = &report.dropped_file {
         writeln!(
             f,
             "Some positions that had values are no longer in the tree. They are in {file}."
@@ -92,8 +92,7 @@ fn write_text(report: &StatsReport, f: &mut fmt::Formatter<'_>) -> fmt::Result {
 }
 
 fn write_values(counts: &ValueCounts, is_folded: bool, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let titles =
-        ["depth", "first wins", "draws", "second wins", "unknown", "finished", "positions"];
+    let titles = ["depth", "first wins", "draws", "second wins", "unknown", "finished", "images"];
     let columns = titles.len() - usize::from(!is_folded);
     let figures = |level: &LevelValues| {
         [
@@ -102,7 +101,7 @@ fn write_values(counts: &ValueCounts, is_folded: bool, f: &mut fmt::Formatter<'_
             level.second_wins,
             level.unknown,
             level.finished,
-            level.positions,
+            level.images,
         ]
     };
     let row = |label: String, figures: [u64; 6]| {

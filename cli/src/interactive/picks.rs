@@ -7,8 +7,13 @@ use crate::prompt::Prompt;
 
 /// Shows the game's `menu`, and asks each side for its two picks. Returns the text of the first
 /// position, or none if the person leaves.
-pub(crate) fn ask(rules: &dyn Rules, menu: &str, prompt: Prompt) -> Result<Option<String>> {
-    prompt.say(menu);
+pub(crate) fn ask(
+    rules: &dyn Rules,
+    menu: &[(&str, &str)],
+    prompt: Prompt,
+) -> Result<Option<String>> {
+    let numbered = (1..).zip(menu).map(|(number, (name, _))| format!("{number} {name}"));
+    prompt.say(Vec::from_iter(numbered).join(", "));
     let mut picks = Vec::new();
     while let Some(&side) = Side::BOTH.get(picks.len()) {
         let Some(line) = prompt.ask(&format!("{}'s two types", rules.side_name(side)))? else {

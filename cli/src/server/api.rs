@@ -8,7 +8,7 @@ use plytree_engine::puzzle::{self, MAX_MATE, Patience, Quiz, Request, Verdict};
 use plytree_engine::search::Search;
 use plytree_engine::{Record, Rules, Side, games, pdn};
 use plytree_pipeline::Tree;
-use plytree_pipeline::query::default_start;
+use plytree_pipeline::query::{Opening, default_start};
 use plytree_pipeline::report::StatsReport;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -19,10 +19,6 @@ use crate::failure::{Failure, Result};
 use crate::search_options::Method;
 
 const SEARCH_MEMORY: u64 = 64 << 20;
-/// The longest win is sought among so many nodes, which takes about a second.
-const OPENING_NODES: u64 = 50_000_000;
-/// Failing that, an unfinished game is sought among so many roots.
-const OPENING_ROOTS: usize = 1000;
 
 /// The state that all requests share.
 pub(crate) struct Api {
@@ -210,23 +206,8 @@ impl Api {
         Ok(json!({"position": rules.position_text(&rules.set_up(&position)?)}))
     }
 
-    /// A position worth opening a tree of many roots on, since its first is likely a finished game.
-    pub(super) fn opening(&self) -> Result<Value> {
-        let tree = self.tree()?;
-        let roots = tree.level(0).unwrap_or_default();
-        let longest = if tree.is_solved() { tree.longest_win(OPENING_NODES)? } else { None };
-        let ids = longest.map(|win| win.id).into_iter().chain(roots.rev().take(OPENING_ROOTS));
-        let mut position = None;
-        for id in ids {
-            position = tree.node(id)?.map(|node| node.key);
-            if position.as_ref().map(|key| self.rules.outcome(key)).transpose()? == Some(None) {
-                break;
-            }
-        }
-        Ok(json!({
-            "position": position.map(|key| self.rules.position_text(&key)),
-            "longest": longest.is_some() && tree.stats()?.nodes <= OPENING_NODES,
-        }))
+    pub(super) fn opening(&self) -> Result<Opening> {
+        Ok(Opening::new(self.tree()?)?)
     }
 
     pub(super) fn puzzle(&self, query: PuzzleQuery) -> Result<Value> {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use plytree_engine::{Diagram, Record, Rules, Side};
+use plytree_engine::{Diagram, Key, Record, Rules, Side};
 use plytree_pipeline::query::{Answer, NodeAnswer, Origin};
-use plytree_pipeline::{Cell, Tree};
+use plytree_pipeline::{self as pipeline, Cell, Node, Tree};
 use serde::Serialize;
 
 use super::picture::picture;
@@ -86,12 +86,10 @@ impl View {
             return Err(Failure::input(format!("the line has {plies} plies, and not {ply}")));
         }
         let origin = tree.map(|tree| Origin::new(tree, &record.positions()[0])).transpose()?;
-        let mut in_tree = Vec::new();
-        if let Some(origin) = origin {
-            for (ply, key) in (1..).zip(&record.positions()[1..]) {
-                in_tree.push(origin.find_after(ply, key)?.is_some());
-            }
-        }
+        let find = |(ply, key): (u32, &Key)| origin.map_or(Ok(None), |at| at.find_after(ply, key));
+        let nodes =
+            (0..).zip(record.positions()).map(find).collect::<pipeline::Result<Vec<_>>>()?;
+        let in_tree = origin.iter().flat_map(|_| nodes[1..].iter().map(Option::is_some)).collect();
         while record.moves().len() > ply {
             record.undo();
         }
@@ -117,15 +115,15 @@ impl View {
             to_move: rules.to_move(key) as u8,
             ending: record.ending()?.map(|ending| ending.text),
             diagram: picture(&diagram),
-            node: game.node(ply, key)?,
+            node: game.describe(nodes[ply].as_ref())?,
             columns: Columns::new(),
             moves: game.moves_at(ply)?,
             before: None,
             siblings: Vec::new(),
         };
-        if let Some((tree, origin)) = tree.zip(origin) {
-            let answer = match origin.find_after(ply as u32, key)? {
-                Some(node) => Answer::for_node(tree, &node)?,
+        if let Some(tree) = tree {
+            let answer = match &nodes[ply] {
+                Some(node) => Answer::for_node(tree, node)?,
                 None => Answer::for_position(tree, key)?,
             };
             view.columns = answer.columns;
@@ -134,9 +132,9 @@ impl View {
                 mv.columns = known.columns;
             }
         }
-        if let Some(before) = record.history().last() {
-            view.before = game.node(ply - 1, before)?;
-            view.siblings = game.moves_at(ply - 1)?;
+        if let Some(before) = ply.checked_sub(1) {
+            view.before = game.describe(nodes[before].as_ref())?;
+            view.siblings = game.moves_at(before)?;
         }
         Ok(view)
     }
@@ -153,9 +151,12 @@ struct GameInTree<'a> {
 impl GameInTree<'_> {
     /// The node of `key`, which lies `ply` moves after the game's start.
     fn node(&self, ply: usize, key: &[u64]) -> Result<Option<NodeAnswer>> {
-        let Some((tree, origin)) = self.tree.zip(self.origin) else { return Ok(None) };
-        let node = origin.find_after(ply as u32, key)?;
-        Ok(node.map(|node| NodeAnswer::new(tree, &node)).transpose()?)
+        let Some(origin) = self.origin else { return Ok(None) };
+        self.describe(origin.find_after(ply as u32, key)?.as_ref())
+    }
+
+    fn describe(&self, node: Option<&Node>) -> Result<Option<NodeAnswer>> {
+        Ok(self.tree.zip(node).map(|(tree, node)| NodeAnswer::new(tree, node)).transpose()?)
     }
 
     /// The legal moves after `ply` moves of the game.

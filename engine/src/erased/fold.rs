@@ -1,5 +1,7 @@
 //! Folding: one key stands for a position and all its images.
 
+use plytree_cpu::vectorised;
+
 use super::Erased;
 use crate::rules::{Children, Game, Internal, Recurrence, Result, Rules};
 
@@ -36,15 +38,51 @@ impl<G: Game + 'static> Erased<G> {
     pub(super) fn fold_children(&self, children: &mut Children) -> Result<()> {
         let Children { keys, parents, exchanged } = children;
         exchanged.resize(parents.len(), false);
-        for (key, is_exchanged) in keys.chunks_exact_mut(self.key_words()).zip(exchanged) {
-            *is_exchanged = self.fold_key(key)?;
-        }
-        Ok(())
+        vectorised(
+            #[inline(always)]
+            || {
+                for (key, is_exchanged) in keys.chunks_exact_mut(self.key_words()).zip(exchanged) {
+                    *is_exchanged = self.fold_key(key)?;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// Whether two children of one parent have the same key. Few batches have such, and this compares
+    /// all children that lie so far apart at once, with no branch.
+    fn has_twins(&self, children: &Children) -> bool {
+        let Children { keys, parents, .. } = children;
+        vectorised(
+            #[inline(always)]
+            || {
+                let words = self.key_words();
+                for gap in 1..parents.len() {
+                    let key_pairs =
+                        keys.chunks_exact(words).zip(keys[gap * words..].chunks_exact(words));
+                    let (mut has_siblings, mut has_twins) = (false, false);
+                    for ((a, b), (parent, other)) in
+                        key_pairs.zip(parents.iter().zip(&parents[gap..]))
+                    {
+                        let differences = a.iter().zip(b).fold(0, |bits, (a, b)| bits | a ^ b);
+                        has_siblings |= parent == other;
+                        has_twins |= (parent == other) & (differences == 0);
+                    }
+                    if has_twins || !has_siblings {
+                        return has_twins;
+                    }
+                }
+                false
+            },
+        )
     }
 
     /// Leaves one of a parent's children that folding has made the same. A move that keeps the turn stays
     /// beside one that passes it.
     pub(super) fn merge_siblings(&self, children: &mut Children) {
+        if !self.has_twins(children) {
+            return;
+        }
         let Children { keys, parents, exchanged } = children;
         let words = self.key_words();
         let mut first_sibling = 0;

@@ -33,6 +33,7 @@ pub struct Listing {
     pub rules: &'static str,
     /// If each side picks two types of piece before play: those, each with what it does. The four names,
     /// with spaces between them, are a position.
+    #[doc(hidden)]
     pub picks: &'static [(&'static str, &'static str)],
     open: Open,
 }

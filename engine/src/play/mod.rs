@@ -33,6 +33,7 @@ mod settings;
 pub use engine_server::EngineServer;
 pub use game::Match;
 pub use player::PlayerSpec;
+#[doc(hidden)]
 pub use score_sheet::ScoreSheet;
 #[doc(hidden)]
 pub use scorer::Scorer;

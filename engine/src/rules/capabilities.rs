@@ -51,10 +51,10 @@ pub struct Capabilities {
     /// a [`Material`](crate::games::chess::Material) lists.
     #[doc(hidden)]
     pub mate_proofs: bool,
-    /// What each side may pick from before the first move, as a menu for a person. The picks of
+    /// What each side may pick from before the first move, each with what it does. The picks of
     /// both sides, with a space between them, are the text of the first position.
     #[doc(hidden)]
-    pub picks: Option<&'static str>,
+    pub picks: Option<&'static [(&'static str, &'static str)]>,
     /// The size of the board, if its keys are draughts positions, which convert to
     /// [`Bitboards`](crate::games::draughts::Bitboards).
     pub(crate) draughts_board: Option<u32>,

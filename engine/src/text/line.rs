@@ -32,6 +32,7 @@ impl LineError {
     }
 
     /// Which move, in the words of the message.
+    #[doc(hidden)]
     pub fn place(&self) -> String {
         format!("ply {} of the line", self.ply)
     }

@@ -33,13 +33,12 @@ mod sheet;
 mod table;
 mod window;
 
-pub use decode::{Encoding, Progress, ReadOptions, read_file};
+pub use decode::{Encoding, Progress, ReadOptions};
 pub(crate) use epd::{is_move_line, is_uci_line};
 pub use item::Item;
-pub use line::{Line, LineError, line_in_san, play_line};
+pub use line::{Line, LineError, play_line};
 pub(crate) use player::play_text;
 pub use reader::Reader;
 pub use result::GameResult;
 #[doc(hidden)]
-pub use sheet::Sheet;
-pub use window::MAX_ITEM_BYTES;
+pub use {decode::read_file, line::line_in_san, sheet::Sheet, window::MAX_ITEM_BYTES};

@@ -90,6 +90,7 @@ impl<'a> Reader<'a> {
     }
 
     /// What a file of its game may hold, in words. It suits a message about a file with no good item.
+    #[doc(hidden)]
     pub fn expected(&self) -> String {
         detect::expected(&*self.rules)
     }

@@ -104,8 +104,12 @@ impl Resources {
 
     /// The plan for a job whose workers each read the parents of stored nodes.
     pub(crate) fn plan_memory_for_parents(&self, rules: &dyn Rules) -> Result<MemoryPlan> {
-        let has_rows = rules.capabilities().rows.is_some();
-        self.plan_memory_reserving(rules, if has_rows { Reader::PARENT_BYTES } else { 0 })
+        self.plan_memory_reserving(rules, Resources::parent_bytes(rules))
+    }
+
+    /// What a worker needs to read the parents of stored nodes.
+    pub(crate) fn parent_bytes(rules: &dyn Rules) -> usize {
+        if rules.capabilities().rows.is_some() { Reader::PARENT_BYTES } else { 0 }
     }
 
     /// Each worker needs `extra` bytes beside its buffers.

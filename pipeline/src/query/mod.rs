@@ -24,8 +24,18 @@
 
 mod answer;
 mod file;
+mod opening;
 mod origin;
 
-pub use answer::{Answer, MoveAnswer, NodeAnswer};
+#[doc(hidden)]
+pub use answer::NodeAnswer;
+pub use answer::{Answer, MoveAnswer};
 pub use file::{FileAnswer, GameAnswer, answer_all};
-pub use origin::{Origin, default_start, start_of_line};
+#[doc(hidden)]
+pub use opening::Opening;
+#[doc(hidden)]
+pub use origin::Origin;
+pub use origin::{default_start, start_of_line};
+
+#[doc(inline)]
+pub use crate::report::ValueReport;

@@ -37,7 +37,9 @@ pub struct Repaired {
 /// record of them, and are then checked, so [`Job::new`] serves for most trees. Its depth and budget
 /// are not used. A partial tree needs its files to make a level again. Damaged files are kept in `plytree.damaged` until the repair has succeeded.
 pub fn repair(job: &Job, path: &Path, resources: &Resources, control: Control) -> Result<Repaired> {
-    let memory_plan = &resources.plan_memory_for_parents(&*job.rules)?;
+    // It reads parents, and may solve the tree again, but never both at once.
+    let extra = Resources::parent_bytes(&*job.rules).max(crate::solve::SEGMENT_BYTES);
+    let memory_plan = &resources.plan_memory_reserving(&*job.rules, extra)?;
     repair_with(job, path, memory_plan, resources.scratch.as_deref(), control)
         .map_err(Error::stop_if_full)
 }

@@ -49,9 +49,9 @@ pub struct StatsReport {
     pub forecast: Vec<ForecastReport>,
     /// The files that are missing or do not open.
     pub damage: Vec<String>,
-    /// See [`Stats::dropped`].
+    /// See [`Stats::dropped_file`].
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub dropped: Option<String>,
+    pub dropped_file: Option<String>,
     /// See [`Stats::skipped`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skipped: Option<u64>,
@@ -117,7 +117,7 @@ impl From<Stats> for StatsReport {
             damage: stats.damage,
             skipped: stats.skipped,
             values: None,
-            dropped: stats.dropped.map(|path| path.display().to_string()),
+            dropped_file: stats.dropped_file.map(|path| path.display().to_string()),
         }
     }
 }

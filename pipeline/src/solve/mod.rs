@@ -34,6 +34,7 @@ use self::checkpoint::Checkpoint;
 use self::edges::EdgePass;
 use self::order::{Census, Limits};
 use self::part::Part;
+pub(crate) use self::part::SEGMENT_BYTES;
 use self::state::Verdict;
 use crate::columns::{ColumnJob, Sweep, unfiltered_sweep, write_columns_with};
 use crate::job::{Control, Error, MemoryPlan, Phase, Resources, Result, WorkFolder};
@@ -72,7 +73,7 @@ pub fn solve(
     control: Control,
 ) -> Result<Solved> {
     let scratch = resources.scratch.as_deref().unwrap_or(path);
-    let memory_plan = resources.plan_memory_reserving(rules, part::SEGMENT_BYTES)?;
+    let memory_plan = resources.plan_memory_reserving(rules, SEGMENT_BYTES)?;
     solve_with(path, rules, &memory_plan, scratch, control).map_err(Error::stop_if_full)
 }
 

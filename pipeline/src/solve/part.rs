@@ -17,7 +17,7 @@ use crate::job::{Phase, Result};
 /// A node's *number* in its part is its segment's, above so many bits for its place in that.
 pub(super) const PLACE_BITS: u32 = 16;
 /// What a thread needs for the segment in hand: the states, offsets and news of its nodes.
-pub(super) const SEGMENT_BYTES: usize = 24 << PLACE_BITS;
+pub(crate) const SEGMENT_BYTES: usize = 24 << PLACE_BITS;
 /// So many keys are read at a time.
 const BATCH_NODES: usize = 4096;
 

@@ -72,8 +72,13 @@ fn a_cached_probe_answers_only_from_pages_that_were_read() {
 fn a_preloaded_tree_answers_every_probe_from_its_cache() {
     let rules = games::by_name("russian").unwrap();
     let whole = Job::new(rules.clone(), Depth::Plies(7));
+    let kings = rules.parse_position("W:WKa1:BKb8").unwrap().into();
+    let is_unpacked = |tree: &Tree| tree.view().store.unpacked().is_some();
+    let mut has_packed = false;
     for job in [
         Job { roots: Roots::pieces(2), ..Job::new(rules.clone(), Depth::All) },
+        Job { roots: kings, dedup: Dedup::Level, ..whole.clone() },
+        Job { symmetry: true, ..whole.clone() },
         Job { sampling: Some(Sampling::new(3000, 1)), ..whole.clone() },
         whole,
     ] {
@@ -81,14 +86,23 @@ fn a_preloaded_tree_answers_every_probe_from_its_cache() {
         solved(&job, out.path());
         let open = |bytes| Tree::open_with(out.path(), rules.clone(), Some(bytes)).unwrap();
         assert!(!open(10_000).preload().unwrap());
-        let tree = open(8 << 20);
-        assert!(tree.preload().unwrap());
         let other = open(8 << 20);
-        for node in nodes(&other) {
-            let value = other.value(node.id).unwrap();
+        // The least cache that holds it all, and one with room to unpack it.
+        let sizes = std::iter::successors(Some(10_000), |bytes| Some(bytes * 5 / 4));
+        let tight = sizes.map(open).find(|tree| tree.preload().unwrap()).unwrap();
+        let roomy = open(8 << 20);
+        assert!(roomy.preload().unwrap() && is_unpacked(&roomy));
+        has_packed |= !is_unpacked(&tight);
+        for (node, tree) in nodes(&other).flat_map(|node| [(node.clone(), &tight), (node, &roomy)])
+        {
+            let value = other.probe(&node.key).unwrap();
             assert_eq!(tree.probe_cached(&node.key).unwrap(), Probed::Answer(value));
+            if node.id % 7 == 0 {
+                assert_eq!(tree.children(&node).unwrap(), other.children(&node).unwrap());
+            }
         }
     }
+    assert!(has_packed);
 }
 
 #[test]

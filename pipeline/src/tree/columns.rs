@@ -106,7 +106,7 @@ impl Tree {
     }
 
     /// [`Tree::cell`] in every column, by name. A position that is no node has no value in any.
-    pub fn cells(&self, id: Option<u64>) -> Result<BTreeMap<String, Option<Cell>>> {
+    pub(crate) fn cells(&self, id: Option<u64>) -> Result<BTreeMap<String, Option<Cell>>> {
         let view = self.view();
         id.map(|id| level_of(&view, id)).transpose()?;
         let named = |column: StoredColumn| {

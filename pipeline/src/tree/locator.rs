@@ -27,13 +27,6 @@ pub(super) struct Locator {
     cuts: Vec<Option<(SampleHash, u64)>>,
 }
 
-/// Where a position is stored.
-#[derive(Clone, Copy)]
-pub(super) struct Location {
-    pub(super) id: u64,
-    pub(super) depth: u32,
-}
-
 impl Locator {
     pub(super) fn new(store: &Store, rules: &dyn Rules) -> Locator {
         let levels = store.levels();
@@ -68,7 +61,8 @@ impl Locator {
         self.max_pieces.is_some_and(|(endings, most)| endings.pieces_in(key) > most)
     }
 
-    /// The shallowest node of `key`, which is folded if the tree is, or given the `ply` of a line to it, the node that ends the line.
+    /// The id of the shallowest node of `key`, which is folded if the tree is. Given the `ply` of a
+    /// line to it, that of the node that ends the line.
     #[inline]
     pub(super) fn locate<const W: usize>(
         &self,
@@ -77,7 +71,7 @@ impl Locator {
         key: &Key<W>,
         ply: Option<u32>,
         reach: Reach,
-    ) -> storage::Result<Option<Location>> {
+    ) -> storage::Result<Option<u64>> {
         let levels = store.levels();
         match (ply, self.moves_made) {
             (Some(_), _) => self.search(store, levels_that_may_hold(store, rules, ply), key, reach),
@@ -101,18 +95,15 @@ impl Locator {
         levels: impl Iterator<Item = &'a Level>,
         key: &Key<W>,
         reach: Reach,
-    ) -> storage::Result<Option<Location>> {
+    ) -> storage::Result<Option<u64>> {
         let probe = store.probe(reach);
         let mut unread = None;
         for level in levels {
-            let depth = level.depth();
-            if self.cuts[depth as usize].is_some_and(|(hash, cut)| hash.of(key) > cut) {
+            if self.cuts[level.depth() as usize].is_some_and(|(hash, cut)| hash.of(key) > cut) {
                 continue;
             }
             match probe.rank(level, key) {
-                Ok(Some(rank)) => {
-                    return Ok(Some(Location { id: level.ids().start + rank, depth }));
-                }
+                Ok(Some(rank)) => return Ok(Some(level.ids().start + rank)),
                 Ok(None) => {}
                 Err(error) => unread = Some(defer(store, error)?),
             }

@@ -36,7 +36,6 @@ pub use value_counts::{LevelValues, LongestWin, ValueCounts};
 pub(crate) use values::SolvedValues;
 pub(crate) use view::{View, read_in_order};
 
-use self::locator::Location;
 use crate::job::{Error, Result, with_width};
 
 /// Enough for the keys of 25 million positions in rows.
@@ -179,9 +178,7 @@ impl Tree {
 
     /// The shallowest node of a position.
     pub fn find(&self, key: &[u64]) -> Result<Option<Node>> {
-        let Some(id) = self.find_id(key)? else { return Ok(None) };
-        let depth = self.view.load().store.level_of(id).map(Level::depth);
-        Ok(depth.map(|depth| Node { id, depth, key: key.into() }))
+        Ok(self.find_id(key)?.and_then(|id| node_of(&self.view.load(), id, key)))
     }
 
     /// [`Tree::find_id`] for a batch of keys laid end to end. It sorts them, and reads each page once.
@@ -251,7 +248,7 @@ impl Tree {
             return Ok(None);
         }
         let found = with_width!(key.len(), W => view.locate(&key::split::<W>(key)[0], Some(ply), Reach::Disk))?;
-        Ok(found.map(|Location { id, depth }| Node { id, depth, key: key.into() }))
+        Ok(found.and_then(|id| node_of(&view, id, key)))
     }
 
     #[inline]
@@ -271,6 +268,10 @@ impl Tree {
         let cause = format!("no move leads to node {} from its stored parent", node.id);
         storage::Error::damaged(self.view().store.folder().path(), cause).into()
     }
+}
+
+fn node_of(view: &View, id: u64, key: &[u64]) -> Option<Node> {
+    view.store.level_of(id).map(|level| Node { id, depth: level.depth(), key: key.into() })
 }
 
 fn level_of(view: &View, id: u64) -> Result<&Level> {

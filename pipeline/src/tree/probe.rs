@@ -3,7 +3,7 @@
 use plytree_engine::search::Oracle;
 use plytree_engine::{Outcome, Rules, Successor, Value};
 use plytree_storage::key::{self, Key};
-use plytree_storage::{self as storage, Reach};
+use plytree_storage::{self as storage, Reach, Unpacked};
 
 use super::answers::Found;
 use super::{Node, SolvedValues, Tree, View, level_of};
@@ -61,17 +61,11 @@ impl Tree {
 
     /// Reads the tree's positions and solved values into the cache, the shallowest first, and returns
     /// whether they all fit. If so, no later probe or find reads the disk, until a [`Tree::refresh`].
+    /// A cache with room to spare holds them unpacked, which makes a probe several times as fast.
     pub fn preload(&self) -> Result<bool> {
         let store = &self.view().store;
-        let probe = store.probe(Reach::Disk);
-        for level in store.levels() {
-            if !with_width!(store.key_words(), W => Ok(probe.preload_level::<W>(level)?))? {
-                return Ok(false);
-            }
-        }
-        Ok(store
-            .column(SolvedValues::NAME)
-            .map_or(Ok(true), |values| probe.preload_column(values))?)
+        let values = store.column(SolvedValues::NAME);
+        with_width!(store.key_words(), W => Ok(store.probe(Reach::Disk).preload::<W>(values)?))
     }
 
     #[inline]
@@ -88,27 +82,14 @@ impl Tree {
         }
         with_width!(key.len(), W => {
             let key = &key::split::<W>(key)[0];
+            if let Some(unpacked) = view.store.unpacked() {
+                return look_up_unpacked(&view, unpacked, key);
+            }
             match view.answers.get(key) {
                 Some(found) if question.is_answered_by(found) => Ok(found),
-                _ => self.look_up(&view, key, question, reach),
+                _ => look_up(&view, key, question, reach).inspect(|&found| view.answers.put(key, found)),
             }
         })
-    }
-
-    /// Answers from the pages, and remembers the answer.
-    #[inline(never)]
-    fn look_up<const W: usize>(
-        &self,
-        view: &View,
-        key: &Key<W>,
-        question: Question,
-        reach: Reach,
-    ) -> Result<Found> {
-        let id = view.locate(key, None, reach)?.map(|node| node.id);
-        let value = id.filter(|_| question == Question::Value).map(|id| view.value(id, reach));
-        let found = Found { id, value: value.transpose()?.map(SolvedValues::encode) };
-        view.answers.put(key, found);
-        Ok(found)
     }
 
     /// The moves that keep a position's value, in the order of their texts: the quickest wins, the
@@ -147,6 +128,31 @@ impl Tree {
     pub fn is_exact(&self) -> bool {
         let store = &self.view.load().store;
         SolvedValues::are_exact(store) && SolvedValues::summary(store).is_some()
+    }
+}
+
+#[inline(never)]
+fn look_up<const W: usize>(
+    view: &View,
+    key: &Key<W>,
+    question: Question,
+    reach: Reach,
+) -> Result<Found> {
+    let id = view.locate(key, None, reach)?;
+    let value = id.filter(|_| question == Question::Value).map(|id| view.value(id, reach));
+    Ok(Found { id, value: value.transpose()?.map(SolvedValues::encode) })
+}
+
+/// That answers as soon as the table of answers could, so this goes without it.
+#[inline]
+fn look_up_unpacked<const W: usize>(
+    view: &View,
+    unpacked: &Unpacked,
+    key: &Key<W>,
+) -> Result<Found> {
+    match unpacked.find(&view.folded(key)?, 0..u64::MAX) {
+        Some((id, value)) => Ok(Found { id: Some(id), value: Some(value as u64) }),
+        None => Ok(view.store.check_all_listed().map(|()| Found { id: None, value: None })?),
     }
 }
 

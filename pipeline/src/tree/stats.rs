@@ -77,7 +77,7 @@ pub struct Stats {
     pub damage: Vec<String>,
     /// If the job that gave these figures made a partial tree anew, and that lacks positions which had
     /// values in a user's columns: the file of CSV that has those values now.
-    pub dropped: Option<PathBuf>,
+    pub dropped_file: Option<PathBuf>,
     /// If that job read a file of games, how many it left out as bad.
     pub skipped: Option<u64>,
 }
@@ -121,11 +121,14 @@ impl Stats {
     pub(crate) fn of(store: &Store, is_running: bool) -> Result<Stats> {
         let manifest = store.manifest();
         let grown = manifest.exhausted || manifest.goal.is_some_and(|goal| goal < manifest.levels);
-        let status = match grown {
-            _ if is_running => Status::Running,
-            _ if manifest.exhausted => Status::Exhausted,
-            true => Status::Complete,
-            false => Status::Stopped,
+        let status = if is_running {
+            Status::Running
+        } else if manifest.exhausted {
+            Status::Exhausted
+        } else if grown {
+            Status::Complete
+        } else {
+            Status::Stopped
         };
         let level = |level: &Level| LevelStats {
             depth: level.depth(),
@@ -160,7 +163,7 @@ impl Stats {
             levels: store.levels().iter().map(level).collect(),
             forecast: forecast(store),
             damage: store.damage().iter().map(ToString::to_string).collect(),
-            dropped: None,
+            dropped_file: None,
             skipped: None,
         })
     }

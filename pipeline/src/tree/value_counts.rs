@@ -39,7 +39,7 @@ pub struct LevelValues {
     /// Of all these, those where the game is over.
     pub finished: u64,
     /// How many positions they stand for. Only in a folded tree is that more than the nodes.
-    pub positions: u64,
+    pub images: u64,
 }
 
 /// The lowest of the nodes that the side to move takes longest to win.
@@ -86,7 +86,7 @@ impl Tree {
                 total.second_wins += part.second_wins;
                 total.unknown += part.unknown;
                 total.finished += part.finished;
-                total.positions += part.positions;
+                total.images += part.images;
                 counts.longest = longer(counts.longest, longest);
             }
             counts.values.push(total);
@@ -95,7 +95,7 @@ impl Tree {
     }
 
     /// The longest win among the first `max_nodes` nodes. Unlike [`Tree::values`], it reads no position.
-    pub fn longest_win(&self, max_nodes: u64) -> Result<Option<LongestWin>> {
+    pub(crate) fn longest_win(&self, max_nodes: u64) -> Result<Option<LongestWin>> {
         let view = self.view();
         let end = view.store.nodes().min(max_nodes);
         let mut longest = None;
@@ -142,7 +142,7 @@ fn count_some(
     let mut longest = None;
     reader.level(&view.store, level).scan(ranks, |_, keys| -> Result<()> {
         for (key, (id, value)) in keys.chunks_exact(rules.key_words()).zip(&mut nodes) {
-            counts.positions += Orbit::of(rules, key)?.images();
+            counts.images += Orbit::of(rules, key)?.images();
             let Some(value) = value else {
                 counts.unknown += 1;
                 continue;

@@ -10,7 +10,7 @@ use plytree_storage::key::{self, Key};
 use plytree_storage::{self as storage, Level, Reach, Reader, Store};
 
 use super::answers::Answers;
-use super::locator::{Location, Locator, defer};
+use super::locator::{Locator, defer};
 use super::stats::open_noting_writer;
 use super::{StoredNode, levels_that_may_hold};
 use crate::job::{Result, check_rules, with_width};
@@ -75,12 +75,18 @@ impl View {
         key: &Key<W>,
         ply: Option<u32>,
         reach: Reach,
-    ) -> Result<Option<Location>> {
+    ) -> Result<Option<u64>> {
+        Ok(self.locator.locate(&self.store, &*self.rules, &self.folded(key)?, ply, reach)?)
+    }
+
+    /// The image of `key` that the tree would store.
+    #[inline]
+    pub(super) fn folded<const W: usize>(&self, key: &Key<W>) -> Result<Key<W>> {
         let mut key = *key;
         if self.store.manifest().identity.symmetry {
             self.rules.fold(&mut key)?;
         }
-        Ok(self.locator.locate(&self.store, &*self.rules, &key, ply, reach)?)
+        Ok(key)
     }
 
     /// Lends `query` a reader.

@@ -299,7 +299,7 @@ impl Level {
     }
 
     /// Its greatest key.
-    pub fn last_key(&self) -> &[u64] {
+    pub(crate) fn last_key(&self) -> &[u64] {
         &self.record.ranges[self.record.ranges.len() - 1].last_key
     }
 

@@ -61,7 +61,7 @@ pub fn split<const W: usize>(words: &[u64]) -> &[Key<W>] {
 
 /// How many of the sorted `keys` are below `key`. It is quickest when few are.
 #[inline(always)]
-pub fn count_below<const W: usize>(keys: &[Key<W>], key: &Key<W>) -> usize {
+pub(crate) fn count_below<const W: usize>(keys: &[Key<W>], key: &Key<W>) -> usize {
     let mut start = 0;
     let mut stride = 8;
     while keys.get(start + stride - 1).is_some_and(|probe| less(probe, key)) {

@@ -6,7 +6,7 @@ use plytree_cpu::Cpu;
 use super::{Malformed, in_groups};
 
 /// The most bytes that a number takes.
-pub const MAX_BYTES: usize = 10;
+pub(crate) const MAX_BYTES: usize = 10;
 
 /// Appends `number`.
 #[inline]

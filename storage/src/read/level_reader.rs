@@ -51,8 +51,8 @@ impl<'a> LevelReader<'a> {
         LevelReader { pages, rows }
     }
 
-    /// The keys of the first of `ranks`: at least one, and as many as are stored together.
-    pub fn first_keys(&mut self, ranks: Range<u64>) -> Result<&[u64]> {
+    /// The keys of [`LevelReader::first_nodes`].
+    fn first_keys(&mut self, ranks: Range<u64>) -> Result<&[u64]> {
         let words = self.pages.store.key_words();
         let (page, places) = self.pages.level.first_page_of(ranks);
         match self.pages.level.coding() {
@@ -75,7 +75,7 @@ impl<'a> LevelReader<'a> {
         }
     }
 
-    /// [`LevelReader::first_keys`], with their parents.
+    /// The first of `ranks`: at least one, and as many as are stored together.
     pub fn first_nodes(&mut self, ranks: Range<u64>) -> Result<Nodes<'_>> {
         let words = self.pages.store.key_words();
         let (page, places) = self.pages.level.first_page_of(ranks.clone());

@@ -12,7 +12,7 @@ mod store;
 
 pub use column_reader::ColumnReader;
 pub use level_reader::{LevelReader, Nodes, Parent};
-pub use probe::{Probe, Reach};
+pub use probe::{Probe, Reach, Unpacked};
 pub use row_cursor::RowCursor;
 pub use store::Store;
 

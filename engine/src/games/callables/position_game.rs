@@ -93,6 +93,7 @@ impl PositionGame {
     }
 
     /// Has jobs use one thread unless they are told otherwise, for callables that gain nothing from more.
+    #[doc(hidden)]
     pub fn on_one_thread(mut self) -> Self {
         self.label.is_parallel = false;
         self

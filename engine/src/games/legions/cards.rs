@@ -40,7 +40,7 @@ impl Kind {
         KINDS.iter().find(|(_, own, _)| own.eq_ignore_ascii_case(name)).map(|&(kind, ..)| kind)
     }
 
-    pub(super) fn name(self) -> &'static str {
+    pub(super) const fn name(self) -> &'static str {
         KINDS[self as usize - 1].1
     }
 }

@@ -14,21 +14,20 @@ use crate::rules::{
     Recurrence, Result, Route, Side,
 };
 
-/// The types of card from which each side picks two.
-const PICKS: &str =
-    "1 Warden, 2 Keeper, 3 Siren, 4 Saboteur, 5 Ravager, 6 Titan, 7 Slayer, 8 Swarm, 9 Lancer";
-
-/// The power of each type, in the same order.
+/// Each type with its power, in the order of their numbers.
 pub(super) const POWERS: &[(&str, &str)] = &[
-    ("Warden", "Defends with 1 more."),
-    ("Keeper", "Attacks the nearest card in each direction, at any distance."),
-    ("Siren", "On arrival, pulls the nearest card in each direction next to her."),
-    ("Saboteur", "On arrival, lays a bomb on each empty cell beside it."),
-    ("Ravager", "Gains 1 all round whenever it takes or is taken."),
-    ("Titan", "On arrival, exchanges each neighbour's near and far values."),
-    ("Slayer", "When it attacks, the two values change places, so the lower wins."),
-    ("Swarm", "Has 1 more for each other Swarm of its owner, which its numbers include."),
-    ("Lancer", "After a win, also attacks the card behind."),
+    (Kind::Warden.name(), "Defends with 1 more."),
+    (Kind::Keeper.name(), "Attacks the nearest card in each direction, at any distance."),
+    (Kind::Siren.name(), "On arrival, pulls the nearest card in each direction next to her."),
+    (Kind::Saboteur.name(), "On arrival, lays a bomb on each empty cell beside it."),
+    (Kind::Ravager.name(), "Gains 1 all round whenever it takes or is taken."),
+    (Kind::Titan.name(), "On arrival, exchanges each neighbour's near and far values."),
+    (Kind::Slayer.name(), "When it attacks, the two values change places, so the lower wins."),
+    (
+        Kind::Swarm.name(),
+        "Has 1 more for each other Swarm of its owner, which its numbers include.",
+    ),
+    (Kind::Lancer.name(), "After a win, also attacks the card behind."),
 ];
 
 pub(super) struct Legions;
@@ -58,7 +57,7 @@ impl Game for Legions {
 
     fn capabilities(&self) -> Capabilities {
         Capabilities {
-            picks: Some(PICKS),
+            picks: Some(POWERS),
             moves_made: Some(Position::cards_in),
             notation: Notation::PGN,
             ..Capabilities::default()

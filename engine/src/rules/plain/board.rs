@@ -159,6 +159,7 @@ impl Board {
     }
 
     /// The squares row by row from the top, as text and diagrams have them.
+    #[doc(hidden)]
     pub fn reading_order(&self) -> impl Iterator<Item = Square> + use<> {
         let columns = self.columns();
         (0..self.rows()).rev().flat_map(move |row| row * columns..(row + 1) * columns)

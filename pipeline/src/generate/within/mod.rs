@@ -64,9 +64,9 @@ pub(super) fn generate(
         )
     };
     // Beginning again removes what there is of the new tree.
-    let dropped = replace().inspect_err(|_: &Error| drop(old.begin_replacement()))?;
+    let dropped_file = replace().inspect_err(|_: &Error| drop(old.begin_replacement()))?;
     old.commit_replacement()?;
-    Ok(Stats { dropped, skipped, ..Stats::of(&Store::open(folder, 0)?, false)? })
+    Ok(Stats { dropped_file, skipped, ..Stats::of(&Store::open(folder, 0)?, false)? })
 }
 
 /// Whether `stored` is of the same job as `asked`, but for what its files held.

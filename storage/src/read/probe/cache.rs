@@ -7,7 +7,7 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arc_swap::ArcSwapOption;
 
@@ -25,6 +25,7 @@ pub(super) struct PageCounts {
     pub(super) fences: u64,
     pub(super) rows: u64,
     pub(super) limbs: u64,
+    pub(super) filters: u64,
     pub(super) numbers: u64,
 }
 
@@ -79,7 +80,7 @@ impl Cache {
             fences: Slots::new(slots_for(pages.fences)),
             rows: Slots::new(slots_for(pages.rows)),
             limbs: Slots::new(slots_for(pages.limbs)),
-            filters: Slots::new(slots_for(pages.limbs)),
+            filters: Slots::new(slots_for(pages.filters)),
             numbers: Slots::new(slots_for(pages.numbers)),
             max_bytes,
             ledger: Box::new(Mutex::new(Ledger {
@@ -112,7 +113,7 @@ impl Cache {
     pub(super) fn insert<T: Cached>(&self, number: u64, page: T) -> usize {
         let entry = Arc::new(Entry { number, was_used: AtomicBool::new(false), page });
         let slots = T::slots(self);
-        let mut ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut ledger = self.ledger();
         // Another thread may have loaded the same page meanwhile.
         let holder = |slot: usize| slots.0[slot].load().as_ref().map(|entry| entry.number);
         let ways = slots.of(number);
@@ -125,7 +126,34 @@ impl Cache {
             Some(displaced) => ledger.bytes -= displaced.bytes(),
             None => ledger.queue.push_back((slot, evict::<T>)),
         }
-        ledger.has_dropped |= free.is_none() || ledger.bytes > self.max_bytes;
+        ledger.has_dropped |= free.is_none();
+        self.evict_excess(&mut ledger);
+        ledger.bytes
+    }
+
+    /// Gives up `bytes` for good.
+    pub(super) fn set_aside(&self, bytes: usize) {
+        let mut ledger = self.ledger();
+        ledger.bytes += bytes;
+        self.evict_excess(&mut ledger);
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.ledger().bytes
+    }
+
+    /// How many more bytes it can take without evicting.
+    pub(super) fn room(&self) -> usize {
+        self.max_bytes.saturating_sub(self.bytes())
+    }
+
+    /// Whether a page has ever had to make way for another.
+    pub(super) fn has_dropped(&self) -> bool {
+        self.ledger().has_dropped
+    }
+
+    fn evict_excess(&self, ledger: &mut Ledger) {
+        ledger.has_dropped |= ledger.bytes > self.max_bytes;
         while ledger.bytes > self.max_bytes
             && let Some((slot, evict)) = ledger.queue.pop_front()
         {
@@ -134,12 +162,10 @@ impl Cache {
                 None => ledger.queue.push_back((slot, evict)),
             }
         }
-        ledger.bytes
     }
 
-    /// Whether a page has ever had to make way for another.
-    pub(super) fn has_dropped(&self) -> bool {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner).has_dropped
+    fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -38,6 +38,9 @@ impl Directory {
         store.levels().iter().for_each(|level| directory.add(level));
         directory.pages_per_column = store.nodes().div_ceil(PAGE_NUMBERS as u64);
         directory.page_counts.fences = directory.groups.len() as u64;
+        if store.is_sampled() {
+            directory.page_counts.filters = directory.page_counts.limbs;
+        }
         directory.page_counts.numbers =
             directory.pages_per_column * store.manifest().columns.len() as u64;
         directory

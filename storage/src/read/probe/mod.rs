@@ -10,6 +10,8 @@
 //! | Limbs of a sample | [`Filter`], and a `LimbSet` only once that has admitted a key | 2 |
 //! | A column | [`Numbers`] | 2, or 16 if they are large |
 //!
+//! A preload that finds room for it holds the whole tree [`Unpacked`] instead.
+//!
 //! A probe that the cache can answer takes no lock and allocates nothing. Once a page has been
 //! searched a few times, it writes to no memory that another thread reads either.
 
@@ -20,8 +22,10 @@ mod limb_set;
 mod numbers;
 mod preload;
 mod row_set;
+mod unpack;
+mod unpacked;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use self::cache::{Cache, Cached};
 use self::directory::Directory;
@@ -29,6 +33,7 @@ use self::filter::Filter;
 use self::limb_set::LimbSet;
 use self::numbers::Numbers;
 use self::row_set::RowSet;
+pub use self::unpacked::Unpacked;
 use super::pages::{Pages, fetch_uncached};
 use super::{Reader, Store};
 use crate::catalog::{ColumnEntry, Level};
@@ -53,6 +58,9 @@ pub enum Reach {
 pub(crate) struct ProbeState {
     directory: Directory,
     cache: Cache,
+    unpacked: OnceLock<Unpacked>,
+    /// Held while that is made, so that two preloads do not both take its memory.
+    unpacking: Mutex<()>,
     /// Decoders that no probe is using now.
     readers: Mutex<Vec<Reader>>,
 }
@@ -83,9 +91,16 @@ impl Store {
             let directory = Directory::new(self);
             let bytes = self.page_cache.as_ref().map_or(0, PageCache::most_to_cede);
             let cache = Cache::new(bytes, directory.page_counts());
-            ProbeState { directory, cache, readers: Mutex::default() }
+            let (unpacked, unpacking, readers) = Default::default();
+            ProbeState { directory, cache, unpacked, unpacking, readers }
         });
         Probe { store: self, state, reach }
+    }
+
+    /// The whole tree, if a [preload](Probe::preload) has unpacked it. One search then serves all levels.
+    #[inline]
+    pub fn unpacked(&self) -> Option<&Unpacked> {
+        self.probe_state.get()?.unpacked.get()
     }
 }
 
@@ -93,6 +108,9 @@ impl Probe<'_> {
     /// The rank of `key` in `level`, if that has it.
     #[inline]
     pub fn rank<const W: usize>(self, level: &Level, key: &Key<W>) -> Result<Option<u64>> {
+        if let Some(unpacked) = self.state.unpacked.get() {
+            return Ok(unpacked.find(key, level.ids()).map(|(id, _)| id - level.ids().start));
+        }
         let Some((number, group)) = self.state.directory.group_for(level, key) else {
             return Ok(None);
         };
@@ -233,8 +251,12 @@ impl Probe<'_> {
     }
 
     fn keep<T: Cached>(self, number: u64, page: T) {
-        let used = self.state.cache.insert(number, page);
-        self.store.page_cache.iter().for_each(|readers_pages| readers_pages.cede(used));
+        self.leave_room(self.state.cache.insert(number, page));
+    }
+
+    /// Has the cache of readers leave `bytes` to probes.
+    fn leave_room(self, bytes: usize) {
+        self.store.page_cache.iter().for_each(|readers_pages| readers_pages.cede(bytes));
     }
 
     fn pages<'a>(&'a self, reader: &'a mut Reader, level: &'a Level) -> Pages<'a> {

@@ -27,8 +27,20 @@ impl Probe<'_> {
         }
     }
 
-    /// Caches the keys of `level`. It stops, and returns false, once the cache has had to drop a page.
-    pub fn preload_level<const W: usize>(self, level: &Level) -> Result<bool> {
+    /// Caches every key, the shallowest first, and then the numbers of `column`. It stops, and returns
+    /// false, once the cache has had to drop a page.
+    pub fn preload<const W: usize>(self, column: Option<&ColumnEntry>) -> Result<bool> {
+        if !self.unpack::<W>(column)? {
+            for level in self.store.levels() {
+                if !self.preload_level::<W>(level)? {
+                    return Ok(false);
+                }
+            }
+        }
+        column.map_or(Ok(true), |column| self.preload_column(column))
+    }
+
+    fn preload_level<const W: usize>(self, level: &Level) -> Result<bool> {
         let mut reader = Reader::default();
         for page in 0..level.pages() {
             let first_key = key::split::<W>(self.pages(&mut reader, level).fence(page)?)[0];
@@ -46,8 +58,7 @@ impl Probe<'_> {
         Ok(true)
     }
 
-    /// [`Probe::preload_level`] for a column.
-    pub fn preload_column(self, column: &ColumnEntry) -> Result<bool> {
+    fn preload_column(self, column: &ColumnEntry) -> Result<bool> {
         for id in (0..self.store.nodes()).step_by(PAGE_NUMBERS) {
             self.number(column, id)?;
             if self.state.cache.has_dropped() {
