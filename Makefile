@@ -96,7 +96,7 @@ target/venv/installed: tests/python/requirements.txt
 	@touch $@
 
 test-python: target/stage target/venv/installed cli/web/node_modules ## Run the tests that use plytree from Python
-	@$(VENV)/pytest --quiet -p no:cacheprovider tests/python
+	@$(VENV)/pytest --quiet -p no:cacheprovider --numprocesses 2 --dist loadfile tests/python
 
 deep: target/stage target/venv/installed semver ## Run the checks that take too long for `make test`
 	@$(CARGO) test --locked --workspace --lib --tests -- --ignored --test-threads 1

@@ -74,12 +74,12 @@ fn a_book_is_played_while_it_lasts() {
     );
     assert_eq!(sandbox.json("best --tree t --depth 2 --line 'a3-b4 h6-g5'")["book"], false);
 
-    let game = sandbox.json(
-        "play --game russian --first alphabeta --second mcts --depth 1 --iterations 9 --tree t",
-    );
+    let game =
+        sandbox.json("play --first alphabeta --second mcts --depth 1 --iterations 9 --tree t");
     let moves = game["moves"].as_array().unwrap();
     assert!(moves[..2] == ["a3-b4", "h6-g5"] && moves.len() > 2);
-    let script = "printf '%s\\n' hub init 'pos start' 'level depth=1' 'go think' | plytree engine --game russian --tree t";
+    let script =
+        "printf '%s\\n' hub init 'pos start' 'level depth=1' 'go think' | plytree engine --tree t";
     let said = String::from_utf8(sandbox.shell(script).output().unwrap().stdout).unwrap();
     assert!(said.contains("done move=21-17 ponder=12-16"), "{said}");
 }

@@ -44,6 +44,12 @@ fn kill_repeatedly(job: &str, kills: u32) {
 
 #[test]
 fn fifty_kills_leave_the_same_tree() {
+    kill_repeatedly("generate --game russian --depth 12", 50);
+}
+
+#[test]
+#[ignore = "takes two minutes"]
+fn fifty_kills_leave_the_same_deeper_tree() {
     kill_repeatedly("generate --game russian --depth 13", 50);
 }
 

@@ -24,15 +24,17 @@ impl Opening {
         let rules = tree.rules();
         let longest = if tree.is_solved() { tree.longest_win(MAX_NODES)? } else { None };
         let last_roots = tree.level(0).unwrap_or_default().rev().take(MAX_ROOTS);
-        let mut position = None;
+        let mut shown = None;
         for id in longest.map(|win| win.id).into_iter().chain(last_roots) {
             let Some(node) = tree.node(id)? else { continue };
-            position = Some(rules.position_text(&node.key));
+            shown = Some((id, rules.position_text(&node.key)));
             if rules.outcome(&node.key)?.is_none() {
                 break;
             }
         }
-        let is_longest = longest.is_some() && tree.view().store.nodes() <= MAX_NODES;
+        let (id, position) = shown.unzip();
+        let is_longest =
+            longest.is_some_and(|win| Some(win.id) == id) && tree.view().store.nodes() <= MAX_NODES;
         Ok(Opening { position, is_longest })
     }
 }

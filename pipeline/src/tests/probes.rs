@@ -91,6 +91,7 @@ fn a_preloaded_tree_answers_every_probe_from_its_cache() {
         let sizes = std::iter::successors(Some(10_000), |bytes| Some(bytes * 5 / 4));
         let tight = sizes.map(open).find(|tree| tree.preload().unwrap()).unwrap();
         let roomy = open(8 << 20);
+        roomy.probe(&rules.start()).unwrap();
         assert!(roomy.preload().unwrap() && is_unpacked(&roomy));
         has_packed |= !is_unpacked(&tight);
         for (node, tree) in nodes(&other).flat_map(|node| [(node.clone(), &tight), (node, &roomy)])
@@ -103,6 +104,17 @@ fn a_preloaded_tree_answers_every_probe_from_its_cache() {
         }
     }
     assert!(has_packed);
+}
+
+#[test]
+fn a_tree_whose_positions_come_again_in_hundreds_of_levels_stays_in_pages() {
+    let out = tempfile::tempdir().unwrap();
+    let rules = games::by_name("takeaway").unwrap();
+    let roots = rules.parse_position("200").unwrap().into();
+    let job = Job { roots, dedup: Dedup::Level, ..Job::new(rules, Depth::All) };
+    grow(&job, out.path(), &tiny(2, 1 << 20));
+    let tree = Tree::open(out.path()).unwrap();
+    assert!(tree.preload().unwrap() && tree.view().store.unpacked().is_none());
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn a_row_that_is_too_long_for_memory_takes_the_general_path() {
 fn rows_that_span_pages_make_the_same_tree() {
     let job = job_of_long_rows(21);
     let memory_plan = Resources::default().plan_memory(&*job.rules).unwrap();
-    let out = assert_same_by_both(&job, MemoryPlan { sort_bytes: 256 << 10, ..memory_plan });
+    let out = assert_same_by_both(&job, MemoryPlan { sort_bytes: 1 << 20, ..memory_plan });
 
     let tree = crate::Tree::open(out.path()).unwrap();
     let mut heads = Vec::new();

@@ -143,7 +143,7 @@ fn look_up<const W: usize>(
     Ok(Found { id, value: value.transpose()?.map(SolvedValues::encode) })
 }
 
-/// That answers as soon as the table of answers could, so this goes without it.
+/// An unpacked tree is as quick as the table of answers, so this goes without that.
 #[inline]
 fn look_up_unpacked<const W: usize>(
     view: &View,

@@ -73,7 +73,8 @@ impl Encoder {
 }
 
 pub(crate) struct Decoder {
-    zstd: Decompressor<'static>,
+    /// It is made on first use, which takes as long as reading a page. A reader of rows needs none.
+    zstd: Option<Decompressor<'static>>,
     raw: Vec<u8>,
     limb: Vec<u64>,
     wanted: Vec<u64>,
@@ -85,7 +86,7 @@ impl Default for Decoder {
     fn default() -> Decoder {
         let raw = Vec::with_capacity(MAX_RAW_BYTES);
         let [limb, wanted] = Default::default();
-        Decoder { zstd: Decompressor::default(), raw, limb, wanted, spans: Vec::new() }
+        Decoder { zstd: None, raw, limb, wanted, spans: Vec::new() }
     }
 }
 
@@ -99,7 +100,10 @@ impl Decoder {
         keys: &mut Vec<u64>,
     ) -> Result<(), Malformed> {
         let template = Template::read(&mut page, key_words)?;
-        self.zstd.decompress_to_buffer(page, &mut self.raw).map_err(|_| Malformed)?;
+        self.zstd
+            .get_or_insert_default()
+            .decompress_to_buffer(page, &mut self.raw)
+            .map_err(|_| Malformed)?;
         keys.clear();
         keys.extend_from_slice(template.fixed());
         while keys.len() < count * key_words {
@@ -129,7 +133,10 @@ impl Decoder {
         key_words: usize,
     ) -> Result<(Template, Box<[u64]>), Malformed> {
         let template = Template::read(&mut page, key_words)?;
-        self.zstd.decompress_to_buffer(page, &mut self.raw).map_err(|_| Malformed)?;
+        self.zstd
+            .get_or_insert_default()
+            .decompress_to_buffer(page, &mut self.raw)
+            .map_err(|_| Malformed)?;
         let mut limbs = vec![0; count * template.varying.bits().div_ceil(u64::BITS) as usize];
         if limbs.len() == count {
             varint::read_sums(&self.raw, &mut limbs)?;
@@ -162,7 +169,7 @@ impl Decoder {
         }
         // The keys are not unpacked. Each limb narrows the places where a wanted key can be.
         let Decoder { zstd, raw, limb, wanted: wanted_limb, spans } = self;
-        zstd.decompress_to_buffer(frame, raw).map_err(|_| Malformed)?;
+        zstd.get_or_insert_default().decompress_to_buffer(frame, raw).map_err(|_| Malformed)?;
         spans.clear();
         spans.extend(candidates.map(|(place, _)| (place, 0..count)));
         wanted_limb.resize(wanted.len() / key_words, 0);

@@ -36,6 +36,7 @@ pub(super) struct Cache {
     filters: Slots<Filter>,
     numbers: Slots<Numbers>,
     max_bytes: usize,
+    slot_bytes: usize,
     /// Boxed, so that its lock does not share a cache line with what every probe reads.
     ledger: Box<Mutex<Ledger>>,
 }
@@ -83,6 +84,7 @@ impl Cache {
             filters: Slots::new(slots_for(pages.filters)),
             numbers: Slots::new(slots_for(pages.numbers)),
             max_bytes,
+            slot_bytes: bytes,
             ledger: Box::new(Mutex::new(Ledger {
                 bytes,
                 has_dropped: false,
@@ -126,25 +128,23 @@ impl Cache {
             Some(displaced) => ledger.bytes -= displaced.bytes(),
             None => ledger.queue.push_back((slot, evict::<T>)),
         }
-        ledger.has_dropped |= free.is_none();
-        self.evict_excess(&mut ledger);
+        ledger.has_dropped |= free.is_none() || ledger.bytes > self.max_bytes;
+        self.evict_down_to(self.max_bytes, &mut ledger);
         ledger.bytes
     }
 
-    /// Gives up `bytes` for good.
-    pub(super) fn set_aside(&self, bytes: usize) {
+    /// How many bytes it has for pages, and for what is set aside.
+    pub(super) fn capacity(&self) -> usize {
+        self.max_bytes.saturating_sub(self.slot_bytes)
+    }
+
+    /// Starts afresh with no page, and with `bytes` left to another use. Returns the bytes now in use.
+    pub(super) fn clear_and_set_aside(&self, bytes: usize) -> usize {
         let mut ledger = self.ledger();
-        ledger.bytes += bytes;
-        self.evict_excess(&mut ledger);
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        self.ledger().bytes
-    }
-
-    /// How many more bytes it can take without evicting.
-    pub(super) fn room(&self) -> usize {
-        self.max_bytes.saturating_sub(self.bytes())
+        self.evict_down_to(0, &mut ledger);
+        ledger.bytes = self.slot_bytes + bytes;
+        ledger.has_dropped = false;
+        ledger.bytes
     }
 
     /// Whether a page has ever had to make way for another.
@@ -152,9 +152,8 @@ impl Cache {
         self.ledger().has_dropped
     }
 
-    fn evict_excess(&self, ledger: &mut Ledger) {
-        ledger.has_dropped |= ledger.bytes > self.max_bytes;
-        while ledger.bytes > self.max_bytes
+    fn evict_down_to(&self, bytes: usize, ledger: &mut Ledger) {
+        while ledger.bytes > bytes
             && let Some((slot, evict)) = ledger.queue.pop_front()
         {
             match evict(self, slot) {
@@ -242,6 +241,18 @@ mod tests {
         }
         let held = (0..200).filter(|&number| first_word(&cache, number).is_some()).count();
         assert_eq!(held, MAX_BYTES / 8200);
+    }
+
+    #[test]
+    fn what_is_set_aside_is_not_given_to_pages() {
+        let cache = Cache::new(100_000, PageCounts { fences: 200, ..PageCounts::default() });
+        let held = || (0..20).filter(|&number| first_word(&cache, number).is_some()).count();
+        for (aside, room_for) in [(0, 12), (80_000, 2), (0, 12)] {
+            cache.clear_and_set_aside(aside);
+            assert_eq!((held(), cache.has_dropped()), (0, false));
+            (0..20).for_each(|number| _ = cache.insert(number, page(number)));
+            assert_eq!((held(), cache.has_dropped()), (room_for, true));
+        }
     }
 
     #[test]

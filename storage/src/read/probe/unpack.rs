@@ -16,26 +16,41 @@ use crate::read::pages::fetch_uncached;
 
 /// A cached page of small numbers takes two bytes for each, and a little more.
 const COLUMN_BYTES_PER_NODE: usize = 3;
+/// A key or a head may come again in every level, and a search passes all its copies.
+const MAX_LEVELS: usize = 128;
 
 impl Probe<'_> {
     /// Holds every key, and the numbers of `column`, in the form that is quickest to search. It
-    /// returns false if the cache lacks the room, or a number has more than 16 bits.
+    /// returns false if the tree is too large or too deep for that, or a number has more than 16 bits.
     pub(super) fn unpack<const W: usize>(self, column: Option<&ColumnEntry>) -> Result<bool> {
         let _alone = self.state.unpacking.lock().unwrap_or_else(PoisonError::into_inner);
         if self.store.unpacked().is_some() {
             return Ok(true);
         }
         let Some(size) = self.size_if_it_fits::<W>(column.is_some())? else { return Ok(false) };
-        let Ok(mut unpacked) = Unpacked::new(size) else { return Ok(false) };
-        self.leave_room(self.state.cache.bytes() + size.bytes());
+        let cache = &self.state.cache;
+        self.leave_room(cache.clear_and_set_aside(size.bytes()));
+        let made = self.fill::<W>(size, column);
+        let is_made =
+            made.map(|made| made.is_some_and(|made| self.state.unpacked.set(made).is_ok()));
+        // Pages that other threads have read meanwhile are of no more use, if it was made.
+        cache.clear_and_set_aside(if matches!(is_made, Ok(true)) { size.bytes() } else { 0 });
+        is_made
+    }
+
+    /// There is none if the system refuses the memory, or a number is too large.
+    fn fill<const W: usize>(
+        self,
+        size: Size,
+        column: Option<&ColumnEntry>,
+    ) -> Result<Option<Unpacked>> {
+        let Ok(mut unpacked) = Unpacked::new(size) else { return Ok(None) };
         for level in self.store.levels() {
             if self.unpack_level::<W>(level, column, &mut unpacked)?.is_break() {
-                return Ok(false);
+                return Ok(None);
             }
         }
-        self.state.cache.set_aside(size.bytes());
-        self.state.unpacked.get_or_init(|| unpacked);
-        Ok(true)
+        Ok(Some(unpacked))
     }
 
     /// Breaks off at a number that is too large.
@@ -69,16 +84,16 @@ impl Probe<'_> {
         Ok(flow)
     }
 
-    /// Counts the runs, but only until they are too many for the cache's free room.
+    /// Counts the runs, but only until they are too many for the cache.
     fn size_if_it_fits<const W: usize>(self, has_numbers: bool) -> Result<Option<Size>> {
-        if self.store.nodes() > Unpacked::MAX_NODES {
+        if self.store.nodes() > Unpacked::MAX_NODES || self.store.levels().len() > MAX_LEVELS {
             return Ok(None);
         }
         let nodes = self.store.nodes() as usize;
         // The column's pages must still fit, for look-ups by id.
         let column_bytes =
             if has_numbers { nodes * COLUMN_BYTES_PER_NODE + size_of::<Numbers>() } else { 0 };
-        let room = self.state.cache.room().saturating_sub(column_bytes);
+        let room = self.state.cache.capacity().saturating_sub(column_bytes);
         let mut size = Size { key_words: W, nodes, runs: self.store.levels().len(), has_numbers };
         for level in self.store.levels() {
             let mut runs = Runs::starting_at(0);

@@ -1,7 +1,7 @@
 //! A whole tree as two hash tables, for a cache that has the room.
 //!
 //! A probe of the pages waits for memory five times or more, one after another. Here every address
-//! follows from the key alone, so the loads go out together, and it waits once.
+//! follows from the key alone, so the loads go out together, and it mostly waits once.
 //!
 //! A key's low 32 bits are its *tail*, and the rest its *head*. The nodes of a level that share a head
 //! have consecutive ids, and are a *run*. One table has each node's tail and id, under the hash of its
