@@ -3,7 +3,8 @@
 //   probe FOLDER COUNT find|value
 //
 // A hit or a miss is of a position that was probed before. A new one is of a position that was not, once
-// the cache holds the whole tree. With `value` the tree is a solved table, and its misses are positions
+// the cache holds the whole tree. A paged one is new too, but comes before any preload, when the cache has
+// just the pages that the hits have read. With `value` the tree is a solved table, and its misses are positions
 // with too many pieces.
 #include <pthread.h>
 #include <string.h>
@@ -138,11 +139,14 @@ int main(int argc, char **argv) {
     PlytreePosition *hits = calloc(count, sizeof *hits), *misses = calloc(count, sizeof *misses);
     PlytreePosition *new_hits = calloc(count, sizeof *new_hits);
     PlytreePosition *new_misses = calloc(count, sizeof *new_misses);
-    need(hits && misses && new_hits && new_misses && count >= 1000 && count % 100 == 0);
+    PlytreePosition *paged_hits = calloc(count, sizeof *paged_hits);
+    need(hits && misses && new_hits && new_misses && paged_hits);
+    need(count >= 1000 && count % 100 == 0);
 
     PlytreeTree *tree = open_tree(argv[1], 256 << 20);
     choose_hits(tree, hits, count);
     choose_hits(tree, new_hits, count);
+    choose_hits(tree, paged_hits, count);
     if (wants_value) {
         choose_openings(plytree_tree_game(tree), misses, miss_count = 1000);
         choose_openings(plytree_tree_game(tree), new_misses, miss_count);
@@ -159,6 +163,7 @@ int main(int argc, char **argv) {
     warm_up(&of_hits);
     printf(", \"hit\": %f", time_passes(of_hits, MAX_SECONDS / 2));
     printf(", \"two_threads\": %f", two_threads(of_hits));
+    printf(", \"paged_hit\": %f", time_passes((Probes){tree, paged_hits, of_hits.count, 1}, 0));
     Probes of_new_hits = {tree, new_hits, of_hits.count, 1};
     load_pages(of_new_hits);
     printf(", \"new_hit\": %f", time_passes(of_new_hits, 0));
@@ -168,5 +173,5 @@ int main(int argc, char **argv) {
     load_pages(of_new_misses);
     printf(", \"new_miss\": %f}\n", time_passes(of_new_misses, 0));
     plytree_tree_free(tree);
-    free(hits), free(new_hits), free(misses), free(new_misses);
+    free(hits), free(new_hits), free(paged_hits), free(misses), free(new_misses);
 }

@@ -59,6 +59,8 @@ fn judge_speed(
 }
 
 fn judge_the_rest(report: &mut Report, tree: &str, probes: &Measured) -> Result {
+    let what = format!("{tree}: microseconds for a new hit with no preload");
+    report.show(&what, probes.field("paged_hit")?);
     let what = format!("{tree}: the probes of two threads, to those of one");
     report.judge(&what, probes.field("two_threads")?, AtLeast(1.9));
     let what = format!("{tree}: microseconds for a cold hit");
