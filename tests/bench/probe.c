@@ -11,7 +11,7 @@
 
 #include "support.h"
 
-enum { CACHE_MIB = 2048, COLD_OPENS = 15, COLD_PROBES = 20, THREAD_ROUNDS = 9 };
+enum { CACHE_MIB = 2048, COLD_OPENS = 49, COLD_PROBES = 20, THREAD_ROUNDS = 9 };
 // A pass over the positions ends early after so long, which only an earlier release needs.
 static const double MAX_SECONDS = 2;
 

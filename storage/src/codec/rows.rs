@@ -28,6 +28,8 @@ use super::{Malformed, in_groups, varint};
 pub(crate) const PAGE_NODES: usize = 8192;
 /// The most that a page inflates to: every node a row, with all its numbers at their longest.
 pub(crate) const MAX_PAGE_BYTES: usize = PAGE_NODES * 40;
+/// The most nodes that one [`RowPage::seek`] reads.
+pub(crate) const SEEK_NODES: usize = u64::BITS as usize;
 /// Set in a suffix's low byte if it has more than seven bits.
 const HAS_HIGH: u8 = 0x80;
 
@@ -157,10 +159,23 @@ impl RowEncoder {
     }
 }
 
-/// All bits from the highest that `bits` has, downwards.
+/// The tail that follows `tail`, if it has this `suffix`.
 #[inline(always)]
-fn ones_through_top(bits: u64) -> u64 {
-    u64::MAX.unbounded_shr(bits.leading_zeros())
+fn with_suffix(tail: u64, suffix: u64) -> u64 {
+    tail & !u64::MAX.unbounded_shr(suffix.leading_zeros()) | suffix
+}
+
+/// A bit for each of up to [`SEEK_NODES`] `lows`, which is set if its node has a high part.
+#[inline(always)]
+fn nodes_with_highs(lows: &[u8]) -> u64 {
+    /// Multiplying by this gathers the top bits of a word's bytes in its highest byte.
+    const GATHER: u64 = 0x0002_0408_1020_4081;
+    let (words, rest) = lows.as_chunks();
+    let of_rest = rest.iter().rfold(0, |bits, &low| bits << 1 | u64::from(low & HAS_HIGH != 0));
+    words.iter().rfold(of_rest, |bits, &word| {
+        let flags = u64::from_le_bytes(word) & u64::from_le_bytes([HAS_HIGH; 8]);
+        bits << 8 | flags.wrapping_mul(GATHER) >> 56
+    })
 }
 
 /// An inflated page. Its rows are decoded one at a time, as they are needed.
@@ -241,8 +256,10 @@ impl RowPage {
         self.starts.push(start);
         for _ in 0..rows {
             head = head.checked_add(varint::read_wide(&mut rest)?).ok_or(Malformed)?;
-            let nodes = u16::try_from(varint::read(&mut rest)?).map_err(|_| Malformed)?;
-            let high_bytes = u32::try_from(varint::read(&mut rest)?).map_err(|_| Malformed)?;
+            let nodes =
+                u16::try_from(varint::read_branchless(&mut rest)?).map_err(|_| Malformed)?;
+            let high_bytes =
+                u32::try_from(varint::read_branchless(&mut rest)?).map_err(|_| Malformed)?;
             start.place += u32::from(nodes);
             start.high_byte = start.high_byte.checked_add(high_bytes).ok_or(Malformed)?;
             if nodes == 0 || start.place as usize > count {
@@ -295,7 +312,11 @@ impl RowPage {
         Cursor { tail: 0, high_byte: self.starts[row].high_byte }
     }
 
-    /// Seeks `sought` among the nodes at `places`, which are of one row and follow `cursor`.
+    /// Seeks `sought` among the nodes at `places`, which are of one row and follow `cursor`. There are
+    /// at most [`SEEK_NODES`].
+    ///
+    /// Only a node with a high part changes a tail above its low bits, and most have none. So this
+    /// goes from one such node to the next, and decodes node by node only from the last that it reaches.
     #[inline]
     pub(crate) fn seek(
         &self,
@@ -304,26 +325,38 @@ impl RowPage {
         sought: u64,
     ) -> Result<Sought, Malformed> {
         let all_highs = &self.streams[self.highs_start..self.lows_start];
-        let lows = &self.streams[self.lows_start..];
+        let lows = &self.streams[self.lows_start..][places.clone()];
         let mut highs = all_highs.get(cursor.high_byte as usize..).ok_or(Malformed)?;
-        prefetch_all(&highs[..highs.len().min(places.len())]);
-        prefetch_all(&lows[places.clone()]);
+        prefetch_all(&highs[..highs.len().min(lows.len())]);
         vectorised(
             #[inline(always)]
             || {
                 let mut tail = cursor.tail;
-                for (place, &low) in places.clone().zip(&lows[places]) {
-                    let high = varint::read_if(low & HAS_HIGH != 0, &mut highs)?;
-                    let suffix = high << 7 | u64::from(low & !HAS_HIGH);
-                    tail = tail & !ones_through_top(suffix) | suffix;
+                let mut start = 0;
+                let mut ahead = nodes_with_highs(lows);
+                while ahead != 0 {
+                    let mut rest = highs;
+                    let high = varint::read_branchless(&mut rest)?;
+                    let upper = with_suffix(tail >> 7, high);
+                    if upper > sought >> 7 {
+                        break;
+                    }
+                    (tail, highs, start) = (upper << 7, rest, ahead.trailing_zeros() as usize);
+                    ahead &= ahead - 1;
+                }
+                let end = lows.len().min(ahead.trailing_zeros() as usize);
+                for (place, &low) in (places.start + start..).zip(&lows[start..end]) {
+                    tail = with_suffix(tail, u64::from(low & !HAS_HIGH));
                     if tail >= sought {
                         return Ok(if tail == sought { Sought::At(place) } else { Sought::Absent });
                     }
                 }
-                Ok(Sought::Beyond(Cursor {
-                    tail,
-                    high_byte: (all_highs.len() - highs.len()) as u32,
-                }))
+                let high_byte = (all_highs.len() - highs.len()) as u32;
+                Ok(if ahead == 0 {
+                    Sought::Beyond(Cursor { tail, high_byte })
+                } else {
+                    Sought::Absent
+                })
             },
         )
     }
@@ -366,8 +399,7 @@ impl RowPage {
                     let high =
                         select_unpredictable(has_high, tails[next_high.min(tails.len() - 1)], 0);
                     next_high += usize::from(has_high);
-                    let suffix = high << 7 | u64::from(low & !HAS_HIGH);
-                    tail = tail & !ones_through_top(suffix) | suffix;
+                    tail = with_suffix(tail, high << 7 | u64::from(low & !HAS_HIGH));
                     tails[place] = tail;
                 }
                 Ok(())

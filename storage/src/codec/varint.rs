@@ -69,17 +69,16 @@ pub fn read(bytes: &mut &[u8]) -> Result<u64, Malformed> {
     Err(Malformed)
 }
 
-/// [`read`] if `is_there`, and otherwise 0. For a number below 2^28 no branch depends on that, nor
-/// on its size.
+/// [`read`], with no branch on the size of a number below 2^28.
 #[inline(always)]
-pub(crate) fn read_if(is_there: bool, bytes: &mut &[u8]) -> Result<u64, Malformed> {
+pub(crate) fn read_branchless(bytes: &mut &[u8]) -> Result<u64, Malformed> {
     const MORE: u32 = 0x8080_8080;
     let word = bytes.first_chunk().map_or(MORE, |&word| u32::from_le_bytes(word));
     let last_bytes = !word & MORE;
     if last_bytes == 0 {
-        return if is_there { read(bytes) } else { Ok(0) };
+        return read(bytes);
     }
-    let bits = std::hint::select_unpredictable(is_there, last_bytes.trailing_zeros() + 1, 0);
+    let bits = last_bytes.trailing_zeros() + 1;
     *bytes = &bytes[bits as usize / 8..];
     let code = u64::from(word) & ((1 << bits) - 1);
     Ok(code & 0x7f | code >> 1 & 0x7f << 7 | code >> 2 & 0x7f << 14 | code >> 3 & 0x7f << 21)
@@ -187,6 +186,13 @@ mod tests {
             numbers.iter().for_each(|&number| write(number, &mut each));
             write_all(&numbers, &mut all);
             prop_assert_eq!(all, each);
+        }
+
+        #[test]
+        fn both_readers_agree(bytes in prop::collection::vec(any::<u8>(), 0..12)) {
+            let (mut plain, mut branchless) = (&bytes[..], &bytes[..]);
+            prop_assert_eq!(read_branchless(&mut branchless), read(&mut plain));
+            prop_assert_eq!(branchless, plain);
         }
     }
 }

@@ -27,6 +27,8 @@ use crate::files::{self, Error, Result};
 const TABLE_FORMAT: i32 = 6;
 /// Leaves room for runs under the usual limit of 1024 open files.
 const MAX_OPEN_FILES: i32 = 256;
+/// One part of an index then covers some 3 MB of pages, and few probes have to read another.
+const INDEX_PART_BYTES: usize = 16 << 10;
 
 /// How a database is opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -207,6 +209,7 @@ fn options(cache_bytes: usize) -> Options {
     table.set_format_version(TABLE_FORMAT);
     // The index grows with the tree, so it is read in parts, and counts toward the cache.
     table.set_index_type(BlockBasedIndexType::TwoLevelIndexSearch);
+    table.set_metadata_block_size(INDEX_PART_BYTES);
     table.set_cache_index_and_filter_blocks(true);
     table.set_block_cache(&Cache::new_lru_cache(cache_bytes));
 

@@ -9,9 +9,9 @@ use std::sync::OnceLock;
 use plytree_cpu::prefetch_all;
 
 use crate::codec::Malformed;
-use crate::codec::rows::{Cursor, PAGE_NODES, RowPage, Sought};
+use crate::codec::rows::{Cursor, PAGE_NODES, RowPage, SEEK_NODES, Sought};
 
-const STRIDE: usize = 64;
+const STRIDE: usize = SEEK_NODES;
 
 pub(super) struct RowSet {
     page: RowPage,
@@ -73,7 +73,15 @@ mod tests {
     use crate::codec::rows::RowEncoder;
 
     fn tail() -> impl Strategy<Value = u64> {
-        prop_oneof![4 => 0..2000u64, 1 => any::<u64>()]
+        prop_oneof![4 => 0..2000u64, 1 => 0..1u64 << 24, 1 => any::<u64>(), 1 => u64::MAX - 300..]
+    }
+
+    #[test]
+    fn a_high_part_that_is_missing_is_an_error() {
+        // One row, of head 5, with two nodes and no high bytes. The second claims a high part.
+        let mut page = RowPage::default();
+        page.open([1, 5, 2, 0, 0x01, 0x82].into(), 2).unwrap();
+        assert_eq!(RowSet::new(page).place_of(5, 130), Err(Malformed));
     }
 
     proptest! {
@@ -93,8 +101,10 @@ mod tests {
             let mut page = RowPage::default();
             page.open(encoder.finish_inflated(), keys.len()).unwrap();
             let set = RowSet::new(page);
-            for key @ &(head, tail) in others.iter().chain(&keys) {
-                prop_assert_eq!(set.place_of(head, tail), Ok(keys.binary_search(key).ok()));
+            for &(head, near) in others.iter().chain(&keys) {
+                for tail in [near.wrapping_sub(1), near, near.wrapping_add(1)] {
+                    prop_assert_eq!(set.place_of(head, tail), Ok(keys.binary_search(&(head, tail)).ok()));
+                }
             }
         }
     }
