@@ -90,16 +90,17 @@ def plytree_games(page, url):
 
 
 def test_settings_wait_for_start_and_the_computer_can_be_paused(page, url):
-    visit(page, url, "play", game="go", time=50)
+    # The game must outlast the test, which one of Go need not: two passes end it.
+    visit(page, url, "play", game="international", time=300)
     address = page.url
-    choose(page, "Black", "Monte Carlo")
+    choose(page, "White", "Monte Carlo")
     choose(page, "Game", "Chess")
-    choose(page, "Game", "go")
+    choose(page, "Game", "international")
     assert page.url == address
-    expect(page.get_by_label("Black", exact=True)).to_have_value("mcts")
+    expect(page.get_by_label("White", exact=True)).to_have_value("mcts")
     press(page, "Start")
     expect(page.locator(".line a").first).to_be_visible()
-    menu = page.get_by_label("Black", exact=True).element_handle()
+    menu = page.get_by_label("White", exact=True).element_handle()
     menu.focus()
     expect(page.locator(".line a").nth(page.locator(".line a").count() + 1)).to_be_visible()
     assert menu.evaluate("it => it === document.activeElement")
