@@ -59,8 +59,8 @@ fn the_portable_path_writes_the_same_pages() {
         // A level's record holds its time.
         Vec::from_iter(entries.filter(|(_, value)| !value.starts_with(b"plytree\0")))
     });
-    // A page of keys and one of parents for each 8192 of the 1.4 million nodes.
-    assert!(pages[0].len() > 350);
+    // A page of keys and one of parents for each 6144 of the 1.4 million nodes.
+    assert!(pages[0].len() > 450);
     assert!(pages[0] == pages[1]);
 }
 

@@ -110,6 +110,7 @@ fn rows_that_span_pages_make_the_same_tree() {
     let mut heads = Vec::new();
     tree.scan(tree.level(21).unwrap(), |node| heads.push((node.key[0], node.key[1] >> 35)))
         .unwrap();
+    // That is more than a page holds.
     assert!(heads.chunk_by(|a, b| a == b).any(|row| row.len() > 8192));
 }
 

@@ -2,6 +2,14 @@
 
 use plytree_cpu::Cpu;
 
+/// Bit `at` of each of `bytes`, with the first one's lowest.
+#[inline(always)]
+pub(super) fn bit_of_each_byte(bytes: [u8; 8], at: u32) -> u8 {
+    // The product gathers the low bit of each byte in the highest.
+    let bits = u64::from_le_bytes(bytes) >> at & u64::from_le_bytes([1; 8]);
+    (bits.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+}
+
 /// Replaces each of `packed` with its key's bits under `mask`, of which there are at most 64.
 pub(super) fn gather<const W: usize>(cpu: Cpu, mask: [u64; W], keys: &[u64], packed: &mut [u64]) {
     if cpu.has_bmi2() {

@@ -11,6 +11,7 @@
 use plytree_cpu::vectorised;
 
 use super::Malformed;
+use super::bits::bit_of_each_byte;
 use super::limbs::PAGE_NODES;
 use super::varint::{unzigzag, zigzag};
 
@@ -65,10 +66,7 @@ impl Stretches {
             *mark = u8::from(*rank != before + 1);
         }
         let start = page.len();
-        // The product gathers the low bit of each byte in the highest.
-        let bits = |marks: &[u8; 8]| {
-            (u64::from_le_bytes(*marks).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-        };
+        let bits = |&marks: &[u8; 8]| bit_of_each_byte(marks, 0);
         page.extend(marks.as_chunks().0[..ranks.len().div_ceil(8)].iter().map(bits));
         let mut count = 0;
         each_mark(

@@ -15,7 +15,7 @@ use crate::db::{Access, Db, PageCache, TableFile, address};
 use crate::files::{self, Error, Folder, Frame, Result};
 
 /// RocksDB's index takes about 40 bytes for each page, so this holds it for 800 million nodes, or
-/// in rows for eight times as many. A larger one is read in parts.
+/// in rows for six times as many. A larger one is read in parts.
 const MAX_INDEX_BYTES: usize = 32 << 20;
 
 /// A tree as it stood when it was opened. Many threads may share one.

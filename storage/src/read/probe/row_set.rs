@@ -77,8 +77,8 @@ mod tests {
     }
 
     #[test]
-    fn a_high_part_that_is_missing_is_an_error() {
-        // One row, of head 5, with two nodes and no high bytes. The second claims a high part.
+    fn a_high_that_is_missing_is_an_error() {
+        // One row, of head 5, with two nodes and no high bytes. The second claims a high.
         let mut page = RowPage::default();
         page.open([1, 5, 2, 0, 0x01, 0x82].into(), 2).unwrap();
         assert_eq!(RowSet::new(page).place_of(5, 130), Err(Malformed));
