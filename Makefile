@@ -40,7 +40,7 @@ endef
 override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 override PREFIX := $(if $(filter /%,$(PREFIX)),,$(CURDIR)/)$(PREFIX)
 
-.PHONY: build install dist wheel run example test test-rust test-c test-python deep fuzz lint header semver bench env help
+.PHONY: build install dist wheel run example test test-rust test-c test-python test-dist deep fuzz lint header semver bench env help
 .NOTPARALLEL:
 
 build: ## Build the program and the C library, in target/release
@@ -98,7 +98,11 @@ target/venv/installed: tests/python/requirements.txt
 test-python: target/stage target/venv/installed cli/web/node_modules ## Run the tests that use plytree from Python
 	@$(VENV)/pytest --quiet -p no:cacheprovider --numprocesses 2 --dist loadfile tests/python
 
-deep: target/stage target/venv/installed semver ## Run the checks that take too long for `make test`
+test-dist: dist ## Build and run the C example with CMake, against the unpacked archive
+	@rm -rf target/unpacked && mkdir target/unpacked && tar -C target/unpacked -xf target/dist/$(DIST).tar.gz
+	@$(MAKE) --no-print-directory -C tests/c cmake STAGE="$(CURDIR)/target/unpacked/$(DIST)"
+
+deep: target/stage target/venv/installed semver test-dist ## Run the checks that take too long for `make test`
 	@$(CARGO) test --locked --workspace --lib --tests -- --ignored --test-threads 1
 	@PLYTREE_DEEP=1 $(VENV)/pytest --quiet -p no:cacheprovider tests/python/test_puzzles.py tests/python/test_wheel.py
 
